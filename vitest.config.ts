@@ -1,0 +1,13 @@
+import { availableParallelism } from "node:os";
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    globalSetup: "test/support/build.ts",
+    testTimeout: 90_000,
+    // Most of a test's time is spent waiting for other processes.
+    maxWorkers: availableParallelism() + 1,
+    isolate: false,
+  },
+});
