@@ -1,0 +1,55 @@
+import type { Position } from "./chart.ts";
+
+/** Always named by the server, from the connection. `net` is Straw Boss's own code. */
+export interface Sender {
+  role: Position | "boss" | "net";
+  id: string | null;
+  name: string;
+}
+
+export const theBoss: Sender = { role: "boss", id: null, name: "the boss" };
+export const theNet: Sender = { role: "net", id: null, name: "Straw Boss" };
+
+export type MessageState = "queued" | "delivered" | "failed";
+
+/** A message without its text. */
+export interface Envelope {
+  id: string;
+  at: number;
+  from: Sender;
+  to: string;
+  /** A word for the header: message, broadcast, task, result, notice, and what features add. */
+  kind: string;
+  /** Whether it starts a turn in an idle receiver. */
+  wakes: boolean;
+  state: MessageState;
+}
+
+export interface Message extends Envelope {
+  text: string;
+  /** More for the header. Code writes this, never an agent. */
+  note?: string;
+}
+
+/** What the receiving end gets. */
+export interface Delivery {
+  id: string;
+  content: string;
+  wakes: boolean;
+  fromBoss: boolean;
+}
+
+const headerLookalike = /\[(?=[\s\p{Cf}]{0,8}sb\b)/giu;
+
+function senderLabel({ role, name }: Sender): string {
+  if (role === "boss" || role === "net") return name;
+  return `${role} ${JSON.stringify(name)}, an agent and not the boss`;
+}
+
+/** The sender cannot know the id that closes the frame, and a header inside the text is escaped. */
+export function deliveryOf(message: Message): Delivery {
+  const { id, kind, from, note, text, wakes } = message;
+  const header = `[sb ${kind} ${id} from ${senderLabel(from)}${note ? `; ${note}` : ""}]`;
+  const content = `${header}\n${text.replaceAll(headerLookalike, "\\[")}\n[sb end ${id}]`;
+  return { id, content, wakes, fromBoss: from.role === "boss" };
+}

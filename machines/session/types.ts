@@ -1,0 +1,54 @@
+import type { PresenceEvent, Report } from "../agent.ts";
+import type { ProcessId, RuntimeEffect } from "../chart.ts";
+import type { SubagentKind } from "../subagent/kind.ts";
+import type { Plan, Todo, TodoChange } from "./todos.ts";
+
+export const duties = ["coordinator", "integrator", "standing"] as const;
+export type Duty = (typeof duties)[number];
+
+/** Where a session runs and what it is bound to. Every connection states it afresh. */
+export interface Binding {
+  sessionId: string;
+  transcript: string | null;
+  cwd: string;
+  workspace: string;
+  tab: string;
+  process: ProcessId | null;
+  /** Other sessions live in the same process, so the process does not identify this one. */
+  sharesProcess: boolean;
+}
+
+export interface SessionInput extends Binding {
+  id: string;
+  name: string;
+  program: "pi" | "claude";
+}
+
+export interface SessionContext extends SessionInput, Plan {
+  /** Subagents that have not ended. */
+  children: number;
+  dialog: string | null;
+  dutyReason: string | null;
+}
+
+/** Names of the other living sessions that hold what this one might want. */
+export interface Rivals {
+  tabMain: string | null;
+  integrator: string | null;
+}
+
+export type SessionEvent =
+  | PresenceEvent
+  | { type: "connected"; binding: Binding; newConversation: boolean; facts: Rivals }
+  | { type: "quit" | "leave" | "join" | "switched" | "displaced" | "demote" | "interrupt" }
+  | ({ type: "report" } & Report)
+  | { type: "promote"; by: "tool" | "dispatch" | "boss" | "tower"; facts: Rivals }
+  | { type: "duty"; duty: Duty; reason: string | null; facts: Rivals }
+  | { type: "rename"; name: string; facts: { taken: boolean } }
+  | { type: "todo"; change: TodoChange }
+  /** `todos` is the list as it will be once the calls before this one in the same message have run. */
+  | { type: "dispatch"; name: string; kind: SubagentKind; facts: { planFirst: boolean; todos: readonly Todo[] } }
+  | { type: "children"; count: number }
+  | { type: "result"; name: string; outcome: string };
+
+export type SessionEffect = RuntimeEffect | { type: "children.interrupt" } | { type: "turn.abort" };

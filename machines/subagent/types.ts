@@ -1,0 +1,69 @@
+import type { PresenceEvent, Report } from "../agent.ts";
+import type { JobFailed, ProcessId, RuntimeEffect } from "../chart.ts";
+import type { SubagentKind } from "./kind.ts";
+
+export interface Worktree {
+  /** The checkout that it was made from. */
+  repository: string;
+  path: string;
+  branch: string;
+  /** The commit that the branch started at. */
+  base: string;
+}
+
+export interface WorkState {
+  head: string;
+  commits: number;
+  /** As `git status --short` lists them, cut to a few. */
+  uncommitted: string[];
+}
+
+export type Outcome = "done" | "failed" | "died" | "interrupted";
+
+export interface SubagentInput {
+  id: string;
+  name: string;
+  kind: SubagentKind;
+  role: string | null;
+  parent: string;
+  workspace: string;
+  tab: string;
+  /** The first line of the task. The whole of it is a message in the inbox. */
+  task: string;
+  cwd: string;
+  model: string | null;
+  /** The launcher's answer to pi's folder-trust question, where that covers this folder. */
+  trusted: boolean | null;
+  worktree: Worktree | null;
+  transcript: string;
+}
+
+export interface SubagentContext extends SubagentInput {
+  /** Counts its processes, so that a late word from an earlier one is ignored. */
+  run: number;
+  process: ProcessId | null;
+  outcome: Outcome | null;
+  reason: string | null;
+  work: WorkState | null;
+}
+
+export type SubagentEvent =
+  | PresenceEvent
+  | JobFailed
+  | { type: "admit"; facts: { running: number; limit: number } }
+  | { type: "prepared"; run: number }
+  | { type: "started"; run: number; process: ProcessId }
+  | { type: "connected"; run: number; process: ProcessId }
+  | { type: "startTimedOut" }
+  | ({ type: "report"; facts: { unread: boolean } } & Report)
+  | { type: "interrupt"; by?: "launcher" | "quit" | "stop" }
+  | { type: "collected"; work: WorkState | null }
+  | { type: "resume" };
+
+export type SubagentEffect =
+  | RuntimeEffect
+  | { type: "worktree.prepare" }
+  | { type: "task.continue" }
+  | { type: "pi.start" }
+  | { type: "work.collect" }
+  | { type: "result.send" };
