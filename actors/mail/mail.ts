@@ -1,0 +1,171 @@
+import { type Envelope, type Message, type MessageState, type Sender, theNet } from "../../machines/message.ts";
+import { Refusal } from "../../machines/refusal.ts";
+import type { Presence } from "../presence/presence.ts";
+import type { Actor } from "../runtime/actor.ts";
+import { newId } from "../runtime/new-id.ts";
+import type { Collection } from "../runtime/ports.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import type { Timer } from "../runtime/timers.ts";
+import { Courier } from "./courier.ts";
+
+export type Draft = Omit<Message, "id" | "at" | "state">;
+
+export interface MailLimits {
+  messageBytes: number;
+  inbox: number;
+}
+
+const keptForHours = 24;
+const envelopesKept = 20_000;
+/** Agents' own words expire with a receiver that stays away. Tasks and results wait for it for good. */
+const expiringKinds = new Set(["message", "broadcast"]);
+
+export function senderOf({ id, about }: Actor): Sender {
+  return { role: about.position ?? "net", id, name: about.name };
+}
+
+/** Durable inboxes. A message is queued, then delivered, or failed with its sender told. */
+export class Mail {
+  readonly #runtime: Runtime;
+  readonly #limits: MailLimits;
+  /** Queued envelopes, scoped by receiver. Their texts lie apart, so that listing an inbox stays cheap. */
+  readonly #inboxes: Collection<Envelope>;
+  readonly #bodies: Collection<Pick<Message, "text" | "note">>;
+  readonly #settled: Collection<Envelope>;
+  readonly #expiry: Timer<string>;
+  readonly #courier: Courier;
+  readonly #listeners: ((envelope: Envelope) => void)[] = [];
+  readonly #selfServed = new Set<string>();
+  #settledCount = 0;
+
+  constructor(runtime: Runtime, presence: Presence, limits: MailLimits) {
+    this.#runtime = runtime;
+    this.#limits = limits;
+    this.#inboxes = runtime.collection("inbox");
+    this.#bodies = runtime.collection("message-body");
+    this.#settled = runtime.collection("settled-message");
+    this.#expiry = runtime.timers.topic("mail-expiry", (id) => this.#expire(id));
+    this.#courier = new Courier(presence, {
+      queued: (id) => (this.#isPushed(id) ? this.inbox(id).map((envelope) => envelope.id) : []),
+      read: (id) => this.read(id),
+    });
+    runtime.onAnyStep(({ before, actor }) => {
+      if (actor.ended && before && !before.ended) this.#receiverEnded(actor);
+      else if (!actor.ended && before?.ended) this.#expiry.clear(actor.id);
+    });
+  }
+
+  /** From an agent or the boss: the limits apply, and the receiver must be there. */
+  send(draft: Draft): Envelope {
+    const { about, ended } = this.#runtime.actors.get(draft.to) ?? {};
+    if (!about?.position || about.position === "train")
+      throw new Refusal("no-inbox", `${about?.name} takes no messages.`);
+    if (ended) {
+      const remedy = about.position === "subagent" ? "Continue it with subagent_resume." : "Send to another agent.";
+      throw new Refusal("receiver-ended", `${about.name} has ended. ${remedy}`);
+    }
+    this.checkSize(draft.text);
+    if (this.#inboxes.count(draft.to) >= this.#limits.inbox) {
+      const cause = `the inbox of ${about.name} is full (limits.inbox is ${this.#limits.inbox})`;
+      throw new Refusal("inbox-full", `${cause}. Try again when it has read some.`);
+    }
+    return this.post(draft);
+  }
+
+  checkSize(text: string): void {
+    if (new TextEncoder().encode(text).length <= this.#limits.messageBytes) return;
+    const cause = `the text is over limits.messageBytes (${this.#limits.messageBytes})`;
+    throw new Refusal("message-too-large", `${cause}. Put it in a file and send the path.`);
+  }
+
+  /** From code. A result or a notice is never refused, since nobody could send it again. */
+  post({ text, note, ...draft }: Draft): Envelope {
+    const envelope: Envelope = { ...draft, id: newId("m"), at: this.#runtime.clock.now(), state: "queued" };
+    this.#inboxes.put(envelope.id, envelope, envelope.to);
+    this.#bodies.put(envelope.id, { text, note });
+    if (this.#isPushed(envelope.to)) {
+      this.#runtime.transaction.afterCommit(() => this.#courier.add(envelope.to, envelope.id));
+    }
+    for (const listener of this.#listeners) listener(envelope);
+    return envelope;
+  }
+
+  notify(to: string, text: string, { wakes = false } = {}): Envelope {
+    return this.post({ from: theNet, to, kind: "notice", wakes, text });
+  }
+
+  /** Messages to this chart's actors are not pushed. Its subject reads the inbox, and settles them itself. */
+  serveYourself(chart: { name: string }): void {
+    this.#selfServed.add(chart.name);
+  }
+
+  /** Sees each message as it is queued and as it is settled, inside the transaction. */
+  onChange(listener: (envelope: Envelope) => void): void {
+    this.#listeners.push(listener);
+  }
+
+  inbox(id: string): Envelope[] {
+    return this.#inboxes.list(id);
+  }
+
+  /** A message that is still queued. */
+  read(id: string): Message | undefined {
+    const envelope = this.#inboxes.get(id);
+    const body = this.#bodies.get(id);
+    return envelope && body && { ...envelope, ...body };
+  }
+
+  /** The newest envelopes in any state, oldest first. */
+  recent(limit: number): Envelope[] {
+    const envelopes = [...this.#settled.latest(limit), ...this.#inboxes.latest(limit)];
+    return envelopes.sort((a, b) => a.at - b.at).slice(-limit);
+  }
+
+  /** Takes messages out of `to`'s inbox. Ids that are not in it are ignored. */
+  settle(to: string, ids: readonly string[], state: Exclude<MessageState, "queued">): void {
+    for (const id of ids) {
+      const queued = this.#inboxes.get(id);
+      if (queued?.to !== to) continue;
+      const envelope = { ...queued, state };
+      this.#inboxes.delete(id);
+      this.#bodies.delete(id);
+      this.#settled.put(id, envelope);
+      if (this.#settledCount++ % 1000 === 0) this.#settled.trim(envelopesKept);
+      this.#runtime.transaction.afterCommit(() => this.#courier.confirmed(to, id));
+      for (const listener of this.#listeners) listener(envelope);
+    }
+  }
+
+  #isPushed(id: string): boolean {
+    return !this.#selfServed.has(this.#runtime.actors.get(id)?.chart.name ?? "");
+  }
+
+  #receiverEnded({ id, about }: Actor): void {
+    const unread = this.#expiring(id);
+    if (unread.length === 0) return;
+    this.#expiry.set(id, keptForHours * 3_600_000, id);
+    this.#tellSenders(
+      unread,
+      `${about.name} ended before it read`,
+      `It gets them if it resumes within ${keptForHours} h.`,
+    );
+  }
+
+  #expire(id: string): void {
+    const unread = this.#expiring(id);
+    const ids = unread.map((envelope) => envelope.id);
+    this.settle(id, ids, "failed");
+    this.#tellSenders(unread, `${this.#runtime.actors.get(id)?.about.name} never read`, "Their delivery has failed.");
+  }
+
+  #expiring(id: string): Envelope[] {
+    return this.inbox(id).filter(({ kind }) => expiringKinds.has(kind));
+  }
+
+  #tellSenders(envelopes: Envelope[], cause: string, outcome: string): void {
+    const direct = envelopes.filter(({ kind }) => kind === "message");
+    for (const [sender, own] of Map.groupBy(direct, ({ from }) => from.id)) {
+      if (sender) this.notify(sender, `${cause} your messages ${own.map(({ id }) => id).join(", ")}. ${outcome}`);
+    }
+  }
+}

@@ -1,0 +1,25 @@
+import type { Environment } from "./ports.ts";
+
+/** The user's environments, for the children that the net starts. They hold keys, so they stay in memory. */
+export class Environments {
+  readonly #known = new Map<string, Environment>();
+  readonly #fallback: Environment;
+
+  constructor(fallback: Environment) {
+    this.#fallback = fallback;
+  }
+
+  /** `owner` is an actor's id or a workspace. */
+  remember(owner: string, environment: Environment): void {
+    this.#known.set(owner, environment);
+  }
+
+  forget(owner: string): void {
+    this.#known.delete(owner);
+  }
+
+  /** That of the first owner whose environment is held, else the server's own. */
+  of(...owners: string[]): Environment {
+    return owners.map((owner) => this.#known.get(owner)).find(Boolean) ?? this.#fallback;
+  }
+}

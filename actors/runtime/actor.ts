@@ -1,0 +1,59 @@
+import type { ActorView } from "../../machines/actor-view.ts";
+import type { AnyChart, Attention, ChartState, Description } from "../../machines/chart.ts";
+import type { Configuration } from "./configuration.ts";
+import type { StoredActor, Supervision } from "./ports.ts";
+
+export interface ActorParts<Context = unknown> {
+  readonly id: string;
+  readonly chart: AnyChart;
+  readonly configuration: Configuration;
+  readonly context: Context;
+  readonly supervision: Supervision | null;
+  readonly createdAt: number;
+  readonly since: number;
+  readonly seq: number;
+}
+
+/** An actor at one moment. It never changes: each step makes another, so undoing one is a swap. */
+export interface Actor<Context = unknown> extends ActorParts<Context>, ChartState<Context> {
+  readonly ended: boolean;
+  readonly about: Description;
+}
+
+export function makeActor(parts: ActorParts): Actor {
+  const { id, chart, configuration, context, supervision, createdAt, since, seq } = parts;
+  const { active, tags } = configuration;
+  const about = chart.describe({ id, context, active, tags });
+  const ended = tags.has("ended");
+  return { id, chart, configuration, context, supervision, createdAt, since, seq, active, tags, ended, about };
+}
+
+export function storedForm(actor: Actor): StoredActor {
+  const { id, chart, about, configuration, context, ended, supervision, createdAt, since, seq } = actor;
+  const value = configuration.json;
+  return { id, chart: chart.name, name: about.name, value, context, ended, supervision, createdAt, since, seq };
+}
+
+function heldAttention({ about, supervision }: Actor): Attention | null {
+  if (supervision?.health !== "held") return null;
+  const text = `${about.name} keeps crashing and is held: ${supervision.error}`;
+  return { kind: "failed", text, options: [{ label: "Release", event: "release" }] };
+}
+
+export function viewOf(actor: Actor): ActorView {
+  const { process, ...about } = actor.about;
+  const health = actor.supervision?.health ?? "recovered";
+  return {
+    id: actor.id,
+    ...about,
+    attention: heldAttention(actor) ?? about.attention,
+    pid: process?.pid ?? null,
+    states: actor.configuration.leaves,
+    chart: actor.chart.name,
+    ended: actor.ended,
+    health: health === "recovered" ? "ok" : health,
+    createdAt: actor.createdAt,
+    since: actor.since,
+    seq: actor.seq,
+  };
+}

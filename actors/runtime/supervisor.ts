@@ -1,0 +1,83 @@
+import type { EventObject } from "xstate";
+import { Refusal, reasonOf } from "../../machines/refusal.ts";
+import type { Actor } from "./actor.ts";
+import type { Clock, Collection, Log, Store, Supervision } from "./ports.ts";
+import { afterCrash, backoffMs, defaultRestartPolicy } from "./restart-policy.ts";
+import type { Timer, Timers } from "./timers.ts";
+
+export interface KeptEvent {
+  key: string;
+  event: EventObject;
+}
+
+export interface Supervised {
+  get(id: string): Actor | undefined;
+  /** Journals a change of supervision as `event`. */
+  note(actor: Actor, supervision: Supervision | null, event: EventObject): void;
+  tell(id: string, event: EventObject): void;
+  newKey(): string;
+}
+
+/** Applies the restart policy, and keeps the events that an actor could not take. */
+export class Supervisor {
+  readonly #parked: Collection<KeptEvent>;
+  readonly #waiting: Collection<KeptEvent>;
+  readonly #restart: Timer<string>;
+  readonly #clock: Clock;
+  readonly #log: Log;
+  readonly #actors: Supervised;
+
+  constructor(ports: { store: Store; clock: Clock; log: Log }, timers: Timers, actors: Supervised) {
+    this.#parked = ports.store.collection("parked-event");
+    this.#waiting = ports.store.collection("waiting-event");
+    this.#clock = ports.clock;
+    this.#log = ports.log;
+    this.#actors = actors;
+    this.#restart = timers.topic("restart", (id) => {
+      const actor = actors.get(id);
+      if (actor?.supervision?.health !== "restarting") return;
+      actors.note(actor, { ...actor.supervision, health: "recovered" }, { type: "supervisor.restarted" });
+      this.#replay(this.#waiting, id);
+    });
+  }
+
+  crashed(actor: Actor, event: EventObject, error: unknown): void {
+    const policy = actor.chart.restart ?? defaultRestartPolicy;
+    const supervision = afterCrash(policy, actor.supervision, this.#clock.now(), reasonOf(error));
+    const held = supervision.health === "held";
+    this.#log.error({ actor: actor.id, event: event.type, held, err: error }, "actor crashed");
+    this.#keep(this.#parked, actor.id, event);
+    const row = { type: held ? "supervisor.held" : "supervisor.crashed", on: event.type, error: supervision.error };
+    this.#actors.note(actor, supervision, row);
+    if (!held) this.#restart.set(actor.id, backoffMs(policy, supervision), actor.id);
+  }
+
+  postpone(id: string, event: EventObject): void {
+    this.#keep(this.#waiting, id, event);
+  }
+
+  parked(id: string): EventObject[] {
+    return this.#parked.list(id).map(({ event }) => event);
+  }
+
+  /** Gives an actor a fresh budget. The events that it threw on are dropped, unless `retry`. */
+  release(actor: Actor, { retry }: { retry: boolean }): void {
+    if (!actor.supervision) throw new Refusal("not-held", `${actor.about.name} has not crashed, so nothing is held.`);
+    this.#actors.note(actor, null, { type: "supervisor.released" });
+    if (retry) this.#replay(this.#parked, actor.id);
+    else for (const { key } of this.#parked.list(actor.id)) this.#parked.delete(key);
+    this.#replay(this.#waiting, actor.id);
+  }
+
+  #keep(events: Collection<KeptEvent>, id: string, event: EventObject): void {
+    const key = this.#actors.newKey();
+    events.put(key, { key, event }, id);
+  }
+
+  #replay(events: Collection<KeptEvent>, id: string): void {
+    for (const { key, event } of events.list(id)) {
+      events.delete(key);
+      this.#actors.tell(id, event);
+    }
+  }
+}

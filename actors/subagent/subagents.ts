@@ -1,0 +1,141 @@
+import { Refusal } from "../../machines/refusal.ts";
+import { sessionChart } from "../../machines/session/chart.ts";
+import { childKey, subagentChart } from "../../machines/subagent/chart.ts";
+import { toolsOfKind } from "../../machines/subagent/kind.ts";
+import { resultText, resumeText, subagentPrompt } from "../../machines/subagent/texts.ts";
+import type { SubagentContext, SubagentInput } from "../../machines/subagent/types.ts";
+import type { Core, Subject } from "../core.ts";
+import { senderOf } from "../mail/mail.ts";
+import type { Actor } from "../runtime/actor.ts";
+import type { Collection } from "../runtime/ports.ts";
+import { groupOf } from "../runtime/registry.ts";
+import { until } from "../runtime/until.ts";
+import type { Session } from "../session/sessions.ts";
+import { runSubagentJobs } from "./jobs.ts";
+import type { Role, Worktrees } from "./ports.ts";
+
+export type Subagent = Actor<SubagentContext>;
+
+export interface Dispatch extends Omit<SubagentInput, "parent" | "workspace" | "tab" | "transcript" | "role"> {
+  role: Role | null;
+  message: string;
+}
+
+/** Children of sessions: their queue, their task, and their result. */
+export class Subagents implements Subject {
+  readonly #core: Core;
+  readonly #limit: number;
+  /** Each child's role as it was at dispatch, so that a resumed child keeps its prompt and tools. */
+  readonly #roles: Collection<Pick<Role, "prompt" | "tools">>;
+  readonly #outputs: Collection<string>;
+
+  constructor(core: Core, worktrees: Worktrees, { children }: { children: number }) {
+    const { runtime, presence, mail } = core;
+    this.#core = core;
+    this.#limit = children;
+    this.#roles = runtime.collection("subagent-role");
+    this.#outputs = runtime.collection("subagent-output");
+    runSubagentJobs(core, worktrees, this.#outputs);
+
+    presence.register(subagentChart, {
+      arrived: ({ id }, launched) => runtime.ask(subagentChart, id, { type: "connected", ...launched }),
+      report: ({ id }, report) => {
+        const facts = { unread: mail.inbox(id).some(({ wakes }) => wakes) };
+        runtime.tell(subagentChart, id, { type: "report", ...report, facts });
+      },
+      profile: ({ id, context }) => {
+        const role = this.#roles.get(id);
+        return {
+          name: context.name,
+          position: "subagent",
+          prompt: subagentPrompt(context, role?.prompt ?? ""),
+          allowedTools: toolsOfKind(context.kind, role?.tools ?? null),
+          footer: `${context.name} · ${context.kind}`,
+          interrupted: false,
+        };
+      },
+    });
+    runtime.onEffect(subagentChart, "result.send", (_, child) => this.#sendResult(child));
+    runtime.onEffect(subagentChart, "task.continue", (_, { id }) => mail.notify(id, resumeText, { wakes: true }));
+    runtime.onEffect(sessionChart, "children.interrupt", (_, { id }) => this.#interrupt(this.childrenOf(id), "quit"));
+    runtime.onStep(subagentChart, ({ before, actor }) => {
+      if (before?.ended !== actor.ended) this.#childrenChanged(actor.context.parent);
+    });
+  }
+
+  childrenOf(parent: string): Subagent[] {
+    return this.#core.runtime.actors.living(subagentChart, groupOf.parent(parent));
+  }
+
+  /** The launcher's child of this name, ended or not. */
+  child(launcher: Session, name: string): Subagent {
+    const { actors } = this.#core.runtime;
+    const child = actors.of(subagentChart, actors.holder(childKey(launcher.id, name))?.id ?? name);
+    if (child?.context.parent === launcher.id) return child;
+    const known = this.everyChildOf(launcher.id).map(({ context }) => context.name);
+    throw new Refusal("unknown-name", `you have no subagent called ${name}. Yours: ${known.join(", ") || "none"}.`);
+  }
+
+  /** The newest hundred, ended ones included. */
+  everyChildOf(parent: string): Subagent[] {
+    const ids = this.#core.runtime.collection<string>("subagent-of").latest(100, parent);
+    return ids.flatMap((id) => this.#core.runtime.actors.of(subagentChart, id) ?? []);
+  }
+
+  refuseTakenName(launcher: Session, name: string): void {
+    const taken = this.#core.runtime.actors.holder(childKey(launcher.id, name));
+    if (!taken) return;
+    const remedy = taken.ended ? "continue that one with subagent_resume" : "steer that one with boss_send";
+    throw new Refusal("name-taken", `you already have a subagent called ${name}. Choose another name, or ${remedy}.`);
+  }
+
+  dispatch(launcher: Session, { role, message, ...child }: Dispatch): Subagent {
+    const { runtime, mail, launcher: pi } = this.#core;
+    const { workspace, tab } = launcher.context;
+    if (role) this.#roles.put(child.id, { prompt: role.prompt, tools: role.tools });
+    runtime.collection<string>("subagent-of").put(child.id, child.id, launcher.id);
+    mail.post({ from: senderOf(launcher), to: child.id, kind: "task", wakes: true, text: message });
+    const placed = { parent: launcher.id, workspace, tab, transcript: pi.transcriptPath(child.id) };
+    return runtime.create(subagentChart, child.id, { ...child, ...placed, role: role?.name ?? null });
+  }
+
+  resume(launcher: Session, { id }: Subagent, message: string | undefined): Subagent {
+    const { runtime, mail } = this.#core;
+    if (message) mail.checkSize(message);
+    const resumed = runtime.ask(subagentChart, id, { type: "resume" });
+    if (message) mail.post({ from: senderOf(launcher), to: id, kind: "task", wakes: true, text: message });
+    return resumed;
+  }
+
+  stop(signal: AbortSignal): Promise<boolean> {
+    const { runtime } = this.#core;
+    this.#interrupt(runtime.actors.living(subagentChart), "stop");
+    return until(runtime, () => runtime.actors.living(subagentChart).length === 0, signal);
+  }
+
+  #interrupt(children: Subagent[], by: "quit" | "stop"): void {
+    for (const { id } of children) this.#core.runtime.tell(subagentChart, id, { type: "interrupt", by });
+  }
+
+  #childrenChanged(parent: string): void {
+    const { runtime } = this.#core;
+    const children = this.childrenOf(parent);
+    const queued = children.filter(({ active }) => active.has("queued"));
+    runtime.tell(sessionChart, parent, { type: "children", count: children.length });
+    // Asked and not told, so that a second child which ends in the same step sees this one as running.
+    const [next] = queued;
+    if (!next || next.supervision) return;
+    const facts = { running: children.length - queued.length, limit: this.#limit };
+    runtime.ask(subagentChart, next.id, { type: "admit", facts });
+  }
+
+  #sendResult(child: Subagent): void {
+    const { runtime, mail } = this.#core;
+    const { parent, name, outcome } = child.context;
+    const text = resultText(child.context, this.#outputs.get(child.id) ?? "");
+    this.#outputs.delete(child.id);
+    // Whoever interrupted it knows; waking the launcher would invite it to undo that.
+    mail.post({ from: senderOf(child), to: parent, kind: "result", wakes: outcome !== "interrupted", text });
+    runtime.tell(sessionChart, parent, { type: "result", name, outcome: outcome ?? "failed" });
+  }
+}

@@ -1,0 +1,179 @@
+import type { DatabaseSync, SQLOutputValue } from "node:sqlite";
+import type { Collection, Store, StoredActor } from "../../actors/runtime/ports.ts";
+import type { Step } from "../../machines/actor-view.ts";
+import { sqliteCollection } from "./sqlite-collection.ts";
+import { Writer } from "./writer.ts";
+
+type Row = Record<string, SQLOutputValue>;
+
+const selectActors = `SELECT actors.*, json, since, seq FROM actors
+  JOIN states ON states.actor = actors.id JOIN labels ON labels.id = states.value`;
+
+const parse = <Value>(json: SQLOutputValue | undefined): Value => JSON.parse((json as string | null) ?? "null");
+const stringify = (value: unknown): string | null => (value === null ? null : JSON.stringify(value));
+
+export class SqliteStore implements Store {
+  readonly #writer: Writer;
+  readonly #journalRows: number;
+  #labels = new Map<string, number>();
+  /** What the `actors` row of each living actor holds, so that a step which only changes state skips it. */
+  readonly #written = new Map<string, StoredActor>();
+  #trimmedAt = 0;
+
+  constructor(database: DatabaseSync, { journalRows }: { journalRows: number }) {
+    this.#writer = new Writer(database);
+    this.#journalRows = journalRows;
+    this.#readLabels();
+  }
+
+  livingActors(): StoredActor[] {
+    const actors = this.#actors("WHERE ended = 0 ORDER BY actors.rowid");
+    for (const actor of actors) this.#written.set(actor.id, actor);
+    return actors;
+  }
+
+  actor(id: string): StoredActor | undefined {
+    return this.#actors("WHERE actors.id = ?", id)[0];
+  }
+
+  endedActors(limit: number, name?: string): StoredActor[] {
+    return name === undefined
+      ? this.#actors("WHERE ended = 1 ORDER BY seq DESC LIMIT ?", limit)
+      : this.#actors("WHERE ended = 1 AND name = ? ORDER BY seq DESC LIMIT ?", name, limit);
+  }
+
+  keyHolder(key: string): string | undefined {
+    return this.#writer.statement("SELECT actor FROM keys WHERE key = ?").get(key)?.actor as string | undefined;
+  }
+
+  takeKey(key: string, actor: string): void {
+    this.#writer.write("INSERT INTO keys VALUES (?, ?)", key, actor);
+  }
+
+  releaseKey(key: string): void {
+    this.#writer.write("DELETE FROM keys WHERE key = ?", key);
+  }
+
+  lastSeq(): number {
+    return Number(this.#writer.statement("SELECT max(seq) seq FROM journal").get()?.seq ?? 0);
+  }
+
+  history(seq: number, limit: number): Step[] {
+    const sql = `WITH RECURSIVE chain AS (
+        SELECT * FROM journal WHERE seq = ?
+        UNION ALL SELECT journal.* FROM journal JOIN chain ON journal.seq = chain.previous LIMIT ?)
+      SELECT seq, previous, at, actor, event, s.json "from", t.json "to", e.json edges, refusal, detail FROM chain
+      JOIN labels s ON s.id = source JOIN labels t ON t.id = target JOIN labels e ON e.id = chain.edges ORDER BY seq`;
+    const toStep = (row: Row): Step => ({
+      ...(row as unknown as Step),
+      from: parse(row.from),
+      to: parse(row.to),
+      edges: parse(row.edges),
+      refusal: parse(row.refusal),
+      detail: parse(row.detail),
+    });
+    return this.#writer.statement(sql).all(seq, limit).map(toStep);
+  }
+
+  collection<Value>(name: string): Collection<Value> {
+    return sqliteCollection(this.#writer, name);
+  }
+
+  onWrite(listener: () => void): void {
+    this.#writer.onWrite(listener);
+  }
+
+  mark(): void {
+    this.#writer.mark();
+  }
+
+  keep(): void {
+    this.#writer.unmark({ revert: false });
+  }
+
+  revert(): void {
+    this.#writer.unmark({ revert: true });
+  }
+
+  commit(actors: readonly StoredActor[], steps: readonly Step[]): void {
+    try {
+      this.#writer.commit(() => {
+        for (const actor of actors) this.#writeActor(actor);
+        for (const step of steps) this.#writeStep(step);
+        this.#trimJournal(steps.at(-1)?.seq ?? 0);
+      });
+    } catch (error) {
+      this.#written.clear();
+      this.#readLabels();
+      throw error;
+    }
+  }
+
+  #actors(clause: string, ...values: (string | number)[]): StoredActor[] {
+    const toActor = (row: Row): StoredActor => ({
+      id: row.id as string,
+      chart: row.chart as string,
+      name: row.name as string,
+      value: row.json as string,
+      context: parse(row.context),
+      ended: row.ended === 1,
+      supervision: parse(row.supervision),
+      createdAt: row.created_at as number,
+      since: row.since as number,
+      seq: row.seq as number,
+    });
+    return this.#writer
+      .statement(`${selectActors} ${clause}`)
+      .all(...values)
+      .map(toActor);
+  }
+
+  #writeActor(actor: StoredActor): void {
+    const { id, chart, name, context, ended, supervision, createdAt, value, since, seq } = actor;
+    const written = this.#written.get(id);
+    if (!written || ended || written.context !== context || written.supervision !== supervision) {
+      const sql = `INSERT INTO actors VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+        name = excluded.name, context = excluded.context, ended = excluded.ended, supervision = excluded.supervision`;
+      this.#writer.write(
+        sql,
+        id,
+        chart,
+        name,
+        JSON.stringify(context),
+        Number(ended),
+        stringify(supervision),
+        createdAt,
+      );
+      if (ended) this.#written.delete(id);
+      else this.#written.set(id, actor);
+    }
+    this.#writer.write("INSERT OR REPLACE INTO states VALUES (?, ?, ?, ?)", id, this.#label(value), since, seq);
+  }
+
+  #writeStep({ seq, previous, at, actor, event, from, to, edges, refusal, detail }: Step): void {
+    const labels = [from, to, edges].map((list) => this.#label(JSON.stringify(list)));
+    const sql = "INSERT INTO journal VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    this.#writer.write(sql, seq, previous, at, actor, event, ...labels, stringify(refusal), stringify(detail));
+  }
+
+  /** In slices, so that the bound costs one short delete now and then. */
+  #trimJournal(seq: number): void {
+    if (seq - this.#trimmedAt < Math.min(1000, this.#journalRows / 10)) return;
+    this.#trimmedAt = seq;
+    this.#writer.write("DELETE FROM journal WHERE seq <= ?", seq - this.#journalRows);
+  }
+
+  #label(json: string): number {
+    const known = this.#labels.get(json);
+    if (known) return known;
+    const id = this.#labels.size + 1;
+    this.#writer.write("INSERT INTO labels VALUES (?, ?)", id, json);
+    this.#labels.set(json, id);
+    return id;
+  }
+
+  #readLabels(): void {
+    const rows = this.#writer.statement("SELECT id, json FROM labels").all();
+    this.#labels = new Map(rows.map((row) => [row.json as string, row.id as number]));
+  }
+}
