@@ -1,0 +1,135 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import {
+  type CliCommand,
+  cliCommands,
+  commandOf,
+  flagsOf,
+  parseCommandLine,
+  splitLine,
+} from "../src/protocol/command-line.ts";
+import { printable } from "../src/protocol/printable.ts";
+import { Refusal, reasonOf } from "../src/protocol/refusal.ts";
+import { isListening, startServer } from "../src/protocol/start-server.ts";
+import type { Membership } from "./membership.ts";
+
+interface Completion {
+  value: string;
+  label: string;
+  description?: string;
+}
+
+/** Lets a subject run one of its commands differently inside pi. Return undefined to leave it to the usual route. */
+export type BossLineHook = (
+  membership: Membership,
+  command: CliCommand,
+  input: Record<string, unknown>,
+) => Promise<string | undefined>;
+
+const completionMs = 300;
+const offered = cliCommands.filter(({ cli }) => !cli.ownTerminal);
+
+async function bringUp({ paths }: Membership): Promise<void> {
+  rmSync(paths.stopped, { force: true });
+  if (!(await isListening(paths.socket))) await startServer(import.meta.dirname, paths);
+}
+
+/** A child `sb` would count as this agent, so what needs the boss goes over the session's own connection. */
+async function runLocal(
+  membership: Membership,
+  command: CliCommand,
+  words: string[],
+  ask: (name: string) => Promise<string>,
+): Promise<string> {
+  if (command.name === "stop") return ask("stop").then(() => "Stopped, until /boss up.");
+  if (command.name === "restart") return ask("restart").then(() => "Restarting.");
+  if (command.name === "up" || command.name === "gui") {
+    await bringUp(membership);
+    return ask(command.name === "up" ? "status" : "gui");
+  }
+  const args = [join(import.meta.dirname, "sb.cjs"), ...words];
+  const { stdout, stderr } = await membership.pi.exec(process.execPath, args, {
+    cwd: membership.context.cwd,
+    timeout: 30_000,
+  });
+  return `${stdout}${stderr}`.trim();
+}
+
+async function runLine(membership: Membership, line: string, hooks: readonly BossLineHook[]): Promise<string> {
+  const words = line.trim() ? splitLine(line) : ["promote"];
+  const invocation = parseCommandLine(words);
+  if ("help" in invocation) return invocation.help;
+  const { command, input, json } = invocation;
+  if (command.cli.ownTerminal)
+    throw new Refusal("usage", `that needs a terminal of its own. Run there: sb ${line.trim()}`);
+  for (const hook of hooks) {
+    const answer = await hook(membership, command, input);
+    if (answer !== undefined) return answer;
+  }
+  const ask = async (name: string): Promise<string> => {
+    const onItem = (_: unknown, text: string): void =>
+      membership.guarded(() => membership.context.ui.notify(printable(text), "info"));
+    const { result, text } = await membership.call(name, input, { asBoss: true, text: true, onItem });
+    return json ? JSON.stringify(result) : text;
+  };
+  return command.cli.local === "always" ? runLocal(membership, command, words, ask) : ask(command.name);
+}
+
+async function complete(typed: string, membership: Membership | undefined): Promise<Completion[]> {
+  const commands = offered.map(({ cli, help }) => ({ value: cli.words, label: cli.words, description: help }));
+  const words = typed.split(/\s+/);
+  const command = commandOf(words.slice(0, -1));
+  if (!command) return commands;
+  const before = typed.slice(0, typed.length - (words.at(-1) ?? "").length);
+  const slot = command.cli.positional?.[words.length - 1 - command.cli.words.split(" ").length];
+  const signal = AbortSignal.timeout(completionMs);
+  const actors =
+    slot === "who" || slot === "to"
+      ? await membership?.line.client.request("actor.ls", {}, { signal }).catch(() => [])
+      : [];
+  const next = [
+    ...(actors ?? []).map(({ id, name, position }) => ({
+      label: /\s/.test(name) ? id : name,
+      description: `${position} ${name}`,
+    })),
+    ...(command.cli.fields.find(({ name }) => name === slot)?.choices ?? []).map((label) => ({ label })),
+    ...(words.at(-1)?.startsWith("-") ? flagsOf(command) : []).map(({ flag, help }) => ({
+      label: `--${flag}`,
+      description: help,
+    })),
+  ];
+  return [...commands, ...next.map((item) => ({ ...item, value: before + item.label }))];
+}
+
+/** `/boss <words>` is `sb <words>`. Injected messages are custom ones, which pi never runs as commands. */
+export function registerBossCommand(
+  pi: ExtensionAPI,
+  current: () => Membership | undefined,
+  hooks: readonly BossLineHook[],
+): void {
+  pi.registerCommand("boss", {
+    description: "Lead this tab, or run an sb command (/boss help)",
+    async getArgumentCompletions(typed) {
+      const fitting = (await complete(typed, current())).filter(
+        ({ value }) => value.startsWith(typed) && value !== typed,
+      );
+      // With nothing typed, an open list would turn the Enter of a bare /boss into its first item.
+      return typed && fitting.length > 0 ? fitting : null;
+    },
+    async handler(line, context) {
+      const membership = current();
+      if (!membership) {
+        return context.ui.notify(
+          "sb: this session stays out of the net (STRAW_BOSS=off, a one-shot run, or an ignored folder).",
+          "warning",
+        );
+      }
+      const [text, level] = await runLine(membership, line, hooks).then(
+        (answer) => [answer || "Done.", "info"] as const,
+        (error: unknown) => [`sb: ${reasonOf(error)}`, "error"] as const,
+      );
+      membership.guarded(() => context.ui.notify(printable(text), level));
+    },
+  });
+}

@@ -1,0 +1,110 @@
+import { existsSync } from "node:fs";
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Delivery } from "../src/protocol/agent-types.ts";
+import type { ActivityReporter } from "./activity.ts";
+import type { Membership } from "./membership.ts";
+
+const customType = "straw-boss";
+/** Compaction leaves pi busy without a run, and ends with no event that says it is idle again. */
+const busyRetryMs = 200;
+
+function idsIn(entry: SessionEntry): string[] {
+  if (entry.type !== "custom_message" || entry.customType !== customType) return [];
+  return (entry.details as { ids?: string[] } | undefined)?.ids ?? [];
+}
+
+/**
+ * Puts the server's messages into the session: once each, in order. The session file is the record.
+ * Messages wait here and not in pi's steering queue, which gives one per turn and is emptied by Escape.
+ */
+export class Inbox {
+  readonly #membership: Membership;
+  readonly #activity: ActivityReporter;
+  /** Not yet confirmed to the server, in order. */
+  readonly #open = new Map<string, Delivery>();
+  /** Handed to pi, and not yet seen in the session. */
+  readonly #injected = new Set<string>();
+  readonly #inSession = new Set<string>();
+  #entriesRead = 0;
+
+  constructor(membership: Membership, activity: ActivityReporter) {
+    const { pi } = membership;
+    this.#membership = membership;
+    this.#activity = activity;
+    membership.onPush("messages", (deliveries) => {
+      for (const delivery of deliveries) this.#open.set(delivery.id, delivery);
+      this.#injectWhileIdle();
+    });
+    membership.on("profile", () => this.#injectWhileIdle());
+    membership.untilEnd(
+      pi.on("turn_end", ({ message, toolResults }) => {
+        if (message.role === "assistant" && (message.stopReason === "aborted" || message.stopReason === "error"))
+          return;
+        const waiting = this.#waiting();
+        // After the final answer only a message that wakes is worth another turn.
+        if (toolResults.length > 0 || waiting.some(({ wakes }) => wakes)) this.#inject(waiting, true);
+      }),
+      // pi stores a message after its handlers have run.
+      pi.on("message_end", () => {
+        if (this.#open.size > 0) setImmediate(() => membership.guarded(() => this.confirm()));
+      }),
+      pi.on("agent_settled", ({ aborted }) => {
+        this.confirm();
+        this.#injected.clear();
+        activity.settled(aborted);
+        setImmediate(() => membership.guarded(() => this.#injectWhileIdle()));
+      }),
+    );
+  }
+
+  /** Tells the server which messages are in the session file. */
+  confirm(): void {
+    if (this.#open.size === 0) return;
+    this.#readSession();
+    const file = this.#membership.context.sessionManager.getSessionFile();
+    const ids = [...this.#open.keys()].filter((id) => this.#inSession.has(id));
+    // pi writes no file until the conversation has begun.
+    if (ids.length === 0 || (file && !existsSync(file))) return;
+    for (const id of ids) this.#open.delete(id);
+    this.#membership.tell("agent.delivered", () => ({ ids }));
+    // The server set the last report aside if it still counted these as unread.
+    if (this.#activity.activity !== "working") this.#activity.report();
+  }
+
+  #readSession(): void {
+    const entries = this.#membership.context.sessionManager.getEntries();
+    for (const entry of entries.slice(this.#entriesRead)) for (const id of idsIn(entry)) this.#inSession.add(id);
+    this.#entriesRead = entries.length;
+  }
+
+  #waiting(): Delivery[] {
+    if (this.#open.size === 0 || !this.#membership.profile.position) return [];
+    this.#readSession();
+    return [...this.#open.values()].filter(({ id }) => !this.#inSession.has(id) && !this.#injected.has(id));
+  }
+
+  #injectWhileIdle(): void {
+    const waiting = this.#waiting();
+    if (this.#membership.context.isIdle()) {
+      const isInterrupted = this.#activity.activity === "interrupted";
+      this.#inject(
+        waiting,
+        waiting.some(({ wakes, fromBoss }) => wakes && (fromBoss || !isInterrupted)),
+      );
+    } else if (waiting.length > 0 && this.#activity.activity !== "working") {
+      setTimeout(() => this.#membership.guarded(() => this.#injectWhileIdle()), busyRetryMs).unref();
+    }
+    this.confirm();
+  }
+
+  #inject(deliveries: Delivery[], triggerTurn: boolean): void {
+    if (deliveries.length === 0) return;
+    const ids = deliveries.map(({ id }) => id);
+    for (const id of ids) this.#injected.add(id);
+    const content = deliveries.map((delivery) => delivery.content).join("\n\n");
+    this.#membership.pi.sendMessage(
+      { customType, content, display: true, details: { ids } },
+      { triggerTurn, deliverAs: "steer" },
+    );
+  }
+}

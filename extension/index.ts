@@ -1,0 +1,60 @@
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { statePaths } from "../src/protocol/paths.ts";
+import { staysOut } from "../src/protocol/stays-out.ts";
+import { ActivityReporter } from "./activity.ts";
+import { registerBossCommand } from "./boss-command.ts";
+import { claimsFeatures } from "./claims/features.ts";
+import { prepareFarewell } from "./farewell.ts";
+import { fleetFeatures } from "./fleet/features.ts";
+import { showFooter } from "./footer.ts";
+import { hostsFeatures } from "./hosts/features.ts";
+import { Inbox } from "./inbox.ts";
+import { linkBossLines } from "./link/boss-lines.ts";
+import { linkFeatures } from "./link/features.ts";
+import { type Feature, Membership } from "./membership.ts";
+import { processFacts } from "./process-facts.ts";
+import { queueFeatures } from "./queue/features.ts";
+import { capErrorFile, putSbOnPath } from "./shell.ts";
+import { offerTools } from "./tools.ts";
+import { towerFeatures } from "./tower/features.ts";
+import { trainFeatures } from "./train/features.ts";
+
+const features: readonly Feature[] = [
+  offerTools,
+  showFooter,
+  putSbOnPath,
+  capErrorFile,
+  ...hostsFeatures,
+  ...towerFeatures,
+  ...claimsFeatures,
+  ...trainFeatures,
+  ...queueFeatures,
+  ...linkFeatures,
+  ...fleetFeatures,
+];
+
+/** A thin client: it reports, asks and injects. Nothing here makes pi wait for the server. */
+export default function strawBoss(pi: ExtensionAPI): void {
+  if (processFacts.owner !== import.meta.url) return;
+  let session: { membership: Membership; inbox: Inbox; farewell(): Promise<void> } | undefined;
+  registerBossCommand(pi, () => session?.membership, linkBossLines);
+
+  pi.on("session_start", ({ reason }, context) => {
+    const paths = statePaths();
+    const oneShot = context.mode !== "tui" && context.mode !== "rpc";
+    if (session || (!processFacts.launch && staysOut(paths, { cwd: context.cwd, oneShot }))) return;
+    const membership = new Membership(pi, context, paths, reason);
+    const inbox = new Inbox(membership, new ActivityReporter(membership));
+    session = { membership, inbox, farewell: prepareFarewell(membership) };
+    for (const feature of features) feature(membership);
+    void membership.line.keepUp();
+  });
+
+  pi.on("session_shutdown", async ({ reason }) => {
+    const ending = session;
+    session = undefined;
+    ending?.inbox.confirm();
+    if (reason === "quit") await ending?.farewell();
+    ending?.membership.end();
+  });
+}

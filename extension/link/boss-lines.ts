@@ -1,0 +1,3 @@
+import type { BossLineHook } from "../boss-command.ts";
+
+export const linkBossLines: readonly BossLineHook[] = [];

@@ -1,0 +1,3 @@
+import type { Feature } from "../membership.ts";
+
+export const trainFeatures: readonly Feature[] = [];

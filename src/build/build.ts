@@ -1,0 +1,83 @@
+import { existsSync } from "node:fs";
+import { chmod, readdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type BuildOptions, build, type Plugin } from "esbuild";
+import { buildPage } from "../page/build-page.ts";
+import { makeManifest } from "./make-manifest.ts";
+
+const root = join(import.meta.dirname, "..", "..");
+const dist = join(root, "dist");
+const manifest = JSON.stringify(makeManifest());
+
+/** ws loads these for TLS and compression, which a local socket never uses. Loading them is a third of sb's start. */
+const lazyBuiltins: Plugin = {
+  name: "lazy-builtins",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^(https|tls|zlib)$/ }, ({ path }) => ({ path, namespace: "lazy" }));
+    bundler.onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({
+      contents: `module.exports = new Proxy({}, { get: (_, key) => process.getBuiltinModule("${path}")[key] });`,
+    }));
+  },
+};
+
+const shared: BuildOptions = {
+  absWorkingDir: root,
+  bundle: true,
+  logLevel: "warning",
+  define: { BUILT_MANIFEST: JSON.stringify(manifest) },
+};
+
+const node: BuildOptions = {
+  ...shared,
+  platform: "node",
+  target: "node22.19",
+  mainFields: ["module", "main"],
+  external: ["sodium-native", "bufferutil", "utf-8-validate"],
+  define: { ...shared.define, "process.env.WS_NO_BUFFER_UTIL": "true", "process.env.WS_NO_UTF_8_VALIDATE": "true" },
+};
+
+const module: BuildOptions = {
+  ...node,
+  format: "esm",
+  banner: { js: `const require = process.getBuiltinModule("module").createRequire(import.meta.url);` },
+};
+
+/** CommonJS, which starts sooner than a module, behind a tiny entry that turns V8's code cache on for it. */
+async function program(name: string, entry: string, options: BuildOptions = {}): Promise<void> {
+  await build({
+    ...node,
+    ...options,
+    format: "cjs",
+    entryPoints: [entry],
+    outfile: join(dist, "programs", `${name}.cjs`),
+    define: { ...node.define, "import.meta.dirname": "globalThis.sbDist" },
+  });
+  const start = `globalThis.sbDist = __dirname;\nrequire("node:module").enableCompileCache?.();\nrequire("./programs/${name}.cjs");\n`;
+  await writeFile(join(dist, `${name}.cjs`), `#!/usr/bin/env node\n${start}`);
+  await chmod(join(dist, `${name}.cjs`), 0o755);
+}
+
+await rm(dist, { recursive: true, force: true });
+const localCommands = (await readdir(join(root, "src/cli/local"))).map((file) => `src/cli/local/${file}`);
+await Promise.all([
+  program("sb", "src/cli/main.ts", { plugins: [lazyBuiltins] }),
+  buildPage(shared, join(dist, "web")),
+  existsSync(join(root, "src/relay/main.ts")) && program("straw-relay", "src/relay/main.ts"),
+  existsSync(join(root, "src/claude/sdk.ts")) &&
+    build({ ...module, entryPoints: ["src/claude/sdk.ts"], outfile: join(dist, "claude-sdk.js") }),
+  program("sb-server", "src/server/main.ts"),
+  build({
+    ...module,
+    entryPoints: localCommands,
+    outdir: join(dist, "local"),
+    splitting: true,
+    plugins: [lazyBuiltins],
+  }),
+  build({
+    ...module,
+    entryPoints: ["extension/index.ts"],
+    outfile: join(dist, "extension.js"),
+    plugins: [lazyBuiltins],
+  }),
+]);
+await writeFile(join(dist, "manifest.json"), manifest);

@@ -1,0 +1,8 @@
+import { bringUp } from "../bring-up.ts";
+import type { LocalCall } from "../local-command.ts";
+
+export default async function up(call: LocalCall): Promise<undefined> {
+  await bringUp(call);
+  const { result, text } = await call.withServer(({ client }) => client.call("status", {}, { text: true }));
+  call.print(result, text);
+}

@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import { parseCommandLine } from "../protocol/command-line.ts";
+import { manifest } from "../protocol/manifest.ts";
+import { statePaths } from "../protocol/paths.ts";
+import { printable } from "../protocol/printable.ts";
+import { reasonOf } from "../protocol/refusal.ts";
+import { withServer } from "./call-server.ts";
+import type { LocalCall, LocalCommand } from "./local-command.ts";
+
+const dist = import.meta.dirname;
+const exitCodes: Readonly<Record<string, number>> = { usage: 2, "no-server": 3 };
+
+function write(value: unknown, text: string, json: boolean): void {
+  const output = json ? JSON.stringify(value) : printable(text);
+  if (output) process.stdout.write(`${output}\n`);
+}
+
+async function run(args: string[]): Promise<number | undefined> {
+  if (args[0] === "--version" || args[0] === "-v")
+    return void write(manifest.version, manifest.version, args.includes("--json"));
+  const invocation = parseCommandLine(args);
+  if ("help" in invocation) return void write(null, invocation.help, false);
+  const { command, input, json, hasText } = invocation;
+  const paths = statePaths();
+  const print = (value: unknown, text: string): void => write(value, text, json);
+  const { local } = command.cli;
+  if (
+    local === "always" ||
+    (local === "terminal" && !json && !hasText && process.stdout.isTTY && process.stdin.isTTY)
+  ) {
+    const call: LocalCall = {
+      input,
+      json,
+      paths,
+      dist,
+      print,
+      withServer: (work, options) => withServer(paths, work, options),
+    };
+    const loaded = (await import(join(dist, "local", `${command.name}.js`))) as { default: LocalCommand };
+    return loaded.default(call as LocalCall<never>);
+  }
+  const options = { text: !json, onItem: print };
+  const reply = await withServer(paths, ({ client }) => client.call(command.name, input, options), command);
+  if (!command.streams || reply.result !== null) print(reply.result, reply.text);
+  return 0;
+}
+
+function fail(error: unknown, args: string[]): number {
+  const code = String((error as { code?: unknown }).code ?? "failed");
+  const message = `sb: ${reasonOf(error)}`;
+  const down = { running: false, pid: null, version: manifest.version, url: null };
+  if (args.includes("--json")) write({ ...(args[0] === "status" && down), error: { code, message } }, "", true);
+  process.stderr.write(`${printable(message)}\n`);
+  return exitCodes[code] ?? 1;
+}
+
+// A reader such as `head` has seen enough.
+process.stdout.on("error", () => process.exit(0));
+const args = process.argv.slice(2);
+run(args)
+  .catch((error: unknown) => fail(error, args))
+  .then((code) => {
+    process.exitCode = code ?? 0;
+  });

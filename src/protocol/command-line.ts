@@ -1,0 +1,121 @@
+import { type ParseArgsOptionsConfig, parseArgs } from "node:util";
+import { Refusal, reasonOf } from "../../machines/refusal.ts";
+import { type Field, type ManifestCommand, manifest } from "./manifest.ts";
+
+export type CliCommand = ManifestCommand & { cli: NonNullable<ManifestCommand["cli"]> };
+
+export type Invocation =
+  { help: string } | { command: CliCommand; input: Record<string, unknown>; json: boolean; hasText: boolean };
+
+export const cliCommands = manifest.commands.filter((command): command is CliCommand => command.cli !== null);
+
+const bare = (slot: string): string => slot.replace("...", "");
+const flagOf = (field: Field): string => field.name.replaceAll(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+
+export const flagsOf = ({ cli }: CliCommand): (Field & { flag: string })[] =>
+  cli.fields
+    .filter((field) => !cli.positional?.map(bare).includes(field.name))
+    .map((field) => ({ ...field, flag: flagOf(field) }));
+
+function usageOf({ cli }: CliCommand): string {
+  const slots = (cli.positional ?? []).map((slot) =>
+    cli.fields.find((field) => field.name === bare(slot))?.required ? `<${slot}>` : `[${slot}]`,
+  );
+  return [cli.words, ...slots].join(" ");
+}
+
+function columns(rows: [string, string][]): string {
+  const width = Math.max(...rows.map(([left]) => left.length));
+  return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`.trimEnd()).join("\n");
+}
+
+const listing = (commands: CliCommand[]): string =>
+  columns(commands.map((command) => [usageOf(command), command.help]));
+const under = (words: string): CliCommand[] => cliCommands.filter(({ cli }) => cli.words.startsWith(`${words} `));
+
+function helpOf(command: CliCommand): string {
+  const flags = flagsOf(command).map((field): [string, string] => {
+    const short = command.cli.short?.[field.name];
+    const value = field.type === "boolean" ? "" : ` <${field.choices.join("|") || field.type}>`;
+    return [`${short ? `-${short}, ` : ""}--${field.flag}${value}`, field.help];
+  });
+  const below = under(command.cli.words);
+  const sections = [`Usage: sb ${usageOf(command)}`, `${command.help}.`, columns([...flags, ["--json", "Print JSON"]])];
+  return [...sections, ...(below.length > 0 ? [listing(below)] : [])].join("\n\n");
+}
+
+/** The command whose words begin `args`; the longest wins. */
+export function commandOf(args: readonly string[]): CliCommand | undefined {
+  return cliCommands
+    .filter(({ cli }) => cli.words.split(" ").every((word, index) => args[index] === word))
+    .sort((a, b) => b.cli.words.length - a.cli.words.length)[0];
+}
+
+function optionsOf(command: CliCommand): ParseArgsOptionsConfig {
+  const options: ParseArgsOptionsConfig = { json: { type: "boolean" }, help: { type: "boolean", short: "h" } };
+  for (const { name, flag, type } of flagsOf(command)) {
+    const short = command.cli.short?.[name];
+    options[flag] = { type: type === "boolean" ? type : "string", multiple: type === "list", ...(short && { short }) };
+  }
+  return options;
+}
+
+function listCommands(args: readonly string[]): Invocation {
+  const words = args.filter((arg) => !arg.startsWith("-") && arg !== "help");
+  const group = words.length === 0 ? cliCommands : under(words[0] ?? "");
+  if (group.length === 0) throw new Refusal("usage", `there is no command ${words[0]}. See: sb --help`);
+  if (words.length > 1)
+    throw new Refusal("usage", `there is no command ${words.join(" ")}. These exist:\n${listing(group)}`);
+  return { help: `Usage: sb <command> [--json] [--help]\n\n${listing(group)}` };
+}
+
+/** Turns words into a command's input. Whether the values are right is for the server to say. */
+export function parseCommandLine(args: readonly string[]): Invocation {
+  if (args[0] === "help") return parseCommandLine([...args.slice(1), "--help"]);
+  const command = commandOf(args);
+  if (!command) return listCommands(args);
+  const { cli } = command;
+  const wrong = (cause: string): Refusal => new Refusal("usage", `${cause}\nUsage: sb ${usageOf(command)}`);
+  let parsed: { values: Record<string, unknown>; positionals: string[] };
+  try {
+    const rest = args.slice(cli.words.split(" ").length);
+    parsed = parseArgs({ args: rest, options: optionsOf(command), allowPositionals: true });
+  } catch (error) {
+    throw wrong(reasonOf(error));
+  }
+  const { values, positionals } = parsed;
+  if (values.help) return { help: helpOf(command) };
+  const hasText = positionals.length >= (cli.positional?.findIndex((slot) => slot.endsWith("...")) ?? -1) + 1;
+  const takesText = cli.positional?.some((slot) => slot.endsWith("...")) ?? false;
+  const given = new Map(flagsOf(command).map(({ name, flag }) => [name, values[flag]]));
+  for (const slot of cli.positional ?? []) {
+    const words = positionals.splice(0, slot.endsWith("...") ? positionals.length : 1);
+    const isList = cli.fields.find(({ name }) => name === bare(slot))?.type === "list";
+    if (words.length > 0) given.set(bare(slot), isList ? words : words.join(" "));
+  }
+  if (positionals.length > 0) throw wrong(`unexpected argument ${positionals[0]}`);
+  const input: Record<string, unknown> = {};
+  for (const { name, type, required } of cli.fields) {
+    const value = given.get(name);
+    if (value === undefined && required) throw wrong(`${name} is missing`);
+    if (value !== undefined) input[name] = type === "number" ? Number(value) : value;
+  }
+  return { command, input, json: values.json === true, hasText: takesText && hasText };
+}
+
+/** Splits a typed line into words. A closing text is kept exactly as typed, quotes and dashes included. */
+export function splitLine(line: string): string[] {
+  const matches = [...line.matchAll(/"([^"]*)"(?=\s|$)|'([^']*)'(?=\s|$)|\S+/g)];
+  const words = matches.map((match) => match[1] ?? match[2] ?? match[0]);
+  const command = commandOf(words);
+  const slots = command?.cli.positional ?? [];
+  const last = slots.at(-1) ?? "";
+  if (!command || !last.endsWith("...")) return words;
+  if (command.cli.fields.find(({ name }) => name === bare(last))?.type === "list") return words;
+  const { tokens } = parseArgs({ args: words, options: optionsOf(command), strict: false, tokens: true });
+  const before = command.cli.words.split(" ").length + slots.length - 1;
+  const first = tokens.filter(({ kind }) => kind === "positional")[before]?.index;
+  if (first === undefined || first === words.length - 1) return words;
+  const head = words.slice(0, first);
+  return [...head, ...(head.includes("--") ? [] : ["--"]), line.slice(matches[first]?.index).trimEnd()];
+}

@@ -1,0 +1,49 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+
+export interface Paths {
+  /** pi's agent folder, which holds the state folder. */
+  agent: string;
+  state: string;
+  socket: string;
+  config: string;
+  database: string;
+  lock: string;
+  /** Present from `sb stop` until `sb up`. */
+  stopped: string;
+  logs: string;
+  /** The server's stderr: why it would not start, or how it crashed. */
+  serverErrors: string;
+  /** Holds the `sb` that agents get on their PATH. */
+  bin: string;
+}
+
+/** macOS allows the least: 104 bytes, with the closing NUL. */
+const longestSocketPath = 103;
+
+export const expandHome = (path: string): string => path.replace(/^~(?=$|[/\\])/, () => homedir());
+
+function socketPath(state: string): string {
+  const inState = join(state, "sb.sock");
+  if (Buffer.byteLength(inState) <= longestSocketPath) return inState;
+  const hash = process.getBuiltinModule("node:crypto").hash("sha256", state).slice(0, 24);
+  // Not TMPDIR, which differs between the programs that must agree on this path.
+  return `/tmp/straw-boss-${process.getuid?.()}/${hash}.sock`;
+}
+
+export function statePaths(env: NodeJS.ProcessEnv = process.env): Paths {
+  const agent = resolve(expandHome(env.PI_CODING_AGENT_DIR || "~/.pi/agent"));
+  const state = join(agent, "straw-boss");
+  return {
+    agent,
+    state,
+    socket: socketPath(state),
+    config: join(state, "config.json"),
+    database: join(state, "net.db"),
+    lock: join(state, "server.lock"),
+    stopped: join(state, "stopped"),
+    logs: join(state, "logs"),
+    serverErrors: join(state, "logs", "server.err"),
+    bin: join(state, "bin"),
+  };
+}

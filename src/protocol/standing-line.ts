@@ -1,0 +1,121 @@
+import { existsSync, type FSWatcher, mkdirSync, statSync, watch, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { Refusal } from "../../machines/refusal.ts";
+import { Client } from "./client.ts";
+import type { Hello, Welcome } from "./commands/agent.ts";
+import { dial } from "./dial.ts";
+import type { Paths } from "./paths.ts";
+import { startServer } from "./start-server.ts";
+
+export interface LineOwner {
+  hello(): Hello;
+  onWelcome(welcome: Welcome): void;
+  /** `lasting` is a refusal of the hello: the line has given up. */
+  onDown(why: Refusal, lasting: boolean): void;
+}
+
+const slowestRetryMs = 30_000;
+/** One agent's attempt to start the server stands for all for this long. */
+const startStampMs = 3000;
+const passingRefusals = new Set(["no-server", "start-failed", "not-saved", "restarting", "held", "stopping"]);
+
+/** An agent's connection. It comes back by itself, and starts the server unless that was stopped on purpose. */
+export class StandingLine {
+  readonly client = new Client();
+  readonly #dist: string;
+  readonly #paths: Paths;
+  readonly #owner: LineOwner;
+  readonly #closing = new AbortController();
+  /** Why there is no connection; undefined while there is one, or the first attempt is under way. */
+  down: Refusal | undefined;
+  connected = false;
+
+  constructor(dist: string, paths: Paths, owner: LineOwner) {
+    this.#dist = dist;
+    this.#paths = paths;
+    this.#owner = owner;
+  }
+
+  async keepUp(): Promise<void> {
+    const { signal } = this.#closing;
+    for (let failures = 0; !signal.aborted; failures++) {
+      try {
+        const line = await this.#dialOrStart();
+        const welcome = await line.welcome.catch((error: unknown) => {
+          line.close();
+          throw error;
+        });
+        failures = 0;
+        this.connected = true;
+        this.down = undefined;
+        this.#owner.onWelcome(welcome);
+        await line.closed;
+        this.connected = false;
+        if (!signal.aborted)
+          this.#owner.onDown(new Refusal("no-server", "the connection to the server was lost."), false);
+      } catch (error) {
+        if (signal.aborted) return;
+        this.down = error instanceof Refusal ? error : new Refusal("no-server", String(error));
+        const lasting = !passingRefusals.has(this.down.code);
+        if (lasting || this.down.code === "start-failed" || this.isStopped()) this.client.failPending(this.down);
+        this.#owner.onDown(this.down, lasting);
+        if (lasting) return;
+      }
+      await this.#pause(Math.min(50 * 2 ** failures, slowestRetryMs) * (1 + Math.random()));
+    }
+  }
+
+  isStopped(): boolean {
+    return existsSync(this.#paths.stopped);
+  }
+
+  close(): void {
+    this.#closing.abort();
+    this.client.failPending(new Refusal("no-server", "the session has ended."));
+  }
+
+  async #dialOrStart(): ReturnType<typeof dial> {
+    const { signal } = this.#closing;
+    const attempt = (): ReturnType<typeof dial> =>
+      dial(this.#paths.socket, this.client, () => this.#owner.hello(), signal);
+    try {
+      return await attempt();
+    } catch (error) {
+      if (signal.aborted || this.isStopped() || !this.#claimStart()) throw error;
+      await startServer(this.#dist, this.#paths, signal);
+      return attempt();
+    }
+  }
+
+  /** Only spares the computer a hundred starts at once. The server's lock is what makes it one. */
+  #claimStart(): boolean {
+    const stamp = join(this.#paths.state, "starting");
+    const age = Date.now() - (statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+    if (Math.abs(age) < startStampMs) return false;
+    mkdirSync(this.#paths.state, { recursive: true, mode: 0o700 });
+    writeFileSync(stamp, String(process.pid), { mode: 0o600 });
+    return true;
+  }
+
+  /** Ends early when the server's socket appears. */
+  #pause(ms: number): Promise<void> {
+    const { signal } = this.#closing;
+    return new Promise((resolve) => {
+      let watcher: FSWatcher | undefined;
+      const wake = (): void => {
+        clearTimeout(timer);
+        watcher?.close();
+        signal.removeEventListener("abort", wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, signal.aborted ? 0 : ms);
+      signal.addEventListener("abort", wake);
+      try {
+        const name = basename(this.#paths.socket);
+        watcher = watch(dirname(this.#paths.socket), (_, changed) => changed === name && wake()).on("error", wake);
+      } catch {
+        // Without the folder, or out of watches, the timer alone wakes it.
+      }
+    });
+  }
+}

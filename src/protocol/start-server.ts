@@ -1,0 +1,53 @@
+import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, readFileSync } from "node:fs";
+import { connect } from "node:net";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Refusal } from "../../machines/refusal.ts";
+import { withoutIdentity } from "./environment.ts";
+import type { Paths } from "./paths.ts";
+
+const startMs = 30_000;
+const errorFileBytes = 1024 * 1024;
+
+export function isListening(socketPath: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = connect(socketPath, () => {
+      socket.destroy();
+      resolve(true);
+    }).on("error", () => resolve(false));
+  });
+}
+
+export function serverCommand(dist: string, paths: Paths): { args: string[]; env: Record<string, string> } {
+  return {
+    // A small young generation keeps the resident size down, and costs no speed that shows.
+    args: ["--disable-warning=ExperimentalWarning", "--max-semi-space-size=4", join(dist, "sb-server.cjs")],
+    env: { ...withoutIdentity(process.env), PI_CODING_AGENT_DIR: paths.agent },
+  };
+}
+
+/** Starts a detached server and waits until one listens. If several start at once, the lock picks one. */
+export async function startServer(dist: string, paths: Paths, signal?: AbortSignal): Promise<void> {
+  mkdirSync(paths.logs, { recursive: true, mode: 0o700 });
+  const errors = openSync(paths.serverErrors, "a", 0o600);
+  if (fstatSync(errors).size > errorFileBytes) ftruncateSync(errors);
+  const offset = fstatSync(errors).size;
+  const { args, env } = serverCommand(dist, paths);
+  const { spawn } = process.getBuiltinModule("node:child_process");
+  const server = spawn(process.execPath, args, {
+    env,
+    cwd: paths.state,
+    detached: true,
+    stdio: ["ignore", "ignore", errors],
+  });
+  closeSync(errors);
+  server.on("error", () => {}).unref();
+  for (const deadline = Date.now() + startMs; Date.now() < deadline; await sleep(10, null, { signal })) {
+    const ended = server.exitCode !== null || server.signalCode !== null;
+    if (await isListening(paths.socket)) return;
+    if (ended) break;
+  }
+  const said = readFileSync(paths.serverErrors).subarray(offset).toString().trim();
+  const reason = said.match(/^sb: (.*)$/m)?.[1] ?? `the server did not start. ${said}`;
+  throw new Refusal("start-failed", reason.trim());
+}

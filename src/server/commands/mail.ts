@@ -1,0 +1,71 @@
+import type { Core } from "../../../actors/core.ts";
+import { findActor } from "../../../actors/presence/directory.ts";
+import type { Actor } from "../../../actors/runtime/actor.ts";
+import { groupOf } from "../../../actors/runtime/registry.ts";
+import { Refusal } from "../../../machines/refusal.ts";
+import type { mailCommands } from "../../protocol/commands/mail.ts";
+import type { Caller, Handlers } from "../handler.ts";
+import { table, timeOfDay } from "../words.ts";
+
+const audiences = {
+  tab: ["member", "main"],
+  workspace: ["member", "main"],
+  towers: ["tower"],
+  all: ["member", "main", "tower"],
+};
+
+export function mailHandlers({ runtime: { actors }, mail }: Core): Handlers<typeof mailCommands> {
+  function within(scope: keyof typeof audiences, { actor, workspace }: Caller): Actor[] {
+    if (scope === "towers" || scope === "all") return actors.all();
+    const place = scope === "tab" ? actor?.about.tab : workspace;
+    if (!place) throw new Refusal("no-scope", `you are in no ${scope}. Choose a wider scope.`);
+    return actors.group(groupOf[scope](place));
+  }
+
+  return {
+    send: {
+      run({ input, caller }) {
+        const to = findActor(actors, input.to, caller.actor).id;
+        if (to === caller.sender.id) throw new Refusal("own-name", `${input.to} is you. Name another agent.`);
+        const { id, state } = mail.send({ from: caller.sender, to, kind: "message", wakes: true, text: input.message });
+        return { id, state };
+      },
+      text: ({ id }, { input }) => `Queued ${id} for ${input.to}.`,
+    },
+    broadcast: {
+      run({ input: { message, scope = "workspace" }, caller }) {
+        mail.checkSize(message);
+        const outcome: { reached: string[]; full: string[] } = { reached: [], full: [] };
+        for (const { id, about } of within(scope, caller)) {
+          if (id === caller.sender.id || !audiences[scope].includes(about.position ?? "")) continue;
+          try {
+            mail.send({
+              from: caller.sender,
+              to: id,
+              kind: "broadcast",
+              wakes: false,
+              text: message,
+              note: `to ${scope}`,
+            });
+            outcome.reached.push(about.name);
+          } catch (error) {
+            if (!(error instanceof Refusal)) throw error;
+            outcome.full.push(about.name);
+          }
+        }
+        return outcome;
+      },
+      text: ({ reached, full }) =>
+        `Queued for ${reached.join(", ") || "nobody"}.${full.length > 0 ? ` Not for ${full.join(", ")}: inbox full.` : ""}`,
+    },
+    messages: {
+      run: ({ input }) => mail.recent(input.limit),
+      text: (envelopes) =>
+        table(
+          envelopes.map(({ id, at, kind, from, to, state }) => {
+            return [timeOfDay(at), id, kind, `${from.name} → ${actors.get(to)?.about.name ?? to}`, state];
+          }),
+        ) || "No messages yet.",
+    },
+  };
+}

@@ -1,0 +1,47 @@
+import { viewOf } from "../../../actors/runtime/actor.ts";
+import type { Runtime } from "../../../actors/runtime/runtime.ts";
+import type { ServerStatus, serverCommands } from "../../protocol/commands/server.ts";
+import { manifest } from "../../protocol/manifest.ts";
+import type { Handlers } from "../handler.ts";
+import type { Lifecycle } from "../lifecycle.ts";
+
+function statusText({ pid, version, url, positions, waiting }: ServerStatus): string {
+  const counts = Object.entries(positions).map(([position, count]) => `${count} ${position}${count === 1 ? "" : "s"}`);
+  return [
+    `Straw Boss ${version} is running (pid ${pid}): ${counts.join(", ") || "no agents yet; start pi to add one"}.`,
+    ...(url ? [`Page: ${url}`] : []),
+    ...waiting.map(({ name, attention }) => `Waits for you, ${name}: ${attention?.text}`),
+  ].join("\n");
+}
+
+export function serverHandlers(
+  runtime: Runtime,
+  lifecycle: Lifecycle,
+  page: { url: string },
+): Handlers<typeof serverCommands, "up" | "serve" | "logs"> {
+  return {
+    status: {
+      run({ caller }) {
+        const views = runtime.actors.all().map(viewOf);
+        const positions: Record<string, number> = {};
+        for (const { position } of views) if (position) positions[position] = (positions[position] ?? 0) + 1;
+        const url = caller.role === "boss" && caller.door !== "phone" ? page.url : null;
+        const waiting = views.filter(({ attention }) => attention);
+        return { running: true, pid: process.pid, version: manifest.version, url, positions, waiting };
+      },
+      text: statusText,
+    },
+    stop: {
+      async run() {
+        await lifecycle.stop();
+        return { running: false };
+      },
+    },
+    restart: {
+      run() {
+        lifecycle.leave();
+        return null;
+      },
+    },
+  };
+}

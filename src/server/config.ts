@@ -1,0 +1,56 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { z } from "zod";
+import { Refusal } from "../../machines/refusal.ts";
+import { claimsSettings } from "../claims/settings.ts";
+import { fleetSettings } from "../fleet/settings.ts";
+import { hostsSettings } from "../hosts/settings.ts";
+import { linkSettings } from "../link/settings.ts";
+import { pageSettings } from "../page/settings.ts";
+import { describeIssues } from "../protocol/fields.ts";
+import { expandHome } from "../protocol/paths.ts";
+import { readJsonc } from "../protocol/read-jsonc.ts";
+import { queueSettings } from "../queue/settings.ts";
+import { towerSettings } from "../tower/settings.ts";
+import { trainSettings } from "../train/settings.ts";
+
+const configBytes = 256 * 1024;
+const limit = (usual: number, least = 1): z.ZodDefault<z.ZodInt> => z.int().min(least).default(usual);
+
+export const configSchema = z.strictObject({
+  planFirst: z.boolean().default(true).describe("Refuse a coordinator's workers until an open todo names a graph"),
+  ignore: z
+    .array(z.string().refine((folder) => isAbsolute(expandHome(folder)), "must be an absolute path, or start with ~/"))
+    .default([])
+    .describe("Folders whose sessions stay out of the net"),
+  limits: z
+    .strictObject({
+      frameBytes: limit(4 * 1024 * 1024, 256 * 1024).describe("The largest request"),
+      messageBytes: limit(256 * 1024).describe("The largest message or task"),
+      inbox: limit(1000).describe("Queued messages per receiver; more are refused"),
+      requestsPerSecond: limit(200).describe("Requests per agent"),
+      children: limit(8).describe("Running subagents per launcher; more wait"),
+      journalRows: limit(2_000_000, 100).describe("Rows that the journal keeps"),
+    })
+    .prefault({}),
+  ...pageSettings,
+  ...hostsSettings,
+  ...towerSettings,
+  ...claimsSettings,
+  ...trainSettings,
+  ...queueSettings,
+  ...linkSettings,
+  ...fleetSettings,
+});
+
+export type Config = z.output<typeof configSchema>;
+
+export function readConfig(path: string): Config {
+  if (!existsSync(path)) return configSchema.parse({});
+  const file = statSync(path);
+  if (!file.isFile() || file.size > configBytes)
+    throw new Refusal("bad-file", `${path} must be a file of at most 256 KB.`);
+  const parsed = configSchema.safeParse(readJsonc(readFileSync(path), path));
+  if (!parsed.success) throw new Refusal("bad-file", `${path}: ${describeIssues(parsed.error)}`);
+  return parsed.data;
+}

@@ -1,0 +1,60 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { setImmediate as nextTick } from "node:timers/promises";
+import type { Subject } from "../../actors/core.ts";
+import type { Runtime } from "../../actors/runtime/runtime.ts";
+import type { Paths } from "../protocol/paths.ts";
+import type { Dispatcher } from "./dispatcher.ts";
+
+/** What is not done by then stays in the outbox, for the next server. */
+const stopMs = 10_000;
+
+export interface LifecycleParts {
+  runtime: Runtime;
+  dispatcher: Dispatcher;
+  paths: Paths;
+  subjects: readonly Subject[];
+  /** Closes the log and the database. */
+  close(): Promise<void>;
+}
+
+export class Lifecycle {
+  readonly #parts: LifecycleParts;
+  #leaving = false;
+
+  constructor(parts: LifecycleParts) {
+    this.#parts = parts;
+  }
+
+  start(): void {
+    const { runtime, subjects } = this.#parts;
+    runtime.start();
+    for (const subject of subjects) subject.start?.();
+  }
+
+  /** On purpose: headless agents are interrupted, and no pi starts the server again until `sb up`. */
+  async stop(): Promise<void> {
+    const { dispatcher, paths, subjects } = this.#parts;
+    writeFileSync(paths.stopped, "", { mode: 0o600 });
+    dispatcher.stopping = true;
+    const signal = AbortSignal.timeout(stopMs);
+    await Promise.allSettled(subjects.map((subject) => subject.stop?.(signal)));
+    this.leave();
+  }
+
+  /** Ends the process once the open batch is committed and answered. Agents work on. */
+  leave(): void {
+    if (this.#leaving) return;
+    this.#leaving = true;
+    void this.#exit();
+  }
+
+  async #exit(): Promise<void> {
+    const { runtime, paths, close } = this.#parts;
+    rmSync(paths.socket, { force: true });
+    runtime.log.info({}, "server ends");
+    await runtime.transaction.committed().catch(() => {});
+    await nextTick();
+    await close();
+    process.exit(0);
+  }
+}

@@ -1,0 +1,56 @@
+import { chmodSync, closeSync, existsSync, lstatSync, mkdirSync, openSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { Refusal } from "../../machines/refusal.ts";
+import type { Paths } from "../protocol/paths.ts";
+import { isListening } from "../protocol/start-server.ts";
+
+const lockWaitMs = 15_000;
+const sqliteBusy = 5;
+
+/** Not by umask, which the agents that the server starts would inherit. */
+export function makePrivate(paths: Paths): void {
+  for (const folder of [paths.state, paths.logs, paths.bin]) {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    chmodSync(folder, 0o700);
+  }
+  const sockets = dirname(paths.socket);
+  if (sockets !== paths.state) {
+    mkdirSync(sockets, { recursive: true, mode: 0o700 });
+    const { uid, mode } = lstatSync(sockets);
+    if (uid !== process.getuid?.() || mode & 0o077)
+      throw new Refusal("foreign-folder", `${sockets} is not yours alone. Remove it.`);
+  }
+  // SQLite gives its side files the mode of the database.
+  for (const file of [paths.lock, paths.database]) if (!existsSync(file)) closeSync(openSync(file, "a", 0o600));
+}
+
+/**
+ * Takes the folder's lock, or returns null if another server serves it. The lock is SQLite's file lock,
+ * which the system drops with its process, so it is never stale. Keep the returned handle referenced.
+ */
+export async function takeLock(paths: Paths): Promise<DatabaseSync | null> {
+  const lock = new DatabaseSync(paths.lock);
+  lock.exec("PRAGMA busy_timeout = 50");
+  // The holder may be starting or leaving, and in both cases does not listen.
+  for (const deadline = Date.now() + lockWaitMs; Date.now() < deadline; ) {
+    try {
+      lock.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
+      return lock;
+    } catch (error) {
+      if ((error as { errcode?: number }).errcode !== sqliteBusy) throw error;
+      if (await isListening(paths.socket)) return null;
+    }
+  }
+  throw new Refusal("locked", `another server holds ${paths.lock}, but does not listen. End that process.`);
+}
+
+export const shellQuote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** Agents get this `sb`, which runs on the server's own Node whatever their PATH holds. */
+export function writeShim(paths: Paths, dist: string): void {
+  const shim = join(paths.bin, "sb");
+  const script = `#!/bin/sh\nexec ${shellQuote(process.execPath)} ${shellQuote(join(dist, "sb.cjs"))} "$@"\n`;
+  writeFileSync(`${shim}.new`, script, { mode: 0o700 });
+  renameSync(`${shim}.new`, shim);
+}

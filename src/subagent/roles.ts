@@ -1,0 +1,61 @@
+import { readdir, readFile, stat } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { parse } from "yaml";
+import { z } from "zod";
+import type { Role } from "../../actors/subagent/ports.ts";
+import { reasonOf } from "../../machines/refusal.ts";
+import { describeIssues } from "../protocol/fields.ts";
+
+const roleFileBytes = 256 * 1024;
+
+/** Other keys belong to other packages that read the same files. */
+const frontMatter = z.object({
+  name: z.string().trim().nullish(),
+  description: z.string().nullish(),
+  model: z.string().trim().nullish(),
+  thinking: z.string().nullish(),
+  tools: z.union([z.array(z.string()), z.string().transform((list) => list.split(/[\s,]+/).filter(Boolean))]).nullish(),
+});
+
+/** A file that cannot be read still hides the roles of that name below it: the user meant theirs. */
+export type RoleEntry = Role | { name: string; problem: string };
+
+async function readRole(path: string): Promise<Role> {
+  const file = await stat(path);
+  if (!file.isFile() || file.size > roleFileBytes) throw new Error("it must be a regular file of at most 256 KB");
+  const text = new TextDecoder("utf-8", { fatal: true })
+    .decode(await readFile(path))
+    .replaceAll(/\r\n?/g, "\n")
+    .trim();
+  const [, head = "", body = text] = text.match(/^---[ \t]*\n(.*?)(?<=\n)---[ \t]*(?:\n|$)(.*)/s) ?? [];
+  if (body === text && text.startsWith("---")) throw new Error("its front matter has no closing ---");
+  const parsed = frontMatter.safeParse(parse(head, { schema: "failsafe", logLevel: "error" }) ?? {});
+  if (!parsed.success) throw new Error(describeIssues(parsed.error));
+  const { name, description, model, thinking, tools } = parsed.data;
+  return {
+    name: name || basename(path, ".md"),
+    description: description ?? "",
+    prompt: body.trim(),
+    model: model ? [model, thinking].filter(Boolean).join(":") : null,
+    tools: tools?.length ? tools : null,
+  };
+}
+
+/** The roles in these folders by lower-case name. An earlier folder goes before a later one. */
+export async function readRoles(folders: readonly string[]): Promise<Map<string, RoleEntry>> {
+  const listed = await Promise.all(
+    folders.map(async (folder) => (await readdir(folder).catch(() => [])).sort().map((file) => join(folder, file))),
+  );
+  const entries = await Promise.all(
+    listed
+      .flat()
+      .filter((path) => path.endsWith(".md"))
+      .map((path) =>
+        readRole(path).catch((error: unknown) => ({
+          name: basename(path, ".md"),
+          problem: `the role file ${path} cannot be used: ${reasonOf(error).split("\n")[0]}`,
+        })),
+      ),
+  );
+  return new Map(entries.reverse().map((entry) => [entry.name.toLowerCase(), entry]));
+}

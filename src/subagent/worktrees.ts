@@ -1,0 +1,99 @@
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { Environment } from "../../actors/presence/ports.ts";
+import type { Worktrees } from "../../actors/subagent/ports.ts";
+import { Refusal } from "../../machines/refusal.ts";
+import type { WorkState, Worktree } from "../../machines/subagent/types.ts";
+import { commitOf, git, tryGit } from "../git/git.ts";
+import type { Repository } from "../git/locate-repository.ts";
+
+export interface WorktreeWish {
+  id: string;
+  name: string;
+  branch?: string | undefined;
+  base?: string | undefined;
+  /** Branches that other children will make, and may not have made yet. */
+  isPromised(branch: string): boolean;
+}
+
+const uncommittedShown = 40;
+
+const slug = (name: string): string =>
+  name
+    .replaceAll(/[^\p{L}\p{N}_]+/gu, "-")
+    .replaceAll(/^-|-$/g, "")
+    .slice(0, 40) || "work";
+
+export class GitWorktrees implements Worktrees {
+  readonly #folder: string;
+  /** Two `worktree add` at once can read each other's half-written records, so they take turns. */
+  readonly #turns = new Map<string, Promise<unknown>>();
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  /** Chooses the branch, base and place, and changes nothing. What cannot work is refused here, at once. */
+  async plan({ checkout, main }: Repository, wish: WorktreeWish): Promise<Worktree> {
+    const usual = `sb/${slug(wish.name)}`;
+    const [base, tip] = await Promise.all([
+      commitOf(checkout, wish.base || "HEAD"),
+      commitOf(checkout, `refs/heads/${wish.branch || usual}`),
+    ]);
+    if (!base) {
+      const cause = wish.base ? `the base ${wish.base} is no commit in ${checkout}` : `${checkout} has no commit yet`;
+      throw new Refusal("unknown-base", `${cause}. Name another worktree.base, or pass worktree: false.`);
+    }
+    const path = join(this.#folder, slug(basename(main)), `${slug(wish.name)}-${wish.id}`);
+    if (!wish.branch) {
+      const branch = tip || wish.isPromised(usual) ? `${usual}-${wish.id.slice(-5)}` : usual;
+      return { repository: main, path, branch, base };
+    }
+    await this.#refuseUnfitBranch(checkout, wish.branch, { exists: tip !== null, wish });
+    return { repository: main, path, branch: wish.branch, base: tip ?? base };
+  }
+
+  ensure({ repository, path, branch, base }: Worktree, env: Environment): Promise<void> {
+    const make = async (): Promise<void> => {
+      if (existsSync(join(path, ".git"))) return;
+      // Forgets this one worktree, if its folder was deleted by hand. `prune` would forget the user's too.
+      if (!existsSync(path)) await tryGit(repository, ["worktree", "remove", path]);
+      const exists = await commitOf(repository, `refs/heads/${branch}`);
+      await git(repository, ["worktree", "add", "--quiet", ...(exists ? [path, branch] : ["-b", branch, path, base])], {
+        env,
+      });
+    };
+    const turn = (this.#turns.get(repository) ?? Promise.resolve()).then(make, make);
+    this.#turns.set(repository, turn);
+    return turn;
+  }
+
+  async inspect({ path, branch, base }: Worktree): Promise<WorkState> {
+    const ref = `refs/heads/${branch}`;
+    const [head, commits, status] = await Promise.all([
+      git(path, ["rev-parse", "--verify", ref]),
+      git(path, ["rev-list", "--count", `${base}..${ref}`]),
+      git(path, ["-c", "core.quotePath=false", "status", "--porcelain", "--untracked-files=normal"]),
+    ]);
+    const changes = status.split("\n").filter(Boolean);
+    const more = changes.splice(uncommittedShown).length;
+    return { head, commits: Number(commits), uncommitted: more > 0 ? [...changes, `and ${more} more`] : changes };
+  }
+
+  async #refuseUnfitBranch(
+    checkout: string,
+    branch: string,
+    { exists, wish }: { exists: boolean; wish: WorktreeWish },
+  ): Promise<void> {
+    const ref = `refs/heads/${branch}`;
+    const refuse = (cause: string): Refusal => new Refusal("unfit-branch", `${cause}. Choose another worktree.branch.`);
+    if (branch.startsWith("-") || branch === "HEAD" || (await tryGit(checkout, ["check-ref-format", ref])).code !== 0) {
+      throw refuse(`${JSON.stringify(branch)} is no valid branch name`);
+    }
+    if (wish.isPromised(branch)) throw refuse(`another subagent works on ${branch}`);
+    if (!exists) return;
+    if (wish.base) throw refuse(`${branch} exists, so it cannot start at ${wish.base}`);
+    const [checkedOutIn] = (await git(checkout, ["for-each-ref", "--format=%(worktreepath)", ref])).split("\n");
+    if (checkedOutIn) throw refuse(`${branch} is checked out in ${checkedOutIn}`);
+  }
+}
