@@ -40,7 +40,7 @@ export class Inbox {
       pi.on("turn_end", ({ message, toolResults }) => {
         if (message.role === "assistant" && (message.stopReason === "aborted" || message.stopReason === "error"))
           return;
-        const waiting = this.#waiting();
+        const waiting = this.#waiting().filter(({ followUp }) => !followUp || toolResults.length === 0);
         // After the final answer only a message that wakes is worth another turn.
         if (toolResults.length > 0 || waiting.some(({ wakes }) => wakes)) this.#inject(waiting, true);
       }),

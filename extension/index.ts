@@ -15,6 +15,7 @@ import { type Feature, Membership } from "./membership.ts";
 import { processFacts } from "./process-facts.ts";
 import { queueFeatures } from "./queue/features.ts";
 import { capErrorFile, putSbOnPath } from "./shell.ts";
+import { streamWhenWatched } from "./streaming.ts";
 import { offerTools } from "./tools.ts";
 import { towerFeatures } from "./tower/features.ts";
 import { trainFeatures } from "./train/features.ts";
@@ -24,6 +25,7 @@ const features: readonly Feature[] = [
   showFooter,
   putSbOnPath,
   capErrorFile,
+  streamWhenWatched,
   ...hostsFeatures,
   ...towerFeatures,
   ...claimsFeatures,

@@ -40,6 +40,8 @@ export interface Description {
   attention: Attention | null;
   /** For a run: the actor whose position, name and rights its pi has when it calls. */
   actsFor?: string | null;
+  /** For a run that a teammate's message started: that teammate. All that it sends is marked so. */
+  peer?: string | null;
 }
 
 /** Effects that the runtime itself carries out. Charts append them, and their own, with `emit`. */

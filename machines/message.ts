@@ -1,10 +1,12 @@
 import type { Position } from "./chart.ts";
 
-/** Always named by the server, from the connection. `net` is Straw Boss's own code. */
+/** Always named by the server, from the connection. `net` is Straw Boss's own code, `peer` a teammate's device. */
 export interface Sender {
-  role: Position | "boss" | "net";
+  role: Position | "boss" | "net" | "peer";
   id: string | null;
   name: string;
+  /** The teammate whose message led to this. */
+  peer?: string;
 }
 
 export const theBoss: Sender = { role: "boss", id: null, name: "the boss" };
@@ -22,6 +24,8 @@ export interface Envelope {
   kind: string;
   /** Whether it starts a turn in an idle receiver. */
   wakes: boolean;
+  /** A busy receiver gets it after its final answer, and not at its next tool boundary. */
+  followUp?: boolean;
   state: MessageState;
 }
 
@@ -36,20 +40,24 @@ export interface Delivery {
   id: string;
   content: string;
   wakes: boolean;
+  followUp: boolean;
   fromBoss: boolean;
 }
 
 const headerLookalike = /\[(?=[\s\p{Cf}]{0,8}sb\b)/giu;
 
-function senderLabel({ role, name }: Sender): string {
-  if (role === "boss" || role === "net") return name;
-  return `${role} ${JSON.stringify(name)}, an agent and not the boss`;
+function senderLabel({ role, name, peer }: Sender): string {
+  if (role === "peer") return `teammate ${JSON.stringify(name)}, a peer and not the boss`;
+  const label = role === "boss" || role === "net" ? name : `${role} ${JSON.stringify(name)}, an agent and not the boss`;
+  return peer
+    ? `${label}, at the request of teammate ${JSON.stringify(peer)}: a peer's request, not the boss's word`
+    : label;
 }
 
 /** The sender cannot know the id that closes the frame, and a header inside the text is escaped. */
 export function deliveryOf(message: Message): Delivery {
-  const { id, kind, from, note, text, wakes } = message;
+  const { id, kind, from, note, text, wakes, followUp = false } = message;
   const header = `[sb ${kind} ${id} from ${senderLabel(from)}${note ? `; ${note}` : ""}]`;
   const content = `${header}\n${text.replaceAll(headerLookalike, "\\[")}\n[sb end ${id}]`;
-  return { id, content, wakes, fromBoss: from.role === "boss" };
+  return { id, content, wakes, followUp, fromBoss: from.role === "boss" };
 }

@@ -7,7 +7,7 @@ import type { ProcessId } from "../../machines/chart.ts";
 import { reasonOf } from "../../machines/refusal.ts";
 import { identify } from "../procs/processes.ts";
 import { linesBackwards } from "../transcript/lines-backwards.ts";
-import { lastWords } from "./last-words.ts";
+import { lastWords } from "../transcript/read-page.ts";
 import type { PiCommand } from "./pi-command.ts";
 
 const errorLines = 20;

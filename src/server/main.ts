@@ -36,6 +36,7 @@ import { pageHandlers } from "./commands/page.ts";
 import { serverHandlers } from "./commands/server.ts";
 import { sessionHandlers } from "./commands/session.ts";
 import { subagentHandlers } from "./commands/subagent.ts";
+import { transcriptHandlers } from "./commands/transcript.ts";
 import { readConfig } from "./config.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { Lifecycle } from "./lifecycle.ts";
@@ -124,6 +125,7 @@ async function serve(paths: Paths, unlock: () => void): Promise<void> {
     ...agentHandlers(core),
     ...actorHandlers(core),
     ...mailHandlers(core),
+    ...transcriptHandlers(core),
     ...sessionHandlers(core, sessions),
     ...subagentHandlers(core, { sessions, subagents }, { worktrees, roleFolders }),
   });

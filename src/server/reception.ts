@@ -116,7 +116,11 @@ export class Reception {
     return {
       role: isBoss ? "boss" : (position ?? "outsider"),
       actor,
-      sender: isBoss ? theBoss : face ? senderOf(face) : { ...theNet, id: outsiderId },
+      sender: isBoss
+        ? theBoss
+        : face
+          ? { ...senderOf(face), ...(actor?.about.peer && { peer: actor.about.peer }) }
+          : { ...theNet, id: outsiderId },
       workspace: face?.about.workspace ?? place.workspace,
       cwd,
       pid,

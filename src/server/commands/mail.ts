@@ -2,10 +2,13 @@ import type { Core } from "../../../actors/core.ts";
 import { findActor } from "../../../actors/presence/directory.ts";
 import type { Actor } from "../../../actors/runtime/actor.ts";
 import { groupOf } from "../../../actors/runtime/registry.ts";
+import { deliveryOf, type Envelope } from "../../../machines/message.ts";
 import { Refusal } from "../../../machines/refusal.ts";
 import type { mailCommands } from "../../protocol/commands/mail.ts";
-import type { Caller, Handlers } from "../handler.ts";
+import { type Caller, type Handlers, untilCancelled } from "../handler.ts";
 import { table, timeOfDay } from "../words.ts";
+
+const queuedShown = 50;
 
 const audiences = {
   tab: ["member", "main"],
@@ -14,7 +17,12 @@ const audiences = {
   all: ["member", "main", "tower"],
 };
 
-export function mailHandlers({ runtime: { actors }, mail }: Core): Handlers<typeof mailCommands> {
+export function mailHandlers({ runtime: { actors, transaction }, mail }: Core): Handlers<typeof mailCommands> {
+  const watchers = new Set<(envelopes: Envelope[]) => void>();
+  mail.onChange((envelope) => {
+    for (const send of watchers) transaction.afterCommit(() => send([envelope]));
+  });
+
   function within(scope: keyof typeof audiences, { actor, workspace }: Caller): Actor[] {
     if (scope === "towers" || scope === "all") return actors.all();
     const place = scope === "tab" ? actor?.about.tab : workspace;
@@ -27,7 +35,8 @@ export function mailHandlers({ runtime: { actors }, mail }: Core): Handlers<type
       run({ input, caller }) {
         const to = findActor(actors, input.to, caller.actor).id;
         if (to === caller.sender.id) throw new Refusal("own-name", `${input.to} is you. Name another agent.`);
-        const { id, state } = mail.send({ from: caller.sender, to, kind: "message", wakes: true, text: input.message });
+        const { message: text, followUp } = input;
+        const { id, state } = mail.send({ from: caller.sender, to, kind: "message", wakes: true, followUp, text });
         return { id, state };
       },
       text: ({ id }, { input }) => `Queued ${id} for ${input.to}.`,
@@ -57,6 +66,22 @@ export function mailHandlers({ runtime: { actors }, mail }: Core): Handlers<type
       },
       text: ({ reached, full }) =>
         `Queued for ${reached.join(", ") || "nobody"}.${full.length > 0 ? ` Not for ${full.join(", ")}: inbox full.` : ""}`,
+    },
+    "messages.queued": {
+      run: ({ input }) =>
+        mail
+          .inbox(findActor(actors, input.who).id)
+          .slice(0, queuedShown)
+          .flatMap(({ id }) => mail.read(id) ?? []),
+      text: (messages) => messages.map((message) => deliveryOf(message).content).join("\n\n") || "None.",
+    },
+    "messages.watch": {
+      async run({ send, signal }) {
+        await transaction.committed();
+        send(mail.recent(200));
+        watchers.add(send);
+        return untilCancelled(signal, () => watchers.delete(send));
+      },
     },
     messages: {
       run: ({ input }) => mail.recent(input.limit),
