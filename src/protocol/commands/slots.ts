@@ -1,3 +1,60 @@
-import type { CommandTable } from "../command.ts";
+import { z } from "zod";
+import { anyone, type CommandTable, returns } from "../command.ts";
 
-export const slotsCommands = {} satisfies CommandTable;
+export interface SlotRow {
+  id: string;
+  /** The program, or what the net runs. */
+  label: string;
+  /** The agent that asked; null for the boss and for checks. */
+  actor: string | null;
+  by: string;
+  workspace: string | null;
+  state: "waiting" | "holding";
+  since: number;
+}
+
+export interface SlotsView {
+  max: number;
+  /** Holders, then those who wait, oldest first. */
+  slots: SlotRow[];
+}
+
+const id = z.string().regex(/^slot-[0-9a-z-]{8,40}$/);
+
+export const slotsCommands = {
+  slot: {
+    help: "Run a heavy command once one of this computer's slots is free: sb slot -- npm test",
+    input: z.strictObject({
+      command: z.array(z.string()).min(1),
+      orRun: z.boolean().optional().describe("Run it at once if there is no server"),
+    }),
+    callers: anyone,
+    output: returns<null>(),
+    cli: { words: "slot", positional: ["command..."], local: "always", ownTerminal: true },
+  },
+  slots: {
+    help: "Show who holds a slot, and who waits for one",
+    input: z.strictObject({}),
+    callers: anyone,
+    output: returns<SlotsView>(),
+    repeatable: true,
+    cli: { words: "slots" },
+  },
+  "slot.take": {
+    help: "Wait for a slot, and hold it for as long as the calling process lives",
+    input: z.strictObject({ id, label: z.string().max(1000) }),
+    callers: anyone,
+    output: returns<null>(),
+    /** `env` is for the command. */
+    stream: returns<{ waiting: string } | { env: Record<string, string> }>(),
+    repeatable: true,
+    waits: true,
+  },
+  "slot.release": {
+    help: "Give back the calling process's slot",
+    input: z.strictObject({ id }),
+    callers: anyone,
+    output: returns<null>(),
+    repeatable: true,
+  },
+} satisfies CommandTable;

@@ -1,3 +1,88 @@
-import type { CommandTable } from "../command.ts";
+import { z } from "zod";
+import type { BudgetView } from "../../../machines/spend/budget.ts";
+import { type CostReport, costGroupings } from "../../../machines/spend/ledger.ts";
+import { anyone, type CommandTable, returns } from "../command.ts";
+import { noInput, whoField } from "../fields.ts";
 
-export const spendCommands = {} satisfies CommandTable;
+const scope = {
+  scope: z
+    .enum(["launched", "net", "workspace", "tab", "agent"])
+    .describe("launched is the agents that the net itself starts; net is all"),
+  who: z.string().trim().min(1).max(4096).optional().describe("The agent; one in the tab; the workspace's folder"),
+};
+
+const pausing = { input: noInput, callers: ["boss"], output: returns<{ paused: boolean }>() } as const;
+
+export const spendCommands = {
+  cost: {
+    help: "Show tokens and cost",
+    input: z.strictObject({
+      by: z.enum(costGroupings).default("agent").describe("What a row is"),
+      since: z
+        .union([z.string(), z.number()])
+        .default("30d")
+        .describe("today, all, a date, or a span such as 90m, 8h or 7d"),
+      agent: whoField.optional().describe("Only this agent and its subagents"),
+    }),
+    callers: anyone,
+    output: returns<CostReport>(),
+    repeatable: true,
+    cli: { words: "cost" },
+  },
+  budget: {
+    help: "Show each budget, and how much of it is spent",
+    input: noInput,
+    callers: anyone,
+    output: returns<BudgetView[]>(),
+    repeatable: true,
+    cli: { words: "budget" },
+  },
+  "budget.set": {
+    help: "Set a budget. It warns, then pauses its agents at a turn's boundary and asks you",
+    input: z
+      .strictObject({
+        ...scope,
+        usd: z.number().positive().optional().describe("Dollars"),
+        tokens: z.int().positive().optional().describe("Tokens, of all models"),
+        total: z.boolean().optional().describe("For all time, and not for each day"),
+      })
+      .refine(({ usd, tokens }) => usd ?? tokens, "give --usd, --tokens or both"),
+    callers: ["boss"],
+    output: returns<BudgetView>(),
+    cli: { words: "budget set", positional: ["scope", "who"] },
+  },
+  "budget.remove": {
+    help: "Remove a budget that was set. For launched, the ceiling of config.json holds again",
+    input: z.strictObject(scope),
+    callers: ["boss"],
+    output: returns<null>(),
+    cli: { words: "budget remove", positional: ["scope", "who"] },
+  },
+  pause: {
+    ...pausing,
+    help: "Halt the whole net: no model request, tool call or check starts until sb resume",
+    cli: { words: "pause" },
+  },
+  resume: { ...pausing, help: "Continue after sb pause", cli: { words: "resume" } },
+  "agent.turn": {
+    help: "State that the calling agent's turn has ended. Any hold that its spend causes is pushed before the answer",
+    input: z.object({
+      answered: z.boolean(),
+      /** Its run would end here, on a rate or usage limit. */
+      limit: z.object({ provider: z.string().max(200), retryAfterMs: z.number().min(0).nullable() }).optional(),
+    }),
+    callers: anyone,
+    output: returns<null>(),
+    repeatable: true,
+  },
+  "agent.pulse": {
+    help: "Answer a probe: how long the calling agent has been without progress",
+    input: z.object({
+      quietMs: z.number(),
+      tool: z.object({ name: z.string().max(200), ms: z.number() }).nullable(),
+    }),
+    callers: anyone,
+    output: returns<null>(),
+    repeatable: true,
+  },
+} satisfies CommandTable;
