@@ -1,3 +1,29 @@
-import type { Feature } from "../membership.ts";
+import type { Feature, Membership } from "../membership.ts";
 
-export const claimsFeatures: readonly Feature[] = [];
+const patienceMs = 1000;
+
+/** Git must be asked before the file changes, so a write waits for the server: briefly, and not while that hangs. */
+function announceWrites(membership: Membership): void {
+  let overdue = false;
+  membership.untilEnd(
+    membership.pi.on("tool_call", async ({ toolName, input }) => {
+      const { path } = input as { path?: unknown };
+      if ((toolName !== "write" && toolName !== "edit") || typeof path !== "string") return;
+      if (overdue || !membership.line.connected || !membership.profile.position) return;
+      await new Promise<void>((resolve) => {
+        const timer = setTimeout(() => {
+          overdue = true;
+          resolve();
+        }, patienceMs);
+        const answered = (): void => {
+          overdue = false;
+          clearTimeout(timer);
+          resolve();
+        };
+        membership.line.client.request("file.writing", { path }).then(answered, answered);
+      });
+    }),
+  );
+}
+
+export const claimsFeatures: readonly Feature[] = [announceWrites];

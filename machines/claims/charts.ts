@@ -1,3 +1,5 @@
 import type { AnyChart } from "../chart.ts";
+import { boardChart } from "./board.ts";
+import { claimChart } from "./claim.ts";
 
-export const claimsCharts: readonly AnyChart[] = [];
+export const claimsCharts: readonly AnyChart[] = [claimChart, boardChart];

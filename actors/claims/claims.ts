@@ -1,0 +1,155 @@
+import { type ClaimEvent, claimChart, claimGroup } from "../../machines/claims/claim.ts";
+import { covers, listResources, type Resource } from "../../machines/claims/resource.ts";
+import { theBoss } from "../../machines/message.ts";
+import { Refusal } from "../../machines/refusal.ts";
+import type { Core } from "../core.ts";
+import { newId } from "../runtime/new-id.ts";
+import type { Change } from "../runtime/runtime.ts";
+import { type Claim, claimsOf, isHeld, judge, rivalsOf, sharedPart } from "./clashes.ts";
+
+export const bossHolder = "boss";
+const maxPerHolder = 200;
+
+export interface ClaimNews {
+  kind: "granted" | "queued" | "released" | "refused" | "collision";
+  workspace: string | null;
+  /** The agent that it is about; null for the boss. */
+  by: string | null;
+  text: string;
+}
+
+const holderNews = {
+  granted: "You now hold what you waited for",
+  refused: "Your wait became a deadlock and was ended. Release what you hold, then claim it all in one call",
+  revoked: "The boss took this claim from you",
+};
+
+/** Grants, queues and ends claims. No model is asked. */
+export class Claims {
+  readonly #core: Core;
+  readonly #listeners: ((news: ClaimNews) => void)[] = [];
+  #advancing = false;
+
+  constructor(core: Core) {
+    const { runtime, mail } = core;
+    this.#core = core;
+    runtime.onEffect(claimChart, "holder.tell", ({ news }, { context: { holder, resources, workspace } }) => {
+      if (holder === bossHolder || runtime.actors.get(holder)?.ended) return;
+      mail.notify(holder, `${holderNews[news]}: ${listResources(resources, workspace)}.`, { wakes: true });
+    });
+    runtime.onStep(claimChart, (change) => this.#stepped(change));
+    runtime.onAnyStep(({ before, actor }) => {
+      if (!actor.ended || before?.ended) return;
+      // Waits first, or ending a held claim could grant one of them to the dead.
+      const own = claimsOf(runtime.actors, actor.id).sort((a, b) => Number(isHeld(a)) - Number(isHeld(b)));
+      for (const { id } of own) runtime.tell(claimChart, id, { type: "holderEnded" });
+    });
+  }
+
+  /** Told inside the transaction. */
+  onNews(listener: (news: ClaimNews) => void): void {
+    this.#listeners.push(listener);
+  }
+
+  announce(news: ClaimNews): void {
+    for (const listener of this.#listeners) listener(news);
+  }
+
+  nameOf(holder: string): string {
+    return holder === bossHolder ? theBoss.name : (this.#core.runtime.actors.get(holder)?.about.name ?? holder);
+  }
+
+  /** Asking again for what one has, or waits for, changes nothing. Returns the claim that decides the answer. */
+  take(holder: string, workspace: string | null, wanted: readonly Resource[]): Claim {
+    const { runtime } = this.#core;
+    if (runtime.actors.get(holder)?.ended) throw new Refusal("ended", "you have left the net, and can hold nothing.");
+    const own = claimsOf(runtime.actors, holder);
+    const covering = (resource: Resource): Claim | undefined =>
+      own.find(({ context }) => context.resources.some((mine) => covers(mine, resource)));
+    const pending = wanted.map(covering).find((claim) => claim && !isHeld(claim));
+    const resources = [...new Set(wanted)].filter((resource) => !covering(resource));
+    if (resources.length === 0) return pending ?? (wanted.map(covering)[0] as Claim);
+    if (own.reduce((sum, { context }) => sum + context.resources.length, resources.length) > maxPerHolder)
+      throw new Refusal("too-many-claims", `one agent claims at most ${maxPerHolder} things. Claim their folder.`);
+    const id = newId("c");
+    const queue = new Set(this.#waiting().map((claim) => claim.id));
+    const asked = runtime.create(claimChart, id, { id, holder, workspace, resources });
+    const claim = runtime.ask(claimChart, id, this.#check(asked, queue));
+    return isHeld(claim) ? (pending ?? claim) : claim;
+  }
+
+  /** Gives up what lies within `resources`, or everything. Returns what went. */
+  release(holder: string, resources: readonly Resource[] | "all"): Resource[] {
+    const { runtime } = this.#core;
+    return claimsOf(runtime.actors, holder).flatMap(({ id, context }) => {
+      const going = context.resources.filter(
+        (own) => resources === "all" || resources.some((resource) => covers(resource, own)),
+      );
+      if (going.length > 0) runtime.tell(claimChart, id, { type: "release", resources: going });
+      return going;
+    });
+  }
+
+  /** Others' claims that touch `resources`, each as a sentence. */
+  clashes(holder: string, resources: readonly Resource[], workspace: string | null): string[] {
+    return rivalsOf(this.#core.runtime.actors, holder, resources).map((rival) => {
+      const what = listResources(sharedPart(rival, resources), workspace);
+      return `${this.nameOf(rival.context.holder)} ${isHeld(rival) ? "holds" : "waits for"} ${what}`;
+    });
+  }
+
+  /** Longest wait first. */
+  #waiting(): Claim[] {
+    return this.#core.runtime.actors.living(claimChart, claimGroup.waiting).sort((a, b) => a.createdAt - b.createdAt);
+  }
+
+  #check(claim: Claim, earlier: ReadonlySet<string>): Extract<ClaimEvent, { type: "check" }> {
+    const { waitsFor, cycle } = judge(this.#core.runtime.actors, claim, earlier);
+    return { type: "check", waitsFor, facts: { cycle: cycle?.map((holder) => this.nameOf(holder)) ?? null } };
+  }
+
+  /** Each waiter is judged after the step of the one before it, so they are asked and not told. */
+  #advanceQueue(): void {
+    if (this.#advancing) return;
+    this.#advancing = true;
+    try {
+      // A refusal frees those who stood behind it, and a grant can close a cycle further up.
+      while (this.#walkQueue());
+    } finally {
+      this.#advancing = false;
+    }
+  }
+
+  /** Returns whether a waiter left the queue. */
+  #walkQueue(): boolean {
+    const { runtime } = this.#core;
+    const queue = this.#waiting();
+    const earlier = new Set<string>();
+    for (const claim of queue) {
+      try {
+        if (!isHeld(runtime.ask(claimChart, claim.id, this.#check(claim, earlier)))) earlier.add(claim.id);
+      } catch (error) {
+        // The chart has told the waiter; the one who released is not to blame.
+        if (!(error instanceof Refusal)) throw error;
+      }
+    }
+    return runtime.actors.groupSize(claimGroup.waiting) < queue.length;
+  }
+
+  #stepped({ before, actor, event, step }: Change<Claim["context"], ClaimEvent>): void {
+    if (!before) return;
+    const { holder, workspace, waitsFor } = actor.context;
+    const say = (kind: ClaimNews["kind"], verb: string, rest = ""): void => {
+      const what = listResources(event.type === "release" ? event.resources : actor.context.resources, workspace);
+      const by = holder === bossHolder ? null : holder;
+      this.announce({ kind, workspace, by, text: `${this.nameOf(holder)} ${verb} ${what}${rest}` });
+    };
+    if (step.refusal) say("refused", "was refused", ", to avoid a deadlock");
+    else if (event.type !== "check") say("released", event.type === "release" ? "released" : "lost");
+    else if (isHeld(actor)) say("granted", "holds");
+    else if (before.active.has("open.asked"))
+      say("queued", "waits for", `, behind ${waitsFor.map((other) => this.nameOf(other)).join(", ")}`);
+    // A claim that is only queued or refused changes nothing for the others.
+    if (event.type !== "check" || isHeld(actor)) this.#advanceQueue();
+  }
+}

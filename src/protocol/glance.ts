@@ -1,0 +1,43 @@
+import type { ActorView } from "../../machines/actor-view.ts";
+
+export { folderOf, workspaceName } from "../../machines/hosts/workspace.ts";
+export type { ActorView };
+
+export type Tone = "busy" | "calm" | "asking" | "bad";
+
+export interface Glance {
+  word: string;
+  tone: Tone;
+}
+
+const tones: Readonly<Record<string, Tone>> = {
+  working: "busy",
+  commanding: "busy",
+  running: "busy",
+  starting: "busy",
+  preparing: "busy",
+  collecting: "busy",
+  checking: "busy",
+  landing: "busy",
+  failed: "bad",
+  died: "bad",
+};
+
+/** The one word that says how an actor is doing. */
+export function glanceOf({ states, health, attention, position }: ActorView): Glance {
+  if (health !== "ok") return { word: health, tone: "bad" };
+  if (attention) return { word: "needs you", tone: "asking" };
+  if (states.some((path) => path.endsWith(".away"))) return { word: "away", tone: "bad" };
+  const telling = (states.find((path) => path.includes("activity.")) ?? states[0] ?? "").split(".");
+  const word = telling.at(-1) ?? "";
+  if (word === "waiting" && position !== "train" && position !== "tower" && position !== "head")
+    return { word: "needs you", tone: "asking" };
+  return { word, tone: telling.map((part) => tones[part]).findLast(Boolean) ?? "calm" };
+}
+
+export function age(since: number): string {
+  const seconds = Math.max(0, Math.round((Date.now() - since) / 1000));
+  if (seconds < 120) return `${seconds}s`;
+  if (seconds < 7200) return `${Math.round(seconds / 60)}m`;
+  return seconds < 172_800 ? `${Math.round(seconds / 3600)}h` : `${Math.round(seconds / 86_400)}d`;
+}

@@ -1,0 +1,41 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { call } from "../support/model.ts";
+import { startNet } from "../support/net.ts";
+
+test("a pi that writes into another agent's uncommitted edits or claim is noticed, and both are told once", async () => {
+  const net = await startNet();
+  const repo = net.repo("app", { "a.ts": "a", "b.ts": "b", "c.ts": "c", "d.ts": "d" });
+  const worktree = join(net.home, "wt");
+  net.git(repo, "worktree", "add", "-q", worktree);
+  const [ann, gone] = [await net.agent("ann", { cwd: repo }), await net.agent("gone", { cwd: repo })];
+  async function edit(agent, path) {
+    await agent.request("file.writing", { path });
+    net.write(path, "edited");
+  }
+  await edit(ann, join(repo, "b.ts"));
+  net.git(repo, "commit", "-qam", "B");
+  await edit(ann, join(repo, "a.ts"));
+  await edit(ann, join(worktree, "c.ts"));
+  await edit(gone, join(repo, "d.ts"));
+  await gone.request("session.leave", {});
+  await ann.request("claims.change", { claim: ["docs"] });
+  const bob = await net.pi({ cwd: repo, name: "bob" });
+
+  const write = (path) => call("write", { path, content: "bob" });
+  const files = ["b.ts", "c.ts", "d.ts", "a.ts", "a.ts", "docs/x.md", "docs/y.md"];
+  const results = await bob.run(net.model.script(...files.map(write), call("boss_claim", { claim: ["docs/x.md"] })));
+  await edit(ann, join(repo, "a.ts"));
+
+  await bob.received("bob is writing a.ts, where ann has uncommitted edits");
+  await bob.received("bob is writing docs/x.md, where ann holds a claim");
+  await net.boss.request("send", { to: "ann", message: "last" });
+  await ann.received("last");
+  expect(ann.messages.flatMap(({ content }) => content.match(/writing \S+/) ?? [])).toEqual([
+    "writing a.ts,",
+    "writing docs/x.md,",
+  ]);
+  expect(readFileSync(join(repo, "docs/y.md"), "utf8")).toBe("bob");
+  expect(results.at(-1).text).toContain("docs/x.md is taken by ann");
+});
