@@ -44,7 +44,8 @@ export function offerTools(membership: Membership): void {
   function apply(): void {
     const { position, allowedTools } = membership.profile;
     const commands = toolCommands.filter(
-      ({ tool }) => position && tool.positions.includes(position) && !foreign.has(tool.name),
+      ({ tool }) =>
+        position && (tool.positions.includes(position) || allowedTools?.includes(tool.name)) && !foreign.has(tool.name),
     );
     offered = commands.map(({ tool }) => tool.name);
     for (const command of commands.filter(({ tool }) => !own.has(tool.name))) {
@@ -53,7 +54,7 @@ export function offerTools(membership: Membership): void {
     }
     const active = pi.getActiveTools();
     const others = allowedTools ?? (wasRestricted ? usual : active.filter((name) => !own.has(name)));
-    const wanted = [...others, ...offered];
+    const wanted = [...new Set([...others, ...offered])];
     wasRestricted = allowedTools !== null;
     if (wanted.join() !== active.join()) pi.setActiveTools(wanted);
   }

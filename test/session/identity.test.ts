@@ -1,0 +1,126 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+import { call, gate, plan } from "../support/model.ts";
+import { startNet } from "../support/net.ts";
+import { piCli } from "../support/pi.ts";
+import { terminal } from "../support/tmux.ts";
+
+const sessionsOf = async (net) => (await net.json("actor", "ls", "--all")).filter(({ chart }) => chart === "session");
+
+test("of twenty that race in one tab one becomes main, and only /boss displaces it", async () => {
+  const net = await startNet();
+  const env = { STRAW_BOSS_TAB: "shared" };
+  const racers = await Promise.all(Array.from({ length: 20 }, (_, index) => net.agent(`racer-${index}`, { env })));
+  const outcomes = await Promise.allSettled(racers.map((racer) => racer.request("session.promote", {})));
+  const winners = racers.filter((_, index) => outcomes[index].status === "fulfilled");
+  expect(winners).toHaveLength(1);
+
+  const pi = await net.pi({ name: "late", env });
+  const [refused] = await pi.run(net.model.script(call("boss_promote")));
+  expect(refused.text).toMatch(/^sb: this tab already has a main, racer-\d+/);
+  expect(net.model.requests[0].tools).not.toContain("boss_duty");
+  expect(await pi.boss()).toBe("late is this tab's main.");
+  await winners[0].received("You are a member now");
+  expect((await sessionsOf(net)).filter(({ position }) => position === "main")).toMatchObject([{ name: "late" }]);
+  await pi.run("again");
+  expect(net.model.requests.at(-1).tools).toContain("boss_duty");
+  expect(net.model.requests.at(-1).messages[0].text).toContain("your tab's main");
+});
+
+test("role and id survive /new, resume and a restart of the server", async () => {
+  const net = await startNet();
+  const pi = await net.pi({ name: "lead" });
+  await pi.run(net.model.script(call("boss_promote"), plan()));
+  const before = await net.actor("lead", "planned");
+  await net.json("restart");
+  await net.watch();
+  await net.actor(({ id, seq }) => id === pi.id && seq > before.seq, "online");
+
+  await pi.rpc("new_session");
+  await net.actor(({ id, transcript }) => id === pi.id && transcript !== before.transcript, "unplanned");
+  await pi.run("a new conversation");
+  const file = await pi.sessionFile();
+  const twin = await net.pi({ args: ["--session", file], join: false });
+  await twin.event(({ statusText }) => statusText?.includes("already in the net as lead"));
+  await twin.kill();
+  await pi.quit();
+  await net.actor("lead", "quit");
+
+  await net.pi({ args: ["--session", file] });
+  expect(await sessionsOf(net)).toMatchObject([{ id: pi.id, position: "main", ended: false }]);
+});
+
+test("on a terminal: the hint, the footer, completion, /reload, and a lost terminal as a death", async () => {
+  const net = await startNet();
+  const screen = terminal(net, [process.execPath, piCli, "--name", "lead"], { cwd: net.repo(), columns: 130 });
+  await screen.shows("Joined the Straw Boss net");
+  await screen.shows("sb: lead · member");
+  screen.type("/boss actor l");
+  await screen.shows("Print an actor's journal");
+  screen.keys("C-u");
+  const enter = async (line) => {
+    // Pasted, so that no completion list opens and takes the Enter.
+    screen.type(`\u001b[200~${line}\u001b[201~`);
+    screen.keys("Enter");
+  };
+  await enter("/boss");
+  await screen.shows("sb: lead · main");
+  const { id, seq } = await net.actor("lead", "main");
+  await enter("/reload");
+  await screen.shows("Reloaded");
+  await net.actor((actor) => actor.id === id && actor.seq > seq, "online");
+
+  const busy = gate();
+  await enter(net.model.script(call("subagent", { name: "s", agent: "scout", task: net.model.script(busy) })));
+  await busy.reached;
+  await net.actor("lead", "commanding");
+  screen.close();
+  await net.actor("lead", "died");
+  busy.open();
+  await net.actor("s", "done");
+  expect(await sessionsOf(net)).toMatchObject([{ id, position: "main" }]);
+});
+
+test("a session stays out by STRAW_BOSS=off, an ignored folder, being one-shot, or /boss leave", async () => {
+  const net = await startNet({ config: { ignore: ["~/private"] } });
+  net.write("private/deep/file", "");
+  const outsiders = [{ env: { STRAW_BOSS: "off" } }, { cwd: `${net.home}/private/deep` }];
+  for (const options of outsiders) await (await net.pi({ ...options, join: false })).run("hello");
+  const oneShot = promisify(execFile)(process.execPath, [piCli, "-p", "hello"], { cwd: net.home, env: net.env });
+  oneShot.child.stdin.end();
+  await oneShot;
+  expect(net.model.requests.map(({ tools }) => tools.includes("subagent"))).toEqual([false, false, false]);
+  expect(await sessionsOf(net)).toEqual([]);
+
+  const pi = await net.pi({ name: "guest" });
+  await pi.boss("leave");
+  await pi.run("hello");
+  expect(net.model.requests.at(-1).tools).not.toContain("subagent");
+  expect(await net.json("actor", "ls")).toEqual([]);
+  await pi.boss("join");
+  await pi.run("hello");
+  expect(net.model.requests.at(-1).tools).toContain("subagent");
+  expect(await net.json("actor", "ls")).toMatchObject([{ id: pi.id }]);
+});
+
+test("activity tells working, waiting on the boss, failed and idle apart", async () => {
+  const net = await startNet();
+  const asks = net.write(
+    "asks.js",
+    `export default (pi) => pi.registerCommand("ask", { handler: (_, ctx) => ctx.ui.confirm("Sure?", "") });`,
+  );
+  const pi = await net.pi({ name: "lead", args: ["-e", asks] });
+  const busy = gate({ fail: { status: 400, message: "no such model" } });
+  await pi.rpc("prompt", { message: net.model.script(busy) });
+  await net.actor("lead", "working");
+  busy.open();
+  await net.actor("lead", "failed");
+  await pi.run(net.model.script());
+  await net.actor("lead", "idle");
+  pi.write({ type: "prompt", message: "/ask" });
+  await net.actor("lead", "waiting");
+  const { id } = await pi.event(({ method }) => method === "confirm");
+  pi.write({ type: "extension_ui_response", id, confirmed: true });
+  expect((await net.actor("lead", "idle")).ended).toBe(false);
+});
