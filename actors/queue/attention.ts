@@ -1,0 +1,61 @@
+import type { Attention } from "../../machines/chart.ts";
+import { Refusal } from "../../machines/refusal.ts";
+import type { Subject } from "../core.ts";
+import { type Actor, viewOf } from "../runtime/actor.ts";
+import type { ChartOf } from "../runtime/registry.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import type { Items, Topic } from "./items.ts";
+
+const attentionOf = (actor: Actor): Attention | null => (actor.ended ? null : viewOf(actor).attention);
+
+/** An actor whose chart says that it needs the boss, or that the supervisor holds, has an item for as long. */
+export class AttentionItems implements Subject {
+  readonly #runtime: Runtime;
+  readonly #topic: Topic;
+  readonly #details = new Map<string, (actor: never) => string | undefined>();
+
+  constructor(runtime: Runtime, items: Items) {
+    this.#runtime = runtime;
+    this.#topic = items.topic("attention", (outcome, { context: { key } }) => {
+      if (outcome.verdict === "pick") this.#sendPicked(key, outcome.picks[0]?.[0]);
+    });
+    runtime.onAnyStep(({ before, actor }) => {
+      if (before?.about.attention || actor.about.attention) this.#follow(actor.id);
+    });
+    // The supervisor's rows are no steps of a chart, so they show only in the commit.
+    runtime.transaction.onCommit(({ steps }) => {
+      for (const { event, actor } of steps)
+        if (event.startsWith("supervisor.")) runtime.transaction.insist(() => this.#follow(actor));
+    });
+  }
+
+  /** For a chart whose request is too long or too private for its context: the item shows this text instead. */
+  details<Context>(chart: ChartOf<Context>, text: (actor: Actor<Context>) => string | undefined): void {
+    this.#details.set(chart.name, text);
+  }
+
+  start(): void {
+    const { actors, transaction } = this.#runtime;
+    for (const { id, supervision } of actors.all()) if (supervision) transaction.insist(() => this.#follow(id));
+  }
+
+  #follow(id: string): void {
+    const actor = this.#runtime.actors.get(id);
+    const attention = actor && attentionOf(actor);
+    if (!actor || !attention) return void this.#topic.withdraw(id);
+    const { kind, options } = attention;
+    const text = (!actor.supervision && this.#details.get(actor.chart.name)?.(actor as never)) || attention.text;
+    const takes = options.length > 0 ? ["pick" as const] : [];
+    this.#topic.raise({ key: id, actor: id, kind, text, options: options.map(({ label }) => label), takes });
+  }
+
+  #sendPicked(id: string, label: string | undefined): void {
+    const { actors, supervisor } = this.#runtime;
+    const actor = actors.get(id);
+    const event = actor && attentionOf(actor)?.options.find((option) => option.label === label)?.event;
+    if (!actor || !event) throw new Refusal("stale", "that no longer waits for you. See what waits now: sb queue");
+    if (actor.supervision?.health === "held") supervisor.release(actor, { retry: false });
+    else this.#runtime.ask(actor.chart, id, { type: event });
+    this.#follow(id);
+  }
+}
