@@ -35,7 +35,7 @@ function treeOf(views: ActorView[]): Node[] {
   const nodeOf = (view: ActorView): Node => ({ label: view, children: (byParent.get(view.id) ?? []).map(nodeOf) });
   const tabs = Map.groupBy(byParent.get(null) ?? [], ({ tab, id }) => tab ?? id);
   return [...tabs].flatMap(([tab, own]) =>
-    own.length > 1 ? [{ label: `tab ${tab.split(/[:/]/).at(-1)}`, children: own.map(nodeOf) }] : own.map(nodeOf),
+    own.length > 1 ? [{ label: `tab ${tab.split(/[:/#]/).at(-1)}`, children: own.map(nodeOf) }] : own.map(nodeOf),
   );
 }
 

@@ -1,0 +1,34 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { call, gate, plan } from "../support/model.ts";
+import { startNet } from "../support/net.ts";
+import { dist } from "../support/test-net.ts";
+import { terminal } from "../support/tmux.ts";
+
+test("sb top draws the net as it changes, fits a narrow terminal, and outlasts the server", async () => {
+  const net = await startNet();
+  const top = (options) => terminal(net, [process.execPath, join(dist, "sb.cjs"), "top"], options);
+  const wide = top();
+  await wide.shows("No agents yet");
+  const inTab = { cwd: net.repo("shop"), env: { STRAW_BOSS_TAB: "checkout" } };
+  const lead = await net.pi({ ...inTab, name: "lead" });
+  const mate = await net.agent("名前が長いメンバー-with-a-long-name", inTab);
+  await mate.request("session.todo", { action: "create", subject: "Tidy \x1b[2Jup" });
+  await mate.request("agent.report", { activity: "working", dialog: "Allow?" });
+  await net.agent("writer", { cwd: net.repo("docs") });
+  const task = `Look at the cart ${net.model.script(gate())}`;
+  await lead.run(net.model.script(plan(), call("subagent", { name: "alpha", agent: "scout", task })));
+
+  const screen = await wide.shows(/alpha +scout +● working +\d+s +Look at the cart/);
+  expect(screen).toMatch(/shop +~\/shop *\n└ tab checkout *\n {2}├ lead +main +● \w+ .*\n {2}│ └ alpha/);
+  expect(screen).toMatch(/member +◆ needs you .*Tidy ␛\[2Jup/);
+  const narrow = top({ columns: 32, rows: 14, env: { NO_COLOR: "1" } });
+  expect(await narrow.shows("alpha")).toMatch(/└ 名前.*… *◆ needs you/);
+
+  await net.sb("stop");
+  await wide.shows("no server");
+  await net.up();
+  await wide.shows(/Straw Boss .*agents/);
+  wide.keys("q");
+  await wide.shows("Pane is dead (status 0");
+});
