@@ -1,0 +1,115 @@
+import type { ElkExtendedEdge, ElkNode } from "elkjs/lib/elk-api.js";
+import type { OutlineEdge, OutlineNode } from "../../machines/outline.ts";
+import { chartMetrics, type DrawnTransition, type Size } from "../protocol/chart-drawing.ts";
+
+const { nameSize, rowSize, head, row, inset, labelInset } = chartMetrics;
+const padding = 12;
+
+export type Direction = "RIGHT" | "DOWN";
+
+export interface Transitions {
+  /** By the state that they stay in. */
+  staying: Map<string, DrawnTransition[]>;
+  moving: { source: string; target: string; rows: DrawnTransition[] }[];
+}
+
+/** The build has no font to measure with, so this errs on the wide side of the usual interface fonts. */
+function textWidth(text: string, size: number): number {
+  const ems = (letter: string): number => {
+    if (/[iljI.,:[\] /]/.test(letter)) return 0.3;
+    if (/[tfr-]/.test(letter)) return 0.41;
+    if (/[mwMW]|[^ -~]/.test(letter)) return 0.92;
+    return /[A-Z]/.test(letter) ? 0.71 : 0.6;
+  };
+  return Math.ceil([...text].reduce((sum, letter) => sum + ems(letter), 0) * size);
+}
+
+const rowsWidth = (rows: DrawnTransition[]): number =>
+  Math.max(0, ...rows.map((it) => textWidth([it.event, it.condition, it.note].join(" ").trim(), rowSize)));
+
+function inWords(edge: OutlineEdge, stays: boolean): DrawnTransition {
+  const isFallback = !edge.id.endsWith("/0");
+  const condition = edge.guard ? `[${edge.guard}]` : isFallback ? "[else]" : "";
+  const action = stays && !edge.guard && edge.actions[0] ? `/ ${edge.actions[0]}` : "";
+  return { ...edge, condition, note: edge.refusal ? `✕ ${edge.refusal.code}` : action };
+}
+
+export function sortTransitions(edges: OutlineEdge[]): Transitions {
+  const ends = edges.flatMap((edge) =>
+    (edge.targets.length > 0 ? edge.targets : [edge.source]).map((target) => ({ edge, target })),
+  );
+  const transitions: Transitions = { staying: new Map(), moving: [] };
+  for (const group of Map.groupBy(ends, ({ edge, target }) => `${edge.source} ${target}`).values()) {
+    const [source, target] = [group[0]?.edge.source ?? "", group[0]?.target ?? ""];
+    const rows = group.map(({ edge }) => inWords(edge, source === target));
+    if (source === target) transitions.staying.set(source, rows);
+    else transitions.moving.push({ source, target, rows });
+  }
+  return transitions;
+}
+
+/** The room for a state's name and the transitions listed under it. */
+export function headSize(node: OutlineNode, { staying }: Transitions): Size {
+  const rows = staying.get(node.path) ?? [];
+  const name = textWidth(node.name, nameSize) * 1.05 + (node.type === "parallel" ? 70 : 14);
+  return {
+    width: Math.ceil(Math.max(name, rowsWidth(rows)) + 2 * inset),
+    height: head + (rows.length > 0 ? rows.length * row + 6 : 0),
+  };
+}
+
+export const isWithin = (path: string, ancestor: string): boolean =>
+  ancestor === "" || path === ancestor || path.startsWith(`${ancestor}.`);
+
+export const elkId = (path: string): string => `state:${path}`;
+
+/** A state with all that lies inside it, as ELK takes it. An edge's id is its index in `transitions.moving`. */
+export function chartGraph(top: OutlineNode, transitions: Transitions, direction: Direction): ElkNode {
+  const spacing = {
+    "elk.spacing.nodeNode": "12",
+    "elk.spacing.edgeNode": "10",
+    "elk.spacing.edgeEdge": "8",
+    "elk.spacing.edgeLabel": "0",
+    "elk.layered.spacing.nodeNodeBetweenLayers": "14",
+    "elk.layered.spacing.edgeNodeBetweenLayers": "12",
+    "elk.layered.spacing.edgeEdgeBetweenLayers": "7",
+    "elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX",
+    "elk.layered.cycleBreaking.strategy": "DEPTH_FIRST",
+  };
+  const nodeOf = (node: OutlineNode): ElkNode => {
+    const { width, height } = headSize(node, transitions);
+    if (node.children.length === 0) return { id: elkId(node.path), width, height };
+    const initialFirst = node.children.toSorted((a, b) => +(b.path === node.initial) - +(a.path === node.initial));
+    return {
+      id: elkId(node.path),
+      children: initialFirst.map(nodeOf),
+      layoutOptions: {
+        ...spacing,
+        "elk.padding": `[top=${height + 6},left=${padding},bottom=${padding},right=${padding}]`,
+        "elk.nodeSize.constraints": "MINIMUM_SIZE",
+        // ELK applies a nested node's minimum before it turns the drawing downwards.
+        "elk.nodeSize.minimum": direction === "DOWN" ? `(${height},${width})` : `(${width},${height})`,
+      },
+    };
+  };
+  const edges = transitions.moving.flatMap(({ source, target, rows }, index): ElkExtendedEdge[] => {
+    if (!isWithin(source, top.path)) return [];
+    const size = { width: rowsWidth(rows) + 16, height: rows.length * row + 2 * labelInset };
+    const label = { ...size, text: "-", layoutOptions: { "elk.edgeLabels.inline": "true" } };
+    return [{ id: String(index), sources: [elkId(source)], targets: [elkId(target)], labels: [label] }];
+  });
+  return {
+    id: "drawing",
+    children: [nodeOf(top)],
+    edges,
+    layoutOptions: {
+      ...spacing,
+      "elk.algorithm": "layered",
+      "elk.direction": direction,
+      "elk.hierarchyHandling": "INCLUDE_CHILDREN",
+      "elk.padding": "[top=0,left=0,bottom=0,right=0]",
+      "elk.json.shapeCoords": "ROOT",
+      "elk.json.edgeCoords": "ROOT",
+    },
+  };
+}

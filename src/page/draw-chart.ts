@@ -1,0 +1,100 @@
+import type { ELK, ElkNode, ElkShape } from "elkjs/lib/elk-api.js";
+import type { Outline, OutlineNode } from "../../machines/outline.ts";
+import type { Box, ChartDrawing, DrawnState, Point, Size } from "../protocol/chart-drawing.ts";
+import { chartGraph, elkId, headSize, isWithin, sortTransitions, type Transitions } from "./chart-graph.ts";
+
+const gap = 12;
+/** The shape of the inspector's canvas on a laptop. Of several layouts, the one that is largest in it wins. */
+const canvas: Size = { width: 1.25, height: 1 };
+
+const scaleOf = ({ width, height }: Size): number => Math.min(canvas.width / width, canvas.height / height);
+const largest = <Option extends Size>(options: Option[]): Option =>
+  options.reduce((best, option) => (scaleOf(option) > scaleOf(best) ? option : best));
+
+function boxOf({ x = 0, y = 0, width = 0, height = 0 }: ElkShape): Box {
+  return { x: Math.round(x), y: Math.round(y), width: Math.round(width), height: Math.round(height) };
+}
+
+function stateOf(node: OutlineNode, parent: OutlineNode | null, box: Box, { staying }: Transitions): DrawnState {
+  const { children, initial: _, ...facts } = node;
+  const place = { isInitial: parent?.initial === node.path, isRegion: parent?.type === "parallel" };
+  return { ...facts, ...box, ...place, isLeaf: children.length === 0, rows: staying.get(node.path) ?? [] };
+}
+
+function readLayout(laid: ElkNode, top: OutlineNode, above: OutlineNode | null, all: Transitions): ChartDrawing {
+  const statesOf = (node: OutlineNode, parent: OutlineNode | null, around: ElkNode): DrawnState[] => {
+    const own = around.children?.find(({ id }) => id === elkId(node.path)) ?? around;
+    return [stateOf(node, parent, boxOf(own), all), ...node.children.flatMap((child) => statesOf(child, node, own))];
+  };
+  const arrows = (laid.edges ?? []).map(({ id, sections = [], labels }) => ({
+    points: sections
+      .flatMap(({ startPoint, bendPoints = [], endPoint }) => [startPoint, ...bendPoints, endPoint])
+      .map(({ x, y }) => ({ x: Math.round(x), y: Math.round(y) })),
+    label: boxOf(labels?.[0] ?? {}),
+    rows: all.moving[Number(id)]?.rows ?? [],
+  }));
+  const { width, height } = boxOf(laid);
+  return { width, height, states: statesOf(top, above, laid), arrows };
+}
+
+/** Moves a region into its cell, and stretches its frame to fill the cell. */
+function placed({ states, arrows }: ChartDrawing, cell: Box): Pick<ChartDrawing, "states" | "arrows"> {
+  const move = <Shape extends Point>(shape: Shape): Shape => ({ ...shape, x: shape.x + cell.x, y: shape.y + cell.y });
+  return {
+    states: states.map((state, index) => (index === 0 ? { ...state, ...cell } : move(state))),
+    arrows: arrows.map((arrow) => ({ ...arrow, points: arrow.points.map(move), label: move(arrow.label) })),
+  };
+}
+
+type Packing = Size & { cells: { region: ChartDrawing; cell: Box }[] };
+
+/** Fills rows up to a width, each region going to the first row with room for it. */
+function pack(options: ChartDrawing[][], limit: number, head: Size): Packing {
+  const widthOf = (regions: Size[]): number => regions.reduce((sum, { width }) => sum + width + gap, gap);
+  const rows: ChartDrawing[][] = [];
+  for (const choices of options) {
+    const fitting = choices.filter(({ width }) => width + 2 * gap <= limit);
+    const region = (fitting.length > 0 ? fitting : choices).reduce((a, b) => (b.height < a.height ? b : a));
+    const room = rows.find((row) => widthOf([...row, region]) <= limit);
+    if (room) room.push(region);
+    else rows.push([region]);
+  }
+  const width = Math.max(head.width, ...rows.map(widthOf));
+  const packing: Packing = { width, height: head.height + 4, cells: [] };
+  for (const row of rows) {
+    const height = Math.max(...row.map((region) => region.height));
+    const spare = Math.floor((width - widthOf(row)) / row.length);
+    let x = gap;
+    for (const region of row) {
+      packing.cells.push({ region, cell: { x, y: packing.height, width: region.width + spare, height } });
+      x += region.width + spare + gap;
+    }
+    packing.height += height + gap;
+  }
+  return packing;
+}
+
+/** Lays a chart out. Regions that no arrow joins are laid out one by one and packed, which wastes less room. */
+export async function drawChart(elk: ELK, { root, edges }: Outline): Promise<ChartDrawing> {
+  const transitions = sortTransitions(edges);
+  const layouts = (top: OutlineNode, above: OutlineNode | null): Promise<ChartDrawing[]> =>
+    Promise.all(
+      (["RIGHT", "DOWN"] as const).map(async (direction) =>
+        readLayout(await elk.layout(chartGraph(top, transitions, direction)), top, above, transitions),
+      ),
+    );
+  const staysInRegion = ({ source, target }: Transitions["moving"][number]): boolean =>
+    root.children.some(({ path }) => isWithin(source, path) && isWithin(target, path));
+  if (root.type !== "parallel" || !transitions.moving.every(staysInRegion)) return largest(await layouts(root, null));
+
+  const options = await Promise.all(root.children.map((region) => layouts(region, root)));
+  const limits = Array.from({ length: 100 }, (_, step) => 400 + step * 40);
+  const { width, height, cells } = largest(limits.map((limit) => pack(options, limit, headSize(root, transitions))));
+  const regions = cells.map(({ region, cell }) => placed(region, cell));
+  return {
+    width,
+    height,
+    states: [stateOf(root, null, { x: 0, y: 0, width, height }, transitions), ...regions.flatMap((it) => it.states)],
+    arrows: regions.flatMap((it) => it.arrows),
+  };
+}

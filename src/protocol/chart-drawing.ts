@@ -1,0 +1,43 @@
+import type { OutlineEdge, OutlineNode } from "../../machines/outline.ts";
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export type Box = Point & Size;
+
+/** One transition in words. `note` follows the event: its guard, its refusal, or what it does. */
+export interface DrawnTransition extends OutlineEdge {
+  condition: string;
+  note: string;
+}
+
+export interface DrawnState extends Box, Omit<OutlineNode, "children" | "initial"> {
+  isInitial: boolean;
+  isRegion: boolean;
+  isLeaf: boolean;
+  /** Transitions that stay in it, listed under its name. */
+  rows: DrawnTransition[];
+}
+
+/** All transitions from one state to another share an arrow, and are the rows of its label. */
+export interface DrawnArrow {
+  points: Point[];
+  label: Box;
+  rows: DrawnTransition[];
+}
+
+/** A chart, laid out by the build. The page fetches it as `chart-<name>.json`. Parents come before their children. */
+export interface ChartDrawing extends Size {
+  states: DrawnState[];
+  arrows: DrawnArrow[];
+}
+
+/** In pixels. The layout reserves room by these, and the page draws by them. */
+export const chartMetrics = { nameSize: 14, rowSize: 12, head: 30, row: 17, inset: 10, labelInset: 3 } as const;

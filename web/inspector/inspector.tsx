@@ -1,0 +1,135 @@
+import "./inspector.css";
+import type { JSX } from "preact";
+import { useCallback, useEffect, useMemo, useState } from "preact/hooks";
+import type { Step } from "../../machines/actor-view.ts";
+import type { Box, ChartDrawing, DrawnTransition } from "../../src/protocol/chart-drawing.ts";
+import { useQuery } from "../net/commands.ts";
+import { useOnline } from "../net/connection.ts";
+import { movementOf, subjectOf } from "../net/step-words.ts";
+import { replaceRoute } from "../shell/route.ts";
+import type { PanelProps } from "../shell/view.ts";
+import { Button, Choice } from "../ui/button.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { Scroll } from "../ui/layout.tsx";
+import { Canvas } from "./canvas.tsx";
+import { ContextTree } from "./context-tree.tsx";
+import { JournalList } from "./journal-list.tsx";
+import { type Light, type Lights, Statechart } from "./statechart.tsx";
+import { useJournal } from "./use-journal.ts";
+
+/** Steps often come in bursts, so those just before the shown one keep a faint light. */
+const trailLength = 6;
+
+const railTitles = [
+  ["journal", "Journal"],
+  ["context", "Context"],
+] as const;
+
+function useDrawing(chart: string): ChartDrawing | undefined {
+  const [drawing, setDrawing] = useState<ChartDrawing>();
+  const online = useOnline();
+  useEffect(() => {
+    if (!online) return;
+    fetch(`chart-${chart}.json`)
+      .then((response) => response.json())
+      .then(setDrawing, () => {});
+  }, [chart, online]);
+  return drawing;
+}
+
+function lightsOf(trail: Step[]): Lights {
+  const lightOf = (step: Step): Light => (step !== trail.at(-1) ? "recent" : step.refusal ? "refused" : "taken");
+  return new Map(trail.flatMap((step) => step.edges.map((edge) => [edge, lightOf(step)] as const)));
+}
+
+/** The transitions that a step took, each with the box that lists it. */
+function takenBy(step: Step | undefined, drawing: ChartDrawing | undefined): (DrawnTransition & { box: Box })[] {
+  const labels = drawing?.arrows.map(({ label, rows }) => ({ ...label, rows })) ?? [];
+  return [...labels, ...(drawing?.states ?? [])].flatMap((box) =>
+    box.rows.filter(({ id }) => step?.edges.includes(id)).map((row) => ({ ...row, box })),
+  );
+}
+
+function Caption({ step, taken }: { step: Step; taken: DrawnTransition[] }): JSX.Element {
+  const because = taken.find(({ refusal }) => refusal)?.refusal?.because;
+  const guards = step.refusal ? because : [...new Set(taken.flatMap(({ guard }) => guard ?? []))].join(", ");
+  return (
+    <div class="caption" data-tone={step.refusal ? "bad" : "attention"}>
+      <Icon name={step.refusal ? "refused" : "bolt"} />
+      <p>
+        <strong>
+          {step.event} {subjectOf(step)} {step.refusal && "refused"}
+        </strong>
+        {guards && <code>{guards}</code>}
+        <span class="caption-text">{step.refusal?.reason ?? (movementOf(step) || "The states stay as they are.")}</span>
+      </p>
+    </div>
+  );
+}
+
+/** An actor's chart, live, or as it was at the journal row that the address names. */
+export default function Inspector({ actor, path: [pinned] }: PanelProps): JSX.Element {
+  const drawing = useDrawing(actor.chart);
+  const journal = useJournal(actor.id);
+  const [rail, setRail] = useState<"journal" | "context">("journal");
+  const { data: details } = useQuery("actor.show", rail === "context" ? { who: actor.id } : null, actor.seq);
+  const { steps, loadOlder } = journal;
+  const pinnedAt = steps.findIndex(({ seq }) => seq === Number(pinned));
+  const isLive = pinnedAt < 0;
+  const shown = isLive ? steps.length - 1 : pinnedAt;
+  const step = steps[shown];
+  const oldest = steps[0]?.seq ?? 0;
+  useEffect(() => {
+    if (Number(pinned) <= oldest) loadOlder?.().catch(() => {});
+  }, [pinned, oldest]);
+
+  const lights = useMemo(() => lightsOf(steps.slice(Math.max(0, shown - trailLength), shown + 1)), [step]);
+  const taken = takenBy(step, drawing);
+  const pin = useCallback((seq?: number) => replaceRoute("actor", actor.id, "chart", ...(seq ? [`${seq}`] : [])), []);
+  const pinAt = (index: number): void => pin(steps[Math.max(0, index)]?.seq);
+  return (
+    <div class="split inspector" data-live={isLive}>
+      <div class="panel">
+        {drawing ? (
+          <Canvas label={`The ${actor.chart} chart`} content={drawing} interest={taken[0]?.box}>
+            <Statechart drawing={drawing} states={isLive || !step ? actor.states : step.to} lights={lights} />
+          </Canvas>
+        ) : (
+          <div class="canvas" />
+        )}
+        <div class="playback">
+          {step && <Caption step={step} taken={taken} />}
+          <div class="scrubber">
+            <Button quiet icon="left" label="Step back" disabled={shown <= 0} onClick={() => pinAt(shown - 1)} />
+            <input
+              type="range"
+              aria-label="Journal position"
+              aria-valuetext={`${step?.event}, step ${shown + 1} of ${steps.length}`}
+              min={0}
+              max={Math.max(0, steps.length - 1)}
+              value={shown}
+              onInput={({ currentTarget }) => pinAt(currentTarget.valueAsNumber)}
+            />
+            <Button quiet icon="right" label="Step forward" disabled={isLive} onClick={() => pinAt(shown + 1)} />
+            <Button primary={!isLive} quiet={isLive} pressed={isLive} onClick={() => pin()}>
+              Live
+            </Button>
+          </div>
+        </div>
+      </div>
+      <aside class="rail" aria-label="Journal and context">
+        <Choice label="Show" value={rail} options={railTitles} onChange={setRail} />
+        {rail === "journal" ? (
+          <JournalList journal={journal} shown={shown} onPick={pin} />
+        ) : (
+          <Scroll label="Context">
+            <h2 class="rail-title">Context, now</h2>
+            <ContextTree value={details?.context} />
+            <h2 class="rail-title">Event {step?.event}</h2>
+            <ContextTree value={step?.detail} />
+          </Scroll>
+        )}
+      </aside>
+    </div>
+  );
+}

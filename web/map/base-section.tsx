@@ -1,0 +1,93 @@
+import type { JSX } from "preact";
+import type { ActorView } from "../../machines/actor-view.ts";
+import { kindOf, statusOf, workspaceName } from "../net/status.ts";
+import { hrefOf } from "../shell/route.ts";
+import { Age } from "../ui/age.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { memo } from "../ui/memo.ts";
+import { StatusLabel, StatusMark } from "../ui/status.tsx";
+import { actorsOf, type Base, type Group, type Member, trainsGroup } from "./net-shape.ts";
+
+export interface Folds {
+  isFolded(id: string): boolean;
+  toggle(id: string): void;
+}
+
+export const ActorNode = memo(({ actor, depth }: Member) => {
+  const { tone, word } = statusOf(actor);
+  const kind = kindOf(actor);
+  return (
+    <a class="node" href={hrefOf("actor", actor.id)} data-actor={actor.id} data-depth={depth} data-tone={tone}>
+      <StatusMark tone={tone} />
+      <span class="node-name">
+        <strong class="clip">{actor.name}</strong>
+        {kind !== actor.name && <small>{kind}</small>}
+      </span>
+      <span class="node-state">{word}</span>
+      <span class="node-task clip">{actor.attention?.text ?? actor.task}</span>
+      <Age since={actor.since} />
+    </a>
+  );
+});
+
+/** What a fold hides, counted by state. */
+function Tally({ actors }: { actors: ActorView[] }): JSX.Element {
+  const byWord = Map.groupBy(actors.map(statusOf), ({ word }) => word);
+  return (
+    <span class="tally">
+      {[...byWord.keys()].sort().map((word) => {
+        const alike = byWord.get(word) ?? [];
+        return <StatusLabel key={word} tone={alike[0]?.tone ?? "rest"} word={`${alike.length} ${word}`} />;
+      })}
+    </span>
+  );
+}
+
+function GroupCard({ group, foldId, folds }: { group: Group; foldId: string; folds: Folds }): JSX.Element {
+  const { id, members } = group;
+  const isFolded = folds.isFolded(foldId);
+  const lead = members.find(({ actor }) => actor.position === "main") ?? members[0];
+  return (
+    <div class="group">
+      <div class="group-card">
+        <button type="button" class="group-head" aria-expanded={!isFolded} onClick={() => folds.toggle(foldId)}>
+          <Icon name={id === trainsGroup ? "train" : "terminal"} />
+          <span class="clip grow">{id === trainsGroup ? "Trains" : `Tab of ${lead?.actor.name}`}</span>
+          {members.length > 1 && members.length}
+          <Icon name={isFolded ? "right" : "down"} />
+        </button>
+        {isFolded ? (
+          <Tally actors={members.map(({ actor }) => actor)} />
+        ) : (
+          members.map((member) => <ActorNode key={member.actor.id} {...member} />)
+        )}
+      </div>
+    </div>
+  );
+}
+
+export function BaseSection({ base, folds, limit }: { base: Base; folds: Folds; limit: number }): JSX.Element {
+  const isFolded = folds.isFolded(base.id);
+  return (
+    <section class="base" data-base={base.id}>
+      <div class="base-head">
+        <h2>
+          <button type="button" title={base.id} aria-expanded={!isFolded} onClick={() => folds.toggle(base.id)}>
+            <Icon name="folder" />
+            <span class="clip">{workspaceName(base.id)}</span>
+            <Icon name={isFolded ? "right" : "down"} />
+          </button>
+        </h2>
+        {base.tower && <ActorNode actor={base.tower} depth={0} />}
+        <Tally actors={actorsOf(base)} />
+      </div>
+      {!isFolded && (
+        <div class="groups">
+          {base.groups.slice(0, Math.max(0, limit)).map((group) => (
+            <GroupCard key={group.id} group={group} foldId={`${base.id} ${group.id}`} folds={folds} />
+          ))}
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,64 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { useActors } from "../net/net-store.ts";
+import { kindOf, statusOf, workspaceName } from "../net/status.ts";
+import { hrefOf, useRoute } from "../shell/route.ts";
+import { Icon } from "../ui/icon.tsx";
+import { memo } from "../ui/memo.ts";
+import { StatusMark } from "../ui/status.tsx";
+import { actorsOf, type Member, shapeOf } from "./net-shape.ts";
+
+/** Bases are open until this many rows are shown. The rest start folded. */
+const openRows = 30;
+
+const TreeRow = memo(({ actor, depth, panel, isCurrent }: Member & { panel?: string; isCurrent: boolean }) => {
+  const { tone, word } = statusOf(actor);
+  const href = hrefOf("actor", actor.id, ...(panel ? [panel] : []));
+  const kind = kindOf(actor);
+  return (
+    <a class="nav-link tree-row" data-depth={depth} href={href} aria-current={isCurrent ? "page" : undefined}>
+      <StatusMark tone={tone} label={word} />
+      <span class="clip grow">{actor.name}</span>
+      {kind !== actor.name && <small>{kind}</small>}
+    </a>
+  );
+});
+
+/** The net in the sidebar. Going from one actor to the next keeps the panel. */
+export function NetTree(): JSX.Element {
+  const actors = useActors();
+  const [view, who, panel] = useRoute();
+  const [chosen, choose] = useState<Record<string, boolean>>({});
+  const { head, bases } = shapeOf(actors.values());
+  const current = view === "actor" ? actors.get(who ?? "") : undefined;
+  const row = ({ actor, depth }: Member): JSX.Element => (
+    <TreeRow key={actor.id} actor={actor} depth={depth} panel={current && panel} isCurrent={actor === current} />
+  );
+  let rows = 0;
+  return (
+    <div class="tree">
+      {head && row({ actor: head, depth: 0 })}
+      {bases.map((base) => {
+        const count = actorsOf(base).length;
+        rows += count;
+        const isOpen = chosen[base.id] ?? (rows <= openRows || current?.workspace === base.id);
+        return (
+          <div key={base.id}>
+            <button
+              type="button"
+              class="nav-link tree-base"
+              aria-expanded={isOpen}
+              onClick={() => choose({ ...chosen, [base.id]: !isOpen })}
+            >
+              <span class="clip">{workspaceName(base.id)}</span>
+              <Icon name={isOpen ? "down" : "right"} />
+              {!isOpen && <small>{count}</small>}
+            </button>
+            {isOpen && base.tower && row({ actor: base.tower, depth: 0 })}
+            {isOpen && base.groups.flatMap(({ members }) => members.map(row))}
+          </div>
+        );
+      })}
+    </div>
+  );
+}

@@ -1,0 +1,66 @@
+import { createStore, useSelector } from "@xstate/store-preact";
+import type { ActorView, Step } from "../../machines/actor-view.ts";
+import type { NetChange } from "../../src/protocol/commands/actor.ts";
+import { follow } from "./commands.ts";
+
+export type Actors = ReadonlyMap<string, ActorView>;
+
+interface NetState {
+  /** Every living actor, of any chart, and those that ended a short while ago. */
+  actors: Actors;
+  loaded: boolean;
+}
+
+/** An actor that ends stays in sight this long, so that nothing vanishes under the eye. */
+const lingerMs = 120_000;
+
+export const netStore = createStore({
+  context: { actors: new Map(), loaded: false } as NetState,
+  on: {
+    changed: (state, { actors, afresh }: { actors: ActorView[]; afresh: boolean }) => {
+      const next = new Map(afresh ? [] : state.actors);
+      for (const actor of actors) next.set(actor.id, actor);
+      return { actors: next, loaded: true };
+    },
+    swept: (state, { before }: { before: number }) => {
+      const kept = [...state.actors].filter(([, { ended, since }]) => !ended || since > before);
+      return kept.length === state.actors.size ? state : { ...state, actors: new Map(kept) };
+    },
+  },
+});
+
+const stepListeners = new Set<(steps: Step[]) => void>();
+
+/** Hears journal rows as they are committed, after the store has their actors. Returns a function that stops. */
+export function onSteps(listener: (steps: Step[]) => void): () => void {
+  stepListeners.add(listener);
+  return () => stepListeners.delete(listener);
+}
+
+export const actorsNow = (): Actors => netStore.getSnapshot().context.actors;
+export const useActors = (): Actors => useSelector(netStore, ({ context }) => context.actors);
+export const useNetLoaded = (): boolean => useSelector(netStore, ({ context }) => context.loaded);
+export const useActor = (id: string | null): ActorView | undefined =>
+  useSelector(netStore, ({ context }) => context.actors.get(id ?? ""));
+
+/** Keeps the store current. The commits of one frame are applied together. */
+export function watchNet(): void {
+  let waiting: NetChange[] = [];
+  let afresh = false;
+  const apply = (): void => {
+    if (waiting.length === 0) return;
+    const changes = waiting;
+    waiting = [];
+    netStore.trigger.changed({ actors: changes.flatMap(({ actors }) => actors), afresh });
+    afresh = false;
+    const steps = changes.flatMap((change) => change.steps);
+    for (const listener of stepListeners) listener(steps);
+  };
+  follow("net.watch", {}, (change, isFirst) => {
+    if (isFirst) [waiting, afresh] = [[], true];
+    waiting.push(change);
+    if (document.hidden) apply();
+    else if (waiting.length === 1) requestAnimationFrame(apply);
+  });
+  setInterval(() => netStore.trigger.swept({ before: Date.now() - lingerMs }), lingerMs / 4);
+}

@@ -1,0 +1,37 @@
+import type { ActorView } from "../../machines/actor-view.ts";
+import { glanceOf } from "../../src/protocol/glance.ts";
+import type { Tone } from "../ui/status.tsx";
+
+export { workspaceName } from "../../src/protocol/glance.ts";
+
+export interface Status {
+  word: string;
+  tone: Tone;
+}
+
+const glanceTones = { busy: "busy", calm: "rest", asking: "attention", bad: "bad" } as const;
+
+/** The page has more shapes than a terminal has colours. */
+const finerTones: ReadonlyMap<string, Tone> = new Map([
+  ...["away", "paused", "interrupted"].map((word) => [word, "paused"] as const),
+  ...["commanding", "boarding", "queued"].map((word) => [word, "leading"] as const),
+  ...["done", "landed"].map((word) => [word, "good"] as const),
+]);
+
+export const lastPart = (path: string): string => path.slice(path.lastIndexOf(".") + 1);
+
+/** `waitingForSlot` becomes `waiting for slot`. */
+export const inWords = (name: string): string => name.replaceAll(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+
+/** What an actor of any chart is doing, in the word that `sb top` has for it. */
+export function statusOf(actor: ActorView): Status {
+  const { word, tone } = glanceOf(actor);
+  const plain = actor.ended && tone === "calm" ? "ended" : glanceTones[tone];
+  return { word: inWords(word), tone: finerTones.get(word) ?? plain };
+}
+
+export function kindOf({ position, kind, chart }: ActorView): string {
+  if (position === "main") return { integrator: "integrator", standing: "on watch" }[kind ?? ""] ?? "main";
+  if (position === "subagent") return kind && kind !== "plain" ? kind : position;
+  return position === "head" ? "head tower" : (position ?? chart);
+}

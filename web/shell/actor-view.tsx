@@ -1,0 +1,78 @@
+import type { JSX } from "preact";
+import type { ActorView } from "../../machines/actor-view.ts";
+import type { ActorDetails } from "../../src/protocol/commands/actor.ts";
+import { act, useQuery } from "../net/commands.ts";
+import { useActor } from "../net/net-store.ts";
+import { inWords, kindOf, statusOf, workspaceName } from "../net/status.ts";
+import { ActorLink } from "../ui/actor-link.tsx";
+import { Age } from "../ui/age.tsx";
+import { Button } from "../ui/button.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { Empty } from "../ui/layout.tsx";
+import { Badge, StatusLabel } from "../ui/status.tsx";
+import { panels } from "../views/index.ts";
+import { Lazy } from "./lazy.tsx";
+import { hrefOf } from "./route.ts";
+import type { Panel, ViewProps } from "./view.ts";
+
+const allPanels: Panel[] = [
+  ...panels.filter(({ first }) => first),
+  { id: "chart", title: "Chart", fits: () => true, load: () => import("../inspector/inspector.tsx") },
+  ...panels.filter(({ first }) => !first),
+];
+
+function BossEvents({ actor, details }: { actor: ActorView; details: ActorDetails }): JSX.Element {
+  const held = actor.health === "held" ? { release: "Let it take events again" } : {};
+  return (
+    <div class="boss-events">
+      {Object.entries({ ...held, ...details.bossEvents }).map(([event, help]) => (
+        <Button key={event} title={help} onClick={() => act("actor.send", { who: actor.id, event })}>
+          {inWords(event)}
+        </Button>
+      ))}
+    </div>
+  );
+}
+
+/** One actor, by its id or its name, with a tab for each panel that fits it. */
+export default function ActorScreen({ path: [who = "", panelId, ...path] }: ViewProps): JSX.Element | null {
+  const { data: details, error } = useQuery("actor.show", { who }, useActor(who)?.ended);
+  const actor = useActor(details?.id ?? who) ?? details;
+  if (!actor) {
+    return error ? (
+      <Empty icon="search" title="No such actor">
+        {error}
+      </Empty>
+    ) : null;
+  }
+  const fitting = allPanels.filter((panel) => panel.fits(actor));
+  const panel = fitting.find(({ id }) => id === panelId) ?? fitting[0];
+  return (
+    <>
+      <header class="page-head actor-head">
+        <div class="crumbs">
+          <a href={hrefOf("map", actor.workspace ?? "")}>{actor.workspace ? workspaceName(actor.workspace) : "Net"}</a>
+          <Icon name="right" />
+          {actor.parent && <ActorLink id={actor.parent} />}
+          {actor.parent && <Icon name="right" />}
+        </div>
+        <h1>{actor.name}</h1>
+        <Badge>{kindOf(actor)}</Badge>
+        <StatusLabel {...statusOf(actor)} />
+        <Age since={actor.since} />
+        <span class="actor-task clip">{actor.attention?.text ?? actor.task}</span>
+        {details && <BossEvents actor={actor} details={details} />}
+      </header>
+      <nav class="tabs" aria-label="Panels">
+        {fitting.map(({ id, title }) => (
+          <a key={id} href={hrefOf("actor", actor.id, id)} aria-current={id === panel?.id ? "page" : undefined}>
+            {title}
+          </a>
+        ))}
+      </nav>
+      <div class="panel">
+        {panel && <Lazy key={`${actor.id}/${panel.id}`} load={panel.load} props={{ actor, path }} />}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,59 @@
+import type { JSX } from "preact";
+import { NetTree } from "../map/net-tree.tsx";
+import { Button } from "../ui/button.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { allViews } from "./all-views.ts";
+import { overlay } from "./overlay.ts";
+import { hrefOf, useRoute } from "./route.ts";
+import { toggleTheme } from "./theme.ts";
+import type { View } from "./view.ts";
+
+function ViewLink({ view: { id, icon, title } }: { view: View }): JSX.Element {
+  const [current] = useRoute();
+  return (
+    <a class="nav-link" href={hrefOf(id)} title={title} aria-current={current === id ? "page" : undefined}>
+      <Icon name={icon} />
+      <span class="nav-title">{title}</span>
+    </a>
+  );
+}
+
+const linksOf = (views: View[]): JSX.Element[] => views.map((view) => <ViewLink key={view.id} view={view} />);
+const inGroup = (group: View["group"]): View[] => allViews.filter((view) => view.group === group);
+
+export function Sidebar(): JSX.Element {
+  return (
+    <nav class="sidebar" aria-label="Views and agents">
+      <div class="brand">
+        <img src="icon.svg" alt="" width="22" height="22" />
+        <strong>Straw Boss</strong>
+        <Button quiet icon="search" label="Search and commands (Ctrl K)" onClick={() => overlay.set("palette")} />
+      </div>
+      <div class="sidebar-scroll">
+        <div class="nav-group">{linksOf([...inGroup("attend"), ...inGroup("work")])}</div>
+        <NetTree />
+      </div>
+      <div class="sidebar-foot">
+        {linksOf(inGroup("system"))}
+        <Button quiet icon="theme" label="Switch between light and dark" onClick={toggleTheme} />
+      </div>
+    </nav>
+  );
+}
+
+/** Stands in for the sidebar on a phone. */
+export function TabBar(): JSX.Element {
+  return (
+    <nav class="tab-bar" aria-label="Main views">
+      {linksOf(inGroup("attend").slice(0, 3))}
+      <button type="button" class="nav-link" onClick={() => overlay.set("palette")}>
+        <Icon name="search" />
+        Search
+      </button>
+      <button type="button" class="nav-link" onClick={() => overlay.set((open) => (open === "menu" ? null : "menu"))}>
+        <Icon name="menu" />
+        More
+      </button>
+    </nav>
+  );
+}
