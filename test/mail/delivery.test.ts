@@ -1,0 +1,142 @@
+import { expect, test } from "vitest";
+import { bash, call, gate, plan, say } from "../support/model.ts";
+import { startNet } from "../support/net.ts";
+import { readSession } from "../support/pi.ts";
+
+const numbersIn = (file) =>
+  readSession(file)
+    .filter(({ type }) => type === "custom_message")
+    .flatMap(({ content }) => [...content.matchAll(/^n(\d+)$/gm)].map((match) => Number(match[1])));
+const upTo = (count) => Array.from({ length: count }, (_, index) => index);
+const userText = ({ messages }) =>
+  messages
+    .filter(({ role }) => role === "user")
+    .map(({ text }) => text)
+    .join("\n");
+
+/** Resolves once the server has no message queued for the agent. */
+function allDelivered(net, who) {
+  return new Promise((resolve) => {
+    const look = (queued) => queued.length === 0 && resolve();
+    const onItem = () => net.boss.request("messages.queued", { who }).then(look);
+    net.boss.request("messages.watch", {}, { onItem }).catch(() => {});
+  });
+}
+
+test("a message wakes an idle agent, a broadcast waits, and a busy agent gets all at its next tool boundary", async () => {
+  const net = await startNet();
+  const [pi, peer] = [await net.pi({ name: "reader" }), await net.agent("peer")];
+  await peer.request("broadcast", { message: "news for later" });
+  await pi.received("news for later");
+  expect(net.model.requests).toEqual([]);
+
+  const [first, second] = [gate(bash("true")), gate(say("done"))];
+  await peer.request("send", { to: "reader", message: `wake up ${net.model.script(first, second)}` });
+  expect(userText(await first.reached)).toMatch(/news for later.*from member "peer".*wake up/s);
+  await net.boss.request("send", { to: "reader", message: "afterwards", followUp: true });
+  for (const message of ["one", "two", "/boss stop"]) await net.boss.request("send", { to: "reader", message });
+  // An answer to pi comes after all that was pushed to it before.
+  await pi.boss("status");
+  first.open();
+
+  const seen = userText(await second.reached);
+  expect(seen).toMatch(/\none\n.*\ntwo\n.*\n\/boss stop\n/s);
+  expect(seen).not.toContain("afterwards");
+  second.open();
+  await net.model.request("afterwards");
+  await allDelivered(net, "reader");
+});
+
+test("after the boss pressed Escape, only the boss's own words wake an agent", async () => {
+  const net = await startNet();
+  const [pi, peer] = [await net.pi({ name: "reader" }), await net.agent("peer")];
+  const busy = gate();
+  await pi.rpc("prompt", { message: net.model.script(busy) });
+  await busy.reached;
+  await peer.request("send", { to: "reader", message: "sent while busy" });
+  await pi.rpc("abort");
+  await net.actor("reader", "interrupted");
+  await peer.request("send", { to: "reader", message: "sent after Escape" });
+  await pi.received("sent after Escape");
+  expect(net.model.requests).toHaveLength(1);
+
+  await net.json("send", "reader", `from me ${net.model.script()}`);
+  expect(userText(await net.model.request("from me"))).toMatch(/sent while busy.*sent after Escape.*from me/s);
+});
+
+test("the server killed under traffic loses and doubles nothing, and a worker finishes meanwhile", async () => {
+  const net = await startNet();
+  const repo = net.repo();
+  const lead = await net.pi({ cwd: repo, name: "lead" });
+  const [working, finishing] = [gate(bash("echo a > a && git add a && git commit -qm A")), gate(say("Committed"))];
+  await lead.run(
+    net.model.script(
+      plan(),
+      call("subagent", { name: "w", agent: "worker", task: net.model.script(working, finishing) }),
+    ),
+  );
+  await working.reached;
+
+  // The marker keeps the agents from starting a server at once, so that the worker really works without one.
+  net.write(net.paths.stopped, "");
+  const acknowledged = [];
+  const send = (n) => net.boss.request("send", { to: "lead", message: `n${n}` }).then(() => acknowledged.push(n));
+  await Promise.all(upTo(40).map(send));
+  for (const n of upTo(40)) send(40 + n);
+  await net.killServer();
+  working.open();
+  await finishing.reached;
+  finishing.open();
+  expect(net.git(repo, "log", "-1", "--format=%s", "sb/w")).toBe("A");
+
+  await net.up();
+  expect(await lead.received("w finished")).toContain("Committed");
+  // This time nobody helps: an agent starts the server again by itself.
+  await net.killServer();
+  await net.serverStarted();
+  await net.boss.request("send", { to: "lead", message: "the last" });
+  await lead.received("the last");
+  await allDelivered(net, "lead");
+
+  const file = await lead.sessionFile();
+  const arrived = numbersIn(file);
+  expect(arrived).toEqual(upTo(arrived.length));
+  expect(arrived).toEqual(expect.arrayContaining(acknowledged));
+  expect(JSON.stringify(readSession(file)).match(/w finished/g)).toHaveLength(1);
+  expect(await net.actor("lead")).toMatchObject({ id: lead.id, position: "main" });
+});
+
+test("a receiver killed under traffic gets every acknowledged message once and in order when it resumes", async () => {
+  const net = await startNet();
+  const [pi, peer] = [await net.pi({ name: "reader" }), await net.agent("peer")];
+  await pi.run("hello");
+  const file = await pi.sessionFile();
+  const send = (n) => peer.request("send", { to: "reader", message: `n${n}` });
+  for (const n of upTo(30)) await send(n);
+  await pi.received("n0");
+  pi.process.kill("SIGSTOP");
+  for (const n of upTo(30)) await send(30 + n);
+  await pi.kill();
+  await net.actor("reader", "died");
+  await expect(send(99)).rejects.toThrow(/reader has ended/);
+  await peer.received("reader ended before it read");
+
+  const resumed = await net.pi({ args: ["--session", file] });
+  expect(resumed.id).toBe(pi.id);
+  await allDelivered(net, "reader");
+  expect(numbersIn(file)).toEqual(upTo(60));
+});
+
+test("a broadcast reaches its scope and no further", async () => {
+  const net = await startNet();
+  const [cwd, env] = [net.repo(), { STRAW_BOSS_TAB: "one" }];
+  const sender = await net.agent("sender", { cwd, env });
+  await net.agent("same-tab", { cwd, env });
+  await net.agent("same-workspace", { cwd });
+  await net.agent("elsewhere", { env });
+  const reach = async (scope) => (await sender.request("broadcast", { message: "hi", scope })).reached;
+
+  expect(await reach("tab")).toEqual(["same-tab"]);
+  expect(await reach("workspace")).toEqual(["same-tab", "same-workspace"]);
+  expect(await reach("all")).toEqual(["same-tab", "same-workspace", "elsewhere"]);
+});

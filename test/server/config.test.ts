@@ -1,0 +1,31 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, expect, test } from "vitest";
+import { readConfig } from "../../src/server/config.ts";
+
+const folder = mkdtempSync(join(tmpdir(), "sb-"));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function read(content) {
+  writeFileSync(join(folder, "config.json"), content);
+  return readConfig(join(folder, "config.json"));
+}
+
+test("comments, trailing commas, a byte order mark and CRLF change nothing", () => {
+  const saved =
+    '\ufeff\r\n{\r\n  // no gate\r\n  "planFirst": false, /* few */ "limits": { "children": 2, },\r\n}\r\n\r\n';
+  expect(read(saved)).toEqual(read('{"planFirst":false,"limits":{"children":2}}'));
+  expect(read(saved)).toMatchObject({ planFirst: false, limits: { children: 2, inbox: 1000 } });
+  expect(read("// nothing yet\n")).toEqual(readConfig(join(folder, "absent.json")));
+});
+
+test.each([
+  ['{"planfirst": true}', /unknown key planfirst/],
+  ['{"limits": {"inbx": 5}}', /unknown key limits\.inbx/],
+  ['{"planFirst": "no"}', /planFirst: .*expected boolean/],
+  ['{"ignore": ["code"]}', /ignore\.0: must be an absolute path/],
+  ['{\n"planFirst": true\n"ignore": []}', /config\.json, line 3: CommaExpected/],
+])("%j is refused by name", (content, message) => {
+  expect(() => read(content)).toThrow(message);
+});

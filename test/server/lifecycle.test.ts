@@ -1,0 +1,119 @@
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { expect, test } from "vitest";
+import { bash, call, gate, plan, say } from "../support/model.ts";
+import { startNet } from "../support/net.ts";
+import { readSession } from "../support/pi.ts";
+
+test("however many race to start it there is one server, also after a crash and in a long path", async () => {
+  const net = await startNet({ up: false });
+  const race = async () => new Set((await Promise.all([1, 2, 3].map(() => net.json("up")))).map(({ pid }) => pid));
+  const first = await race();
+  expect(first.size).toBe(1);
+  await net.watch();
+  await net.killServer();
+  expect(await net.sb("status", "--json")).toMatchObject({
+    code: 3,
+    stdout: expect.stringContaining('"running":false'),
+  });
+  const second = await race();
+  expect(second.size).toBe(1);
+  expect(second).not.toEqual(first);
+
+  const deep = { env: { PI_CODING_AGENT_DIR: join(net.home, "a folder ".repeat(15)) } };
+  expect(second.has((await net.json("up", deep)).pid)).toBe(false);
+  expect((await net.sb("stop", deep)).code).toBe(0);
+});
+
+test("the first pi starts the server, with no identity, and state and log give nothing away", async () => {
+  const net = await startNet({ up: false });
+  const env = { TMUX_PANE: "%1", HERDR_PANE_ID: "w1:p1", STRAW_BOSS_TAB: "one", API_KEY: "key-secret" };
+  const pi = await net.pi({ name: "first", env, join: false });
+  await net.serverStarted();
+  await net.actor("first", "online");
+  await net.json("send", "first", "word-secret");
+  await pi.received("word-secret");
+
+  if (process.platform === "linux") {
+    expect(readFileSync(`/proc/${net.status.pid}/environ`, "utf8")).not.toMatch(/STRAW_BOSS|TMUX|HERDR|AI_AGENT/);
+  }
+  const files = readdirSync(net.paths.state, { recursive: true }).map((file) => join(net.paths.state, file));
+  expect([net.paths.state, ...files].filter((file) => statSync(file).mode & 0o077)).toEqual([]);
+  const journal = JSON.stringify(await net.json("actor", "log", "first"));
+  await net.sb("stop");
+  const logs = (await net.sb("logs")).stdout;
+  expect(logs).toContain("server started");
+  expect(logs + journal).not.toContain("-secret");
+  expect(readFileSync(net.paths.database, "latin1")).not.toContain("key-secret");
+});
+
+test("sb stop interrupts headless agents and sticks; pi works on, and after sb up the child resumes", async () => {
+  const net = await startNet();
+  const lead = await net.pi({ cwd: net.repo(), name: "lead" });
+  const busy = gate();
+  await lead.run(
+    net.model.script(plan(), call("subagent", { name: "w", agent: "worker", task: net.model.script(busy) })),
+  );
+  await busy.reached;
+  const { pid } = await net.actor("w", "running");
+
+  expect((await net.sb("stop")).code).toBe(0);
+  expect(() => process.kill(pid, 0)).toThrow();
+  const late = await net.pi({ join: false });
+  const [worked, refused] = await late.run(net.model.script(bash("echo fine"), call("boss_status")));
+  expect(worked.text).toContain("fine");
+  expect(refused.text).toBe("sb: the server is not running. Start it with: sb up");
+  expect(existsSync(net.paths.socket)).toBe(false);
+
+  await net.up();
+  await lead.received("w was interrupted: the net was stopped");
+  await lead.run(net.model.script(call("subagent_resume", { name: "w", message: net.model.script(say("All done")) })));
+  expect(await lead.received("w finished")).toContain("All done");
+  const { transcript } = await net.actor("w", "done");
+  expect(readSession(transcript).filter(({ type }) => type === "session")).toHaveLength(1);
+});
+
+test("with the server hung, pi starts, does its work and quits", async () => {
+  const net = await startNet();
+  process.kill(net.status.pid, "SIGSTOP");
+  try {
+    const pi = await net.pi({ join: false });
+    const [result] = await pi.run(net.model.script(bash("echo fine")));
+    expect(result.text).toContain("fine");
+    await pi.quit();
+    expect(pi.process.exitCode).toBe(0);
+  } finally {
+    process.kill(net.status.pid, "SIGCONT");
+  }
+});
+
+test("a damaged, foreign or newer database is refused by name and left as it is", async () => {
+  const net = await startNet();
+  await net.agent("kept");
+  await net.sb("stop");
+  const { database } = net.paths;
+  const good = readFileSync(database);
+  const alter = (sql) => () => {
+    const opened = new DatabaseSync(database);
+    opened.exec(sql);
+    opened.close();
+  };
+  const cases = [
+    [() => writeFileSync(database, Buffer.from(good).fill(0x55, 4096, 4096 * 4)), /is damaged/],
+    [alter("PRAGMA application_id = 7"), /not a Straw Boss database/],
+    [alter("UPDATE actors SET context = '{'"), /is damaged/],
+    [alter("PRAGMA user_version = 999"), /schema version 999, from a newer Straw Boss/],
+  ];
+  for (const [spoil, message] of cases) {
+    spoil();
+    const before = readFileSync(database);
+    const { code, stderr } = await net.sb("up");
+    expect([code, stderr]).toEqual([1, expect.stringMatching(message)]);
+    expect(stderr).toContain(database);
+    expect(readFileSync(database).equals(before)).toBe(true);
+    writeFileSync(database, good);
+  }
+  await net.up();
+  expect((await net.actor("kept")).position).toBe("member");
+});
