@@ -48,6 +48,11 @@ export class Membership {
     profile: [],
     down: [],
   };
+  /** Commands whose tool does more in pi than call the server. */
+  readonly toolRunners = new Map<
+    string,
+    (input: Record<string, unknown>, signal: AbortSignal | undefined) => Promise<Reply>
+  >();
   readonly #cleanups: (() => void)[] = [];
   #newConversation: boolean;
   #ended = false;

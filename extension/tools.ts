@@ -22,7 +22,8 @@ function definitionOf({ name, tool }: ToolCommand, membership: Membership): Tool
         ...(tool.hidden?.includes("launcher") && { launcher: launcherFactsOf(context) }),
       };
       try {
-        const { result, text } = await membership.call(name, input, { signal, text: true });
+        const { result, text } = await (membership.toolRunners.get(name)?.(input, signal) ??
+          membership.call(name, input, { signal, text: true }));
         return { content: [{ type: "text", text: text || "Done." }], details: result, terminate: tool.ends ?? false };
       } catch (error) {
         throw new Error(`sb: ${reasonOf(error)}`);

@@ -31,7 +31,8 @@ export function makeActor(parts: ActorParts): Actor {
 export function storedForm(actor: Actor): StoredActor {
   const { id, chart, about, configuration, context, ended, supervision, createdAt, since, seq } = actor;
   const value = configuration.json;
-  return { id, chart: chart.name, name: about.name, value, context, ended, supervision, createdAt, since, seq };
+  const { name, position } = about;
+  return { id, chart: chart.name, name, position, value, context, ended, supervision, createdAt, since, seq };
 }
 
 function heldAttention({ about, supervision }: Actor): Attention | null {

@@ -26,6 +26,7 @@ export interface StoredActor {
   id: string;
   chart: string;
   name: string;
+  position: string | null;
   /** The XState state value, as JSON. */
   value: string;
   context: unknown;
@@ -54,7 +55,7 @@ export interface Collection<Value> {
 export interface Store {
   livingActors(): StoredActor[];
   actor(id: string): StoredActor | undefined;
-  /** Newest first. */
+  /** Newest first: those of one name, or else those that had a position. */
   endedActors(limit: number, name?: string): StoredActor[];
   keyHolder(key: string): string | undefined;
   /** Throws if another actor holds the key. */

@@ -73,6 +73,7 @@ const sessionSetup = setup({
       stateIn({ role: { main: "integrator" } }),
       stateIn({ role: { main: "standing" } }),
     ]),
+    hasLeft: stateIn({ connection: "left" }),
     isInNet: not(stateIn({ connection: "left" })),
   },
 });
@@ -160,7 +161,11 @@ const activity = sessionSetup.createStateConfig({
     },
     ended: {
       tags: "ended",
-      on: { connected: { guard: "isInNet", target: "present" }, join: "present", result: {} },
+      on: {
+        connected: { guard: "isInNet", target: "present" },
+        join: { guard: "hasLeft", target: "present" },
+        result: {},
+      },
     },
   },
 });

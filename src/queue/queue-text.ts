@@ -2,7 +2,8 @@ import { oneLine } from "../../machines/one-line.ts";
 import { isBlocking, type QueueItem } from "../../machines/queue/item.ts";
 import { idleLine, itemBody } from "../../machines/queue/words.ts";
 import type { ItemDetails } from "../protocol/commands/queue.ts";
-import { age, table } from "../server/words.ts";
+import { age } from "../protocol/glance.ts";
+import { table } from "../server/words.ts";
 
 function row({ id, kind, place, name, since, text, asker }: QueueItem): string[] {
   const words = `${asker === "inPane" ? "(answer in its pane) " : ""}${oneLine(text, 80)}`;

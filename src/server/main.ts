@@ -24,6 +24,7 @@ import { withoutIdentity } from "../protocol/environment.ts";
 import { manifest } from "../protocol/manifest.ts";
 import { type Paths, statePaths } from "../protocol/paths.ts";
 import { wireQueue } from "../queue/wire.ts";
+import { netDatabase } from "../store/net-database.ts";
 import { damaged, openDatabase } from "../store/open-database.ts";
 import { SqliteStore } from "../store/sqlite-store.ts";
 import { GitWorktrees } from "../subagent/worktrees.ts";
@@ -54,7 +55,7 @@ const dist = import.meta.dirname;
 async function serve(paths: Paths, unlock: () => void): Promise<void> {
   const config = readConfig(paths.config);
   const { limits } = config;
-  const database = openDatabase(paths.database);
+  const database = openDatabase(paths.database, netDatabase);
   const { log, close: closeLog } = openLog(paths.logs);
   let runtime: Runtime;
   try {

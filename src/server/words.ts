@@ -1,4 +1,5 @@
 import type { ActorView, Step } from "../../machines/actor-view.ts";
+import { age } from "../protocol/glance.ts";
 
 /** Rows in aligned columns. */
 export function table(rows: readonly (readonly string[])[]): string {
@@ -13,13 +14,6 @@ export function table(rows: readonly (readonly string[])[]): string {
         .trimEnd(),
     )
     .join("\n");
-}
-
-export function age(since: number): string {
-  const seconds = Math.max(0, Math.round((Date.now() - since) / 1000));
-  if (seconds < 120) return `${seconds}s`;
-  if (seconds < 7200) return `${Math.round(seconds / 60)}m`;
-  return seconds < 172_800 ? `${Math.round(seconds / 3600)}h` : `${Math.round(seconds / 86_400)}d`;
 }
 
 export const timeOfDay = (at: number): string => new Date(at).toTimeString().slice(0, 8);

@@ -38,8 +38,8 @@ export class SqliteStore implements Store {
 
   endedActors(limit: number, name?: string): StoredActor[] {
     return name === undefined
-      ? this.#actors("WHERE ended = 1 ORDER BY seq DESC LIMIT ?", limit)
-      : this.#actors("WHERE ended = 1 AND name = ? ORDER BY seq DESC LIMIT ?", name, limit);
+      ? this.#actors("WHERE ended > 0 AND position NOT NULL ORDER BY ended DESC LIMIT ?", limit)
+      : this.#actors("WHERE ended > 0 AND name = ? ORDER BY ended DESC LIMIT ?", name, limit);
   }
 
   keyHolder(key: string): string | undefined {
@@ -116,7 +116,8 @@ export class SqliteStore implements Store {
       name: row.name as string,
       value: row.json as string,
       context: parse(row.context),
-      ended: row.ended === 1,
+      position: row.position as string | null,
+      ended: row.ended !== 0,
       supervision: parse(row.supervision),
       createdAt: row.created_at as number,
       since: row.since as number,
@@ -129,21 +130,13 @@ export class SqliteStore implements Store {
   }
 
   #writeActor(actor: StoredActor): void {
-    const { id, chart, name, context, ended, supervision, createdAt, value, since, seq } = actor;
+    const { id, chart, name, position, context, ended, supervision, createdAt, value, since, seq } = actor;
     const written = this.#written.get(id);
     if (!written || ended || written.context !== context || written.supervision !== supervision) {
-      const sql = `INSERT INTO actors VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
-        name = excluded.name, context = excluded.context, ended = excluded.ended, supervision = excluded.supervision`;
-      this.#writer.write(
-        sql,
-        id,
-        chart,
-        name,
-        JSON.stringify(context),
-        Number(ended),
-        stringify(supervision),
-        createdAt,
-      );
+      const sql = `INSERT INTO actors VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET name = excluded.name,
+        position = excluded.position, context = excluded.context, supervision = excluded.supervision, ended = excluded.ended`;
+      const json = [JSON.stringify(context), stringify(supervision)];
+      this.#writer.write(sql, id, chart, name, position, ...json, createdAt, ended ? seq : 0);
       if (ended) this.#written.delete(id);
       else this.#written.set(id, actor);
     }
@@ -159,8 +152,14 @@ export class SqliteStore implements Store {
   /** In slices, so that the bound costs one short delete now and then. */
   #trimJournal(seq: number): void {
     if (seq - this.#trimmedAt < Math.min(1000, this.#journalRows / 10)) return;
+    const slice = [Math.max(1, this.#trimmedAt - this.#journalRows), seq - this.#journalRows];
     this.#trimmedAt = seq;
     this.#writer.write("DELETE FROM journal WHERE seq <= ?", seq - this.#journalRows);
+    // An ended actor goes with its last row, unless it had a position or can still be found by a key.
+    const spent = `SELECT id FROM actors WHERE ended BETWEEN ? AND ? AND position IS NULL
+      AND NOT EXISTS (SELECT 1 FROM keys WHERE actor = id)`;
+    this.#writer.write(`DELETE FROM states WHERE actor IN (${spent})`, ...slice);
+    this.#writer.write(`DELETE FROM actors WHERE id IN (${spent})`, ...slice);
   }
 
   #label(json: string): number {

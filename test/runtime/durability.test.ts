@@ -80,12 +80,14 @@ test("an ended actor leaves the living, and an event brings it back with its his
   expect(eventsOf(runtime, "a")).toEqual(["created", "end", "add"]);
 });
 
-test("the journal keeps its newest rows, and the snapshot everything", async () => {
+test("the journal keeps its newest rows, and an ended actor without a position goes with its last", async () => {
   const { open, database } = bareRuntime([counterChart], { journalRows: 100 });
   const runtime = open();
-  await counters(runtime, "a");
+  await counters(runtime, "a", "spent");
+  runtime.ask(counterChart, "spent", { type: "end" });
   for (let count = 0; count < 500; count++) runtime.ask(counterChart, "a", { type: "add" });
   await runtime.transaction.committed();
   expect(database().prepare("SELECT count(*) n FROM journal").get().n).toBe(100);
+  expect(runtime.actors.get("spent")).toBeUndefined();
   expect(countOf(open(), "a")).toBe(500);
 });

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { Runtime } from "../../actors/runtime/runtime.ts";
+import { netDatabase } from "../../src/store/net-database.ts";
 import { openDatabase } from "../../src/store/open-database.ts";
 import { SqliteStore } from "../../src/store/sqlite-store.ts";
 
@@ -42,7 +43,7 @@ export function bareRuntime(charts, { journalRows = 10_000 } = {}) {
     open() {
       database?.close();
       clock.forgetTimers();
-      database = openDatabase(join(folder, "net.db"));
+      database = openDatabase(join(folder, "net.db"), netDatabase);
       return new Runtime({ store: new SqliteStore(database, { journalRows }), clock, log }, charts);
     },
   };

@@ -8,8 +8,9 @@ import { mermaid } from "../../../machines/mermaid.ts";
 import { outline } from "../../../machines/outline.ts";
 import { Refusal } from "../../../machines/refusal.ts";
 import type { ActorDetails, actorCommands } from "../../protocol/commands/actor.ts";
+import { age } from "../../protocol/glance.ts";
 import { type Call, type Handlers, untilCancelled } from "../handler.ts";
-import { actorTable, age, positionWords, stateWords, stepWords, table, timeOfDay } from "../words.ts";
+import { actorTable, positionWords, stateWords, stepWords, table, timeOfDay } from "../words.ts";
 
 const endedListed = 1000;
 
