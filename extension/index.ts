@@ -4,6 +4,7 @@ import { staysOut } from "../src/protocol/stays-out.ts";
 import { ActivityReporter } from "./activity.ts";
 import { registerBossCommand } from "./boss-command.ts";
 import { claimsFeatures } from "./claims/features.ts";
+import { connect } from "./connect.ts";
 import { prepareFarewell } from "./farewell.ts";
 import { fleetFeatures } from "./fleet/features.ts";
 import { showFooter } from "./footer.ts";
@@ -49,7 +50,7 @@ export default function strawBoss(pi: ExtensionAPI): void {
     const inbox = new Inbox(membership, new ActivityReporter(membership));
     session = { membership, inbox, farewell: prepareFarewell(membership) };
     for (const feature of features) feature(membership);
-    void membership.line.keepUp();
+    connect(membership, { isStartup: reason === "startup" });
   });
 
   pi.on("session_shutdown", async ({ reason }) => {

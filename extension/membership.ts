@@ -3,11 +3,10 @@ import type { Profile, Pushes } from "../src/protocol/agent-types.ts";
 import type { InputOf, Reply, RequestOptions } from "../src/protocol/client.ts";
 import type { Hello } from "../src/protocol/commands/agent.ts";
 import type { CommandName } from "../src/protocol/commands/index.ts";
-import { noServer } from "../src/protocol/dial.ts";
 import { tokenVariable } from "../src/protocol/environment.ts";
 import { manifest } from "../src/protocol/manifest.ts";
 import type { Paths } from "../src/protocol/paths.ts";
-import { Refusal } from "../src/protocol/refusal.ts";
+import { noServer, Refusal } from "../src/protocol/refusal.ts";
 import { StandingLine } from "../src/protocol/standing-line.ts";
 import { processFacts } from "./process-facts.ts";
 

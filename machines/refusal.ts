@@ -5,6 +5,12 @@ export class Refusal extends Error {
   constructor(code: string, message: string) {
     super(message);
     this.code = code;
+    this.name = "Refusal";
+  }
+
+  /** By name, since each of `sb`'s lazily loaded commands is a bundle with its own copy of this class. */
+  static override [Symbol.hasInstance](value: unknown): value is Refusal {
+    return (value as Error | null | undefined)?.name === "Refusal";
   }
 }
 

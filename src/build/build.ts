@@ -36,22 +36,22 @@ const node: BuildOptions = {
   define: { ...shared.define, "process.env.WS_NO_BUFFER_UTIL": "true", "process.env.WS_NO_UTF_8_VALIDATE": "true" },
 };
 
+/** CommonJS starts sooner than a module does. */
+const script: BuildOptions = {
+  ...node,
+  format: "cjs",
+  define: { ...node.define, "import.meta.dirname": "globalThis.sbDist" },
+};
+
 const module: BuildOptions = {
   ...node,
   format: "esm",
   banner: { js: `const require = process.getBuiltinModule("module").createRequire(import.meta.url);` },
 };
 
-/** CommonJS, which starts sooner than a module, behind a tiny entry that turns V8's code cache on for it. */
+/** A bundle behind a tiny entry, which turns V8's code cache on for it. */
 async function program(name: string, entry: string, options: BuildOptions = {}): Promise<void> {
-  await build({
-    ...node,
-    ...options,
-    format: "cjs",
-    entryPoints: [entry],
-    outfile: join(dist, "programs", `${name}.cjs`),
-    define: { ...node.define, "import.meta.dirname": "globalThis.sbDist" },
-  });
+  await build({ ...script, ...options, entryPoints: [entry], outfile: join(dist, "programs", `${name}.cjs`) });
   const start = `globalThis.sbDist = __dirname;\nrequire("node:module").enableCompileCache?.();\nrequire("./programs/${name}.cjs");\n`;
   await writeFile(join(dist, `${name}.cjs`), `#!/usr/bin/env node\n${start}`);
   await chmod(join(dist, `${name}.cjs`), 0o755);
@@ -67,16 +67,18 @@ await Promise.all([
     build({ ...module, entryPoints: ["src/claude/sdk.ts"], outfile: join(dist, "claude-sdk.js") }),
   program("sb-server", "src/server/main.ts"),
   build({
-    ...module,
+    ...script,
     entryPoints: localCommands,
     outdir: join(dist, "local"),
-    splitting: true,
+    outExtension: { ".js": ".cjs" },
     plugins: [lazyBuiltins],
   }),
   build({
     ...module,
-    entryPoints: ["extension/index.ts"],
-    outfile: join(dist, "extension.js"),
+    entryPoints: { extension: "extension/index.ts" },
+    outdir: dist,
+    splitting: true,
+    chunkNames: "extension-[name]-[hash]",
     plugins: [lazyBuiltins],
   }),
 ]);

@@ -36,7 +36,7 @@ async function run(args: string[]): Promise<number | undefined> {
       print,
       withServer: (work, options) => withServer(paths, work, options),
     };
-    const loaded = (await import(join(dist, "local", `${command.name}.js`))) as { default: LocalCommand };
+    const loaded = require(join(dist, "local", `${command.name}.cjs`)) as { default: LocalCommand };
     return loaded.default(call as LocalCall<never>);
   }
   const options = { text: !json, onItem: print };
@@ -60,5 +60,6 @@ const args = process.argv.slice(2);
 run(args)
   .catch((error: unknown) => fail(error, args))
   .then((code) => {
-    process.exitCode = code ?? 0;
+    // Sooner than waiting for handles to close, but only once the output has left.
+    process.stdout.write("", () => process.exit(code ?? 0));
   });

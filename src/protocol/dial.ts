@@ -2,9 +2,9 @@ import { statSync } from "node:fs";
 import { connect } from "node:net";
 import { dirname } from "node:path";
 import WebSocket from "ws";
-import { Refusal } from "../../machines/refusal.ts";
 import type { Client } from "./client.ts";
 import type { Hello, Welcome } from "./commands/agent.ts";
+import { noServer, Refusal } from "./refusal.ts";
 
 const handshakeMs = 5000;
 /** The WebSocket close code for a frame over the limit. */
@@ -15,8 +15,6 @@ export interface Line {
   closed: Promise<void>;
   close(): void;
 }
-
-export const noServer = (): Refusal => new Refusal("no-server", "the server is not running. Start it with: sb up");
 
 /** Connects a client to the server's socket. Rejects with `no-server` if nothing answers there. */
 export function dial(socketPath: string, client: Client, hello: () => Hello, signal?: AbortSignal): Promise<Line> {

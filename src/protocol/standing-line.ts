@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { Refusal } from "../../machines/refusal.ts";
 import { Client } from "./client.ts";
 import type { Hello, Welcome } from "./commands/agent.ts";
-import { dial } from "./dial.ts";
+import type { Line } from "./dial.ts";
 import type { Paths } from "./paths.ts";
 import { startServer } from "./start-server.ts";
 
@@ -74,10 +74,11 @@ export class StandingLine {
     this.client.failPending(new Refusal("no-server", "the session has ended."));
   }
 
-  async #dialOrStart(): ReturnType<typeof dial> {
+  async #dialOrStart(): Promise<Line> {
+    // Loaded only now: ws is most of the extension's weight.
+    const { dial } = await import("./dial.ts");
     const { signal } = this.#closing;
-    const attempt = (): ReturnType<typeof dial> =>
-      dial(this.#paths.socket, this.client, () => this.#owner.hello(), signal);
+    const attempt = (): Promise<Line> => dial(this.#paths.socket, this.client, () => this.#owner.hello(), signal);
     try {
       return await attempt();
     } catch (error) {

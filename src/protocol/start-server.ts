@@ -21,7 +21,7 @@ export function isListening(socketPath: string): Promise<boolean> {
 export function serverCommand(dist: string, paths: Paths): { args: string[]; env: Record<string, string> } {
   return {
     // A small young generation keeps the resident size down, and costs no speed that shows.
-    args: ["--disable-warning=ExperimentalWarning", "--max-semi-space-size=4", join(dist, "sb-server.cjs")],
+    args: ["--disable-warning=ExperimentalWarning", "--max-semi-space-size=8", join(dist, "sb-server.cjs")],
     env: { ...withoutIdentity(process.env), PI_CODING_AGENT_DIR: paths.agent },
   };
 }
