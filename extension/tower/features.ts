@@ -1,3 +1,10 @@
-import type { Feature } from "../membership.ts";
+import { printable } from "../../src/protocol/printable.ts";
+import type { Feature, Membership } from "../membership.ts";
+import { guardRun } from "./guard-run.ts";
+import { standBy } from "./stand-by.ts";
 
-export const towerFeatures: readonly Feature[] = [];
+function showAnswers(membership: Membership): void {
+  membership.onPush("answer", (text) => membership.context.ui.notify(printable(text), "info"));
+}
+
+export const towerFeatures: readonly Feature[] = [showAnswers, standBy, guardRun];

@@ -1,0 +1,30 @@
+import { processKey } from "../agent.ts";
+import type { Chart } from "../chart.ts";
+import { runMachine } from "./run-machine.ts";
+import type { RunContext, RunEffect, RunEvent, RunInput } from "./run-types.ts";
+
+export const runChart: Chart<RunContext, RunEvent, RunEffect, RunInput> = {
+  name: "run",
+  machine: runMachine,
+  bossEvents: { interrupt: "End it" },
+  describe: ({ context: { kind, desk, deskName, workspace, process, transcript, peer } }) => ({
+    position: null,
+    kind: kind ?? "spare",
+    name: kind ? `${deskName} ${kind} run` : "spare run",
+    workspace: workspace ?? null,
+    tab: null,
+    parent: desk ?? null,
+    actsFor: desk ?? null,
+    peer,
+    task: null,
+    process,
+    transcript: transcript ?? null,
+    attention: null,
+  }),
+  keys: ({ context: { process } }) => (process ? [processKey(process)] : []),
+  explain(code, _, event) {
+    if (code === "reply-owed" && event.type === "done")
+      return `a reply is still owed. Answer, then call tower_done again:\n${event.facts.owed.join("\n")}`;
+    return code === "run-over" ? "this run is over. Stop here." : "this process has no run, and should exit.";
+  },
+};
