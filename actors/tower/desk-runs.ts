@@ -123,7 +123,10 @@ export class DeskRuns implements RunPolicy {
     this.#briefedUpTo.delete(run.id);
     const at = this.#core.runtime.clock.now();
     records.runs.add(desk.id, { id: run.id, at, kind, outcome, note: words || null, peer, transcript });
-    if (outcome !== "done" && outcome !== "idled") return this.#park(desk, inbox.giveBack(events, outcome), words);
+    if (outcome !== "done" && outcome !== "idled") {
+      this.#park(desk, inbox.giveBack(events, outcome), words);
+      return;
+    }
     inbox.remove(events, "delivered");
     if (briefed) records.markSeen(desk.id, briefed.reader, briefed.mark);
     if (note) records.leaveNote(desk.id, note, peer);

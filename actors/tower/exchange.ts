@@ -94,7 +94,8 @@ export class Exchange {
     if (owed.length > 0) return this.#pay(run, owed, text, basis);
     if (receiver.id === desk.id) throw new Refusal("own-name", `${to} is you. Leave a note with tower_done instead.`);
     if (towers.desk(receiver.id)) return this.#post(run, receiver, { kind: "message", text });
-    return this.#handTo(run, receiver, { kind: "message", text, ...(basis && { note: basisNote(basis) }) });
+    const note = [basis && basisNote(basis), "if this needs a report, give it with call_tower"];
+    return this.#handTo(run, receiver, { kind: "message", text, note: note.filter(Boolean).join("; ") });
   }
 
   /** `tower_send`. Returns the outcome in words. */
@@ -131,21 +132,26 @@ export class Exchange {
     );
   }
 
-  /**
-   * Says that a run has handed a main work: the boss's words go along, the main's milestones wake the tower,
-   * and the head's instructions that the run has before it may wait for the report.
-   */
-  expect(runId: string, main: string, { opened = false } = {}): void {
-    const { towers, runs } = this.#parts;
-    const run = runs.get(runId);
+  /** Gives a main that a run has opened its request. The run may have ended since. */
+  handOver(runId: string, main: string, text: string, { sender }: { sender?: string } = {}): void {
+    const run = this.#parts.runs.get(runId);
     if (!run) return;
-    const { desk: tower, peer, boss } = run.context;
-    const instructions = this.#debtsOf(run).filter(({ creditor }) => creditor.role === "head");
-    const own = instructions.filter(({ waitsFor, id }) => waitsFor.length === 0 || towers.inbox.get(id));
-    towers.ledger.await({ tower, main, opened, peer }, own);
-    if (!this.#core.runtime.actors.of(sessionChart, main)) return;
-    for (const { from, kind, text, note } of towers.conversations.quotes(boss, main)) {
-      this.#core.mail.post({ from, to: main, kind, wakes: false, text, ...(note && { note }) });
+    this.#expect(run, main, true);
+    const asker = sender && `it says that ${JSON.stringify(sender.replaceAll(/[[\]]/g, ""))} asked for this`;
+    const note = [asker, "report the outcome with call_tower, why milestone"].filter(Boolean).join("; ");
+    this.#core.mail.post({ from: this.#senderOf(run), to: main, kind: "task", wakes: true, text, note });
+  }
+
+  /** The boss's words go along, the main's milestones wake the tower, and the head's answer may wait for them. */
+  #expect({ context: { desk: tower, peer, boss } }: Run, main: string, opened: boolean): void {
+    const { ledger, inbox, conversations } = this.#parts.towers;
+    const instructions = ledger.debtsOf(tower).filter(({ id, creditor, waitsFor }) => {
+      const event = inbox.get(id);
+      return !peer && creditor.role === "head" && (event ? event.possiblyHandled : waitsFor.length === 0);
+    });
+    ledger.await({ tower, main, opened, peer }, instructions);
+    for (const { from, kind, text, note } of conversations.quotes(boss, main)) {
+      this.#core.mail.post({ from, to: main, kind, wakes: false, text, note });
     }
   }
 
@@ -211,7 +217,7 @@ export class Exchange {
   #handTo(run: Run, agent: Actor, draft: Pick<Draft, "kind" | "text" | "note">): string {
     return this.#core.runtime.transaction.atomically(
       () => {
-        if (this.#core.runtime.actors.of(sessionChart, agent.id)) this.expect(run.id, agent.id);
+        if (this.#core.runtime.actors.of(sessionChart, agent.id)) this.#expect(run, agent.id, false);
         return this.#post(run, agent, draft);
       },
       { keepRefused: false },

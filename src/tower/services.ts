@@ -12,7 +12,6 @@ import { Runs } from "../../actors/tower/runs.ts";
 import { Spare } from "../../actors/tower/spare.ts";
 import { Towers } from "../../actors/tower/towers.ts";
 import { watchSessions } from "../../actors/tower/watch-sessions.ts";
-import { manifest } from "../protocol/manifest.ts";
 
 /** Node and pi read these once, at their start, so a spare cannot take them on later. */
 const readAtStart = /^(NODE_.*|SSL_CERT_.*|OPENSSL_CONF|(HTTPS?|ALL|NO)_PROXY|PI_(OFFLINE|PACKAGE_DIR))$/i;
@@ -36,7 +35,7 @@ function runPlace(state: string, program: () => string[]): RunPlace {
     },
     fit({ model, args }, environment) {
       const fixed = Object.entries(environment).filter(([name]) => readAtStart.test(name));
-      return hash("sha256", JSON.stringify([manifest.version, program(), model, args, fixed.sort()])).slice(0, 16);
+      return hash("sha256", JSON.stringify([program(), model, args, fixed.sort()])).slice(0, 16);
     },
   };
 }

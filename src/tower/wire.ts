@@ -1,4 +1,5 @@
 import type { Subject } from "../../actors/core.ts";
+import { manifest } from "../protocol/manifest.ts";
 import { memoryHandlers } from "../server/commands/memory.ts";
 import { runHandlers } from "../server/commands/run.ts";
 import { talkHandlers } from "../server/commands/talk.ts";
@@ -10,7 +11,10 @@ export type TowerParts = TowerServices & { neighbours: Subject };
 
 export function wireTower(net: Net): TowerParts {
   const { core, config, paths, piCommand, dispatcher } = net;
-  const services = towerServices(core, config, { state: paths.state, program: () => piCommand.program() });
+  const services = towerServices(core, config, {
+    state: paths.state,
+    program: () => [manifest.version, ...piCommand.program()],
+  });
   const { towers } = services;
   dispatcher.handle({
     ...talkHandlers(core, services),
@@ -21,6 +25,7 @@ export function wireTower(net: Net): TowerParts {
 
   function start(): void {
     net.claims.claims.onNews(({ kind, workspace, text }) => {
+      if (!workspace) return;
       if (kind === "collision") towers.open(workspace);
       towers.note(workspace, kind === "collision" ? kind : "claim", text);
     });
