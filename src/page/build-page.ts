@@ -36,15 +36,18 @@ async function writeCharts(folder: string): Promise<void> {
 
 /** Bundles `web/` into the folder that the page listener serves. */
 export async function buildPage(shared: BuildOptions, folder: string): Promise<void> {
-  const bundle = build({
+  const options: BuildOptions = {
     ...shared,
-    entryPoints: ["web/main.tsx", "web/index.html", "web/icon.svg"],
     entryNames: "[name]",
     outdir: folder,
     format: "esm",
-    splitting: true,
     minify: true,
     loader: { ".html": "copy", ".svg": "copy" },
-  });
-  await Promise.all([bundle, writeCharts(folder)]);
+  };
+  await Promise.all([
+    build({ ...options, entryPoints: ["web/main.tsx", "web/index.html", "web/icon.svg"], splitting: true }),
+    // Apart from the rest, since a phone that is not paired may load nothing else.
+    build({ ...options, entryPoints: ["web/phone/pair.ts", "web/phone/pair.html"] }),
+    writeCharts(folder),
+  ]);
 }

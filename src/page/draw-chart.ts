@@ -1,11 +1,11 @@
 import type { ELK, ElkNode, ElkShape } from "elkjs/lib/elk-api.js";
 import type { Outline, OutlineNode } from "../../machines/outline.ts";
 import type { Box, ChartDrawing, DrawnState, Point, Size } from "../protocol/chart-drawing.ts";
-import { chartGraph, elkId, headSize, isWithin, sortTransitions, type Transitions } from "./chart-graph.ts";
+import { chartGraph, elkId, headSize, isWithin, type Move, sortTransitions, type Transitions } from "./chart-graph.ts";
 
 const gap = 12;
 /** The shape of the inspector's canvas on a laptop. Of several layouts, the one that is largest in it wins. */
-const canvas: Size = { width: 1.25, height: 1 };
+const canvas: Size = { width: 1.32, height: 1 };
 
 const scaleOf = ({ width, height }: Size): number => Math.min(canvas.width / width, canvas.height / height);
 const largest = <Option extends Size>(options: Option[]): Option =>
@@ -26,13 +26,13 @@ function readLayout(laid: ElkNode, top: OutlineNode, above: OutlineNode | null, 
     const own = around.children?.find(({ id }) => id === elkId(node.path)) ?? around;
     return [stateOf(node, parent, boxOf(own), all), ...node.children.flatMap((child) => statesOf(child, node, own))];
   };
-  const arrows = (laid.edges ?? []).map(({ id, sections = [], labels }) => ({
-    points: sections
+  const arrows = (laid.edges ?? []).map(({ id, sections = [], labels }) => {
+    const { rows, isTurned } = all.moving[Number(id)] as Move;
+    const points = sections
       .flatMap(({ startPoint, bendPoints = [], endPoint }) => [startPoint, ...bendPoints, endPoint])
-      .map(({ x, y }) => ({ x: Math.round(x), y: Math.round(y) })),
-    label: boxOf(labels?.[0] ?? {}),
-    rows: all.moving[Number(id)]?.rows ?? [],
-  }));
+      .map(({ x, y }) => ({ x: Math.round(x), y: Math.round(y) }));
+    return { points: isTurned ? points.reverse() : points, label: boxOf(labels?.[0] ?? {}), rows };
+  });
   const { width, height } = boxOf(laid);
   return { width, height, states: statesOf(top, above, laid), arrows };
 }
@@ -75,15 +75,16 @@ function pack(options: ChartDrawing[][], limit: number, head: Size): Packing {
 }
 
 /** Lays a chart out. Regions that no arrow joins are laid out one by one and packed, which wastes less room. */
-export async function drawChart(elk: ELK, { root, edges }: Outline): Promise<ChartDrawing> {
-  const transitions = sortTransitions(edges);
+export async function drawChart(elk: ELK, outline: Outline): Promise<ChartDrawing> {
+  const { root } = outline;
+  const transitions = sortTransitions(outline);
   const layouts = (top: OutlineNode, above: OutlineNode | null): Promise<ChartDrawing[]> =>
     Promise.all(
       (["RIGHT", "DOWN"] as const).map(async (direction) =>
         readLayout(await elk.layout(chartGraph(top, transitions, direction)), top, above, transitions),
       ),
     );
-  const staysInRegion = ({ source, target }: Transitions["moving"][number]): boolean =>
+  const staysInRegion = ({ source, target }: Move): boolean =>
     root.children.some(({ path }) => isWithin(source, path) && isWithin(target, path));
   if (root.type !== "parallel" || !transitions.moving.every(staysInRegion)) return largest(await layouts(root, null));
 

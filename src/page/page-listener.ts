@@ -1,107 +1,63 @@
-import { once } from "node:events";
-import { readFile } from "node:fs/promises";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
-import { extname, join } from "node:path";
-import { WebSocketServer } from "ws";
+import type { IncomingMessage } from "node:http";
 import type { Collection } from "../../actors/runtime/ports.ts";
-import { theBoss } from "../../machines/message.ts";
-import { Refusal, reasonOf } from "../../machines/refusal.ts";
-import { Connection, type ConnectionServices } from "../server/connection.ts";
-import type { Caller } from "../server/handler.ts";
-import type { Tokens } from "../server/tokens.ts";
-
-export interface PageServices extends ConnectionServices {
-  tokens: Tokens;
-  /** The built page. */
-  folder: string;
-  frameBytes: number;
-  /** Keeps the port, so that an open page finds the server again after a restart. */
-  remembered: Collection<number>;
-}
-
-const host = "127.0.0.1";
-const tokenId = "page";
-const pageCaller: Caller = {
-  role: "boss",
-  actor: null,
-  sender: theBoss,
-  cwd: null,
-  workspace: null,
-  pid: null,
-  env: {},
-  door: "page",
-};
-
-const contentTypes: Readonly<Record<string, string>> = {
-  ".html": "text/html; charset=utf-8",
-  ".js": "text/javascript",
-  ".css": "text/css",
-  ".svg": "image/svg+xml",
-  ".json": "application/json",
-};
-
-const securityHeaders = {
-  "content-security-policy":
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
-  "referrer-policy": "no-referrer",
-  "x-content-type-options": "nosniff",
-  "cache-control": "no-store",
-};
+import { LoopbackListener, type PageServices } from "./loopback-listener.ts";
+import { Phones } from "./phones.ts";
+import { answer, serveFile } from "./serve-file.ts";
 
 /** The page, on loopback. The token is the first part of each path: a cookie would go to every port of the host. */
 export class PageListener {
+  readonly phones: Phones;
   readonly #services: PageServices;
-  #port = 0;
+  readonly #listener: LoopbackListener;
+  /** How often the token was rotated. */
+  readonly #rotations: Collection<number>;
 
   constructor(services: PageServices) {
     this.#services = services;
+    this.#rotations = services.runtime.collection("page-rotations");
+    this.phones = new Phones(services);
+    this.#listener = new LoopbackListener(services, {
+      name: "page",
+      setting: "port",
+      admit: (request) => {
+        const tokenId = this.#tokenId;
+        return this.#fileOf(request) === "ws" ? () => tokenId === this.#tokenId : null;
+      },
+      serve: async (request, response) => {
+        const file = this.#fileOf(request);
+        if (file === null) answer(response, 403, "Open the address that sb gui prints.\n");
+        else await serveFile(services.folder, file || "index.html", request, response);
+      },
+    });
   }
 
   get url(): string {
-    return `http://${host}:${this.#port}/${this.#services.tokens.issue(tokenId)}/`;
+    return `${this.#listener.origin}/${this.#services.tokens.issue(this.#tokenId)}/`;
   }
 
-  async listen(configuredPort: number | undefined): Promise<void> {
-    const { remembered, frameBytes } = this.#services;
-    const sockets = new WebSocketServer({ noServer: true, maxPayload: frameBytes });
-    const server = createServer((request, response) => void this.#serve(request, response));
-    server.on("upgrade", (request, socket, head) => {
-      socket.on("error", () => {});
-      if (this.#admit(request) !== "ws" || !request.headers.origin)
-        return void socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
-      sockets.handleUpgrade(
-        request,
-        socket,
-        head,
-        (opened) => new Connection(opened, this.#services, { caller: () => pageCaller }),
-      );
-    });
-    const listenOn = (port: number): Promise<unknown> => once(server.listen(port, host), "listening");
-    await listenOn(configuredPort ?? remembered.get("port") ?? 0).catch((error: unknown) => {
-      if (!configuredPort) return listenOn(0);
-      throw new Refusal("port-taken", `page.port ${configuredPort} cannot be used: ${reasonOf(error)}`);
-    });
-    this.#port = (server.address() as AddressInfo).port;
-    if (remembered.get("port") !== this.#port) remembered.put("port", this.#port);
+  async listen(): Promise<void> {
+    await this.#listener.listen();
+    await this.phones.resume();
+  }
+
+  /** Signs everyone out, and returns the new address. */
+  rotate(): string {
+    this.#rotations.put("count", (this.#rotations.get("count") ?? 0) + 1);
+    this.#listener.evict();
+    this.phones.turnOff();
+    return this.url;
+  }
+
+  get #tokenId(): string {
+    return `page${this.#rotations.get("count") ?? ""}`;
   }
 
   /** The path after the token, or null if the token, Host or Origin is wrong. */
-  #admit({ url = "", headers }: IncomingMessage): string | null {
-    const [, token = "", file = ""] = url.match(/^\/([\w.-]+)\/((?:[\w-]+\.)*[\w-]+)?(?:\?.*)?$/) ?? [];
-    const isOwnHost = headers.host === `${host}:${this.#port}` || headers.host === `localhost:${this.#port}`;
+  #fileOf({ url = "", headers }: IncomingMessage): string | null {
+    const [, token = "", file = ""] = url.match(/^\/([\w.-]+)\/([^?]*)/) ?? [];
+    const { port } = this.#listener;
+    const isOwnHost = headers.host === `127.0.0.1:${port}` || headers.host === `localhost:${port}`;
     const isOwnOrigin = headers.origin === undefined || headers.origin === `http://${headers.host}`;
-    return isOwnHost && isOwnOrigin && this.#services.tokens.read(token) === tokenId ? file : null;
-  }
-
-  async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const admitted = this.#admit(request);
-    if (admitted === null)
-      return void response.writeHead(403, securityHeaders).end("Open the address that sb gui prints.\n");
-    const file = admitted || "index.html";
-    const type = contentTypes[extname(file)];
-    const body = type && (await readFile(join(this.#services.folder, file)).catch(() => null));
-    if (body) response.writeHead(200, { ...securityHeaders, "content-type": type }).end(body);
-    else response.writeHead(404, securityHeaders).end();
+    return isOwnHost && isOwnOrigin && this.#services.tokens.read(token) === this.#tokenId ? file : null;
   }
 }

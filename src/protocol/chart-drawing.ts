@@ -40,4 +40,4 @@ export interface ChartDrawing extends Size {
 }
 
 /** In pixels. The layout reserves room by these, and the page draws by them. */
-export const chartMetrics = { nameSize: 14, rowSize: 12, head: 30, row: 17, inset: 10, labelInset: 3 } as const;
+export const chartMetrics = { nameSize: 15, rowSize: 13, head: 29, row: 17, inset: 10, labelInset: 3 } as const;

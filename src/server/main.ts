@@ -85,7 +85,8 @@ async function serve(paths: Paths, unlock: () => void): Promise<void> {
     ...listening,
     tokens,
     folder: join(dist, "web"),
-    remembered: runtime.collection("page"),
+    runtime,
+    settings: config.page,
   });
   const spine: Spine = {
     core,
@@ -132,7 +133,7 @@ async function serve(paths: Paths, unlock: () => void): Promise<void> {
   });
 
   writeShim(paths, dist);
-  await page.listen(config.page.port);
+  await page.listen();
   await runtime.transaction.committed();
   lifecycle.start();
   await listenOnSocket(paths.socket, { ...listening, reception: new Reception(net) });

@@ -1,11 +1,12 @@
 import type { JSX } from "preact";
-import type { ActorView } from "../../machines/actor-view.ts";
-import { kindOf, statusOf, workspaceName } from "../net/status.ts";
+import type { Placed } from "../net/positions.ts";
+import { kindOf, workspaceName } from "../net/status.ts";
 import { hrefOf } from "../shell/route.ts";
 import { Age } from "../ui/age.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { memo } from "../ui/memo.ts";
 import { StatusLabel, StatusMark } from "../ui/status.tsx";
+import { useTurn } from "../ui/use-turn.ts";
 import { actorsOf, type Base, type Group, type Member, trainsGroup } from "./net-shape.ts";
 
 export interface Folds {
@@ -14,7 +15,7 @@ export interface Folds {
 }
 
 export const ActorNode = memo(({ actor, depth }: Member) => {
-  const { tone, word } = statusOf(actor);
+  const { tone, word } = actor;
   const kind = kindOf(actor);
   return (
     <a class="node" href={hrefOf("actor", actor.id)} data-actor={actor.id} data-depth={depth} data-tone={tone}>
@@ -24,15 +25,15 @@ export const ActorNode = memo(({ actor, depth }: Member) => {
         {kind !== actor.name && <small>{kind}</small>}
       </span>
       <span class="node-state">{word}</span>
-      <span class="node-task clip">{actor.attention?.text ?? actor.task}</span>
+      <span class="node-task clip">{actor.line}</span>
       <Age since={actor.since} />
     </a>
   );
 });
 
 /** What a fold hides, counted by state. */
-function Tally({ actors }: { actors: ActorView[] }): JSX.Element {
-  const byWord = Map.groupBy(actors.map(statusOf), ({ word }) => word);
+function Tally({ actors }: { actors: Placed[] }): JSX.Element {
+  const byWord = Map.groupBy(actors, ({ word }) => word);
   return (
     <span class="tally">
       {[...byWord.keys()].sort().map((word) => {
@@ -43,8 +44,9 @@ function Tally({ actors }: { actors: ActorView[] }): JSX.Element {
   );
 }
 
-function GroupCard({ group, foldId, folds }: { group: Group; foldId: string; folds: Folds }): JSX.Element {
+function GroupCard({ group, foldId, folds }: { group: Group; foldId: string; folds: Folds }): JSX.Element | null {
   const { id, members } = group;
+  if (!useTurn(members.length + 1)) return null;
   const isFolded = folds.isFolded(foldId);
   const lead = members.find(({ actor }) => actor.position === "main") ?? members[0];
   return (
@@ -66,7 +68,7 @@ function GroupCard({ group, foldId, folds }: { group: Group; foldId: string; fol
   );
 }
 
-export function BaseSection({ base, folds, limit }: { base: Base; folds: Folds; limit: number }): JSX.Element {
+export function BaseSection({ base, folds }: { base: Base; folds: Folds }): JSX.Element {
   const isFolded = folds.isFolded(base.id);
   return (
     <section class="base" data-base={base.id}>
@@ -83,7 +85,7 @@ export function BaseSection({ base, folds, limit }: { base: Base; folds: Folds; 
       </div>
       {!isFolded && (
         <div class="groups">
-          {base.groups.slice(0, Math.max(0, limit)).map((group) => (
+          {base.groups.map((group) => (
             <GroupCard key={group.id} group={group} foldId={`${base.id} ${group.id}`} folds={folds} />
           ))}
         </div>

@@ -1,24 +1,26 @@
 import "./map.css";
 import { createAtom, useSelector } from "@xstate/store-preact";
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import type { ActorView } from "../../machines/actor-view.ts";
+import { useState } from "preact/hooks";
 import { useQuery } from "../net/commands.ts";
-import { useActors, useNetLoaded } from "../net/net-store.ts";
-import { kindOf, statusOf, workspaceName } from "../net/status.ts";
+import { useNetLoaded } from "../net/net-store.ts";
+import { type Placed, place, usePositions } from "../net/positions.ts";
+import { kindOf, workspaceName } from "../net/status.ts";
+import { go } from "../shell/route.ts";
 import type { ViewProps } from "../shell/view.ts";
 import { Button, Choice } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Empty, Page, Scroll } from "../ui/layout.tsx";
-import { useGradually } from "../ui/use-gradually.ts";
 import { ActorNode, BaseSection, type Folds } from "./base-section.tsx";
+import { Flights } from "./flights.tsx";
+import { MapRail } from "./map-rail.tsx";
 import { shapeOf } from "./net-shape.ts";
 
 const filters = {
   all: () => true,
-  attention: (actor: ActorView) => ["attention", "bad"].includes(statusOf(actor).tone) && !actor.ended,
-  busy: (actor: ActorView) => ["busy", "leading"].includes(statusOf(actor).tone),
-  ended: (actor: ActorView) => actor.ended,
+  attention: (actor: Placed) => ["attention", "bad"].includes(actor.tone) && !actor.ended,
+  busy: (actor: Placed) => ["busy", "leading"].includes(actor.tone),
+  ended: (actor: Placed) => actor.ended,
 };
 
 const filterTitles = [
@@ -30,8 +32,8 @@ const filterTitles = [
 
 const folded = createAtom<ReadonlySet<string>>(new Set<string>());
 
-function matches(actor: ActorView, search: string): boolean {
-  const facts = [actor.name, kindOf(actor), statusOf(actor).word, actor.task, workspaceName(actor.workspace ?? "")];
+function matches(actor: Placed, search: string): boolean {
+  const facts = [actor.name, kindOf(actor), actor.word, actor.line, workspaceName(actor.workspace ?? "")];
   const text = facts.join(" ").toLowerCase();
   return search.split(/\s+/).every((word) => text.includes(word));
 }
@@ -45,24 +47,20 @@ function FirstAgent(): JSX.Element {
   );
 }
 
+/** `#/map/<workspace>` shows that workspace alone. */
 export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element {
-  const [living, loaded] = [useActors(), useNetLoaded()];
+  const [living, loaded] = [usePositions(), useNetLoaded()];
   const [filter, setFilter] = useState<keyof typeof filters>("all");
   const [search, setSearch] = useState("");
   const foldedIds = useSelector(folded, (ids) => ids);
   const { data: past = [] } = useQuery("actor.ls", filter === "ended" ? { all: true } : null);
-  const actors = filter === "ended" ? new Map([...past.map((it) => [it.id, it] as const), ...living]) : living;
+  const actors = filter === "ended" ? new Map([...past.map((it) => [it.id, place(it)] as const), ...living]) : living;
   const wanted = search.trim().toLowerCase();
   const isNarrowed = wanted !== "" || filter !== "all";
-  const { head, bases } = shapeOf(
-    actors.values().filter((actor) => filters[filter](actor) && (!wanted || matches(actor, wanted))),
-  );
-  const groupCount = bases.reduce((sum, { groups }) => sum + groups.length, 0);
-  let room = useGradually(groupCount, 6);
-  const isDrawn = loaded && room >= groupCount;
-  useEffect(() => {
-    if (linkedBase) document.querySelector(`[data-base="${CSS.escape(linkedBase)}"]`)?.scrollIntoView();
-  }, [linkedBase, isDrawn]);
+  const onlyBase = living.values().some(({ workspace }) => workspace === linkedBase) ? linkedBase : undefined;
+  const fits = (actor: Placed): boolean =>
+    filters[filter](actor) && (!wanted || matches(actor, wanted)) && (!onlyBase || actor.workspace === onlyBase);
+  const { head, bases } = shapeOf(actors.values().filter(fits));
 
   const folds: Folds = {
     isFolded: (id) => !wanted && foldedIds.has(id),
@@ -71,6 +69,11 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
   const allFolded = bases.length > 0 && bases.every(({ id }) => foldedIds.has(id));
   const actions = (
     <>
+      {onlyBase && (
+        <Button icon="close" title="Show every workspace" onClick={() => go("map")}>
+          Only {workspaceName(onlyBase)}
+        </Button>
+      )}
       <input
         type="search"
         class="map-search"
@@ -102,14 +105,14 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
                 </span>
                 {head && <ActorNode actor={head} depth={0} />}
               </div>
-              {bases.map((base) => {
-                const limit = room;
-                room -= base.groups.length;
-                return <BaseSection key={base.id} base={base} folds={folds} limit={limit} />;
-              })}
+              {bases.map((base) => (
+                <BaseSection key={base.id} base={base} folds={folds} />
+              ))}
+              <Flights />
             </div>
           </Scroll>
         )}
+        {living.size > 0 && <MapRail />}
       </div>
     </Page>
   );

@@ -1,7 +1,7 @@
-import type { ActorView } from "../../machines/actor-view.ts";
+import type { Placed } from "../net/positions.ts";
 
 export interface Member {
-  actor: ActorView;
+  actor: Placed;
   /** 1 under its launcher, else 0. */
   depth: number;
 }
@@ -14,21 +14,21 @@ export interface Group {
 
 export interface Base {
   id: string;
-  tower: ActorView | undefined;
+  tower: Placed | undefined;
   groups: Group[];
 }
 
 export interface NetShape {
-  head: ActorView | undefined;
+  head: Placed | undefined;
   bases: Base[];
 }
 
 export const trainsGroup = "trains";
 
-function membersOf(actors: ActorView[]): Member[] {
+function membersOf(actors: Placed[]): Member[] {
   const ids = new Set(actors.map(({ id }) => id));
   const byParent = Map.groupBy(actors, ({ parent }) => (parent && ids.has(parent) ? parent : null));
-  const below = (actor: ActorView, depth: number): Member[] => [
+  const below = (actor: Placed, depth: number): Member[] => [
     { actor, depth },
     ...(byParent.get(actor.id) ?? []).flatMap((child) => below(child, 1)),
   ];
@@ -36,10 +36,8 @@ function membersOf(actors: ActorView[]): Member[] {
 }
 
 /** The chain of command. All is in the order of joining, so that a newcomer goes to the end and moves nobody. */
-export function shapeOf(all: Iterable<ActorView>): NetShape {
-  const actors = [...all]
-    .filter(({ position }) => position)
-    .sort((a, b) => a.createdAt - b.createdAt || (a.id < b.id ? -1 : 1));
+export function shapeOf(all: Iterable<Placed>): NetShape {
+  const actors = [...all].sort((a, b) => a.createdAt - b.createdAt || (a.id < b.id ? -1 : 1));
   const placed = actors.filter(({ position }) => position !== "head");
   const bases = [...Map.groupBy(placed, ({ workspace }) => workspace ?? "")].map(([id, own]) => {
     const agents = own.filter(({ position }) => position !== "tower");
@@ -53,5 +51,11 @@ export function shapeOf(all: Iterable<ActorView>): NetShape {
   return { head: actors.find(({ position }) => position === "head"), bases };
 }
 
-export const actorsOf = ({ groups }: Base): ActorView[] =>
+export const actorsOf = ({ groups }: Base): Placed[] =>
   groups.flatMap(({ members }) => members.map(({ actor }) => actor));
+
+/** From the top of the map to its bottom. */
+export function agentsInOrder(all: Iterable<Placed>): Placed[] {
+  const { head, bases } = shapeOf(all);
+  return [head, ...bases.flatMap((base) => [base.tower, ...actorsOf(base)])].flatMap((actor) => actor ?? []);
+}

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { useActors } from "../net/net-store.ts";
-import { kindOf, statusOf, workspaceName } from "../net/status.ts";
+import { usePositions } from "../net/positions.ts";
+import { kindOf, workspaceName } from "../net/status.ts";
 import { hrefOf, useRoute } from "../shell/route.ts";
 import { Icon } from "../ui/icon.tsx";
 import { memo } from "../ui/memo.ts";
@@ -12,7 +12,7 @@ import { actorsOf, type Member, shapeOf } from "./net-shape.ts";
 const openRows = 30;
 
 const TreeRow = memo(({ actor, depth, panel, isCurrent }: Member & { panel?: string; isCurrent: boolean }) => {
-  const { tone, word } = statusOf(actor);
+  const { tone, word } = actor;
   const href = hrefOf("actor", actor.id, ...(panel ? [panel] : []));
   const kind = kindOf(actor);
   return (
@@ -26,11 +26,12 @@ const TreeRow = memo(({ actor, depth, panel, isCurrent }: Member & { panel?: str
 
 /** The net in the sidebar. Going from one actor to the next keeps the panel. */
 export function NetTree(): JSX.Element {
-  const actors = useActors();
+  const actors = usePositions();
   const [view, who, panel] = useRoute();
   const [chosen, choose] = useState<Record<string, boolean>>({});
   const { head, bases } = shapeOf(actors.values());
-  const current = view === "actor" ? actors.get(who ?? "") : undefined;
+  const current =
+    view === "actor" ? (actors.get(who ?? "") ?? actors.values().find(({ name }) => name === who)) : undefined;
   const row = ({ actor, depth }: Member): JSX.Element => (
     <TreeRow key={actor.id} actor={actor} depth={depth} panel={current && panel} isCurrent={actor === current} />
   );

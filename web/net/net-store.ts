@@ -2,6 +2,7 @@ import { createStore, useSelector } from "@xstate/store-preact";
 import type { ActorView, Step } from "../../machines/actor-view.ts";
 import type { NetChange } from "../../src/protocol/commands/actor.ts";
 import { follow } from "./commands.ts";
+import { inFrames } from "./in-frames.ts";
 
 export type Actors = ReadonlyMap<string, ActorView>;
 
@@ -43,24 +44,12 @@ export const useNetLoaded = (): boolean => useSelector(netStore, ({ context }) =
 export const useActor = (id: string | null): ActorView | undefined =>
   useSelector(netStore, ({ context }) => context.actors.get(id ?? ""));
 
-/** Keeps the store current. The commits of one frame are applied together. */
 export function watchNet(): void {
-  let waiting: NetChange[] = [];
-  let afresh = false;
-  const apply = (): void => {
-    if (waiting.length === 0) return;
-    const changes = waiting;
-    waiting = [];
+  const apply = inFrames<NetChange>((changes, afresh) => {
     netStore.trigger.changed({ actors: changes.flatMap(({ actors }) => actors), afresh });
-    afresh = false;
     const steps = changes.flatMap((change) => change.steps);
     for (const listener of stepListeners) listener(steps);
-  };
-  follow("net.watch", {}, (change, isFirst) => {
-    if (isFirst) [waiting, afresh] = [[], true];
-    waiting.push(change);
-    if (document.hidden) apply();
-    else if (waiting.length === 1) requestAnimationFrame(apply);
   });
+  follow("net.watch", {}, apply);
   setInterval(() => netStore.trigger.swept({ before: Date.now() - lingerMs }), lingerMs / 4);
 }

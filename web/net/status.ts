@@ -35,3 +35,5 @@ export function kindOf({ position, kind, chart }: ActorView): string {
   if (position === "subagent") return kind && kind !== "plain" ? kind : position;
   return position === "head" ? "head tower" : (position ?? chart);
 }
+
+export const isAgent = ({ position }: ActorView): boolean => ["member", "main", "subagent"].includes(position ?? "");

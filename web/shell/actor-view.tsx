@@ -3,7 +3,8 @@ import type { ActorView } from "../../machines/actor-view.ts";
 import type { ActorDetails } from "../../src/protocol/commands/actor.ts";
 import { act, useQuery } from "../net/commands.ts";
 import { useActor } from "../net/net-store.ts";
-import { inWords, kindOf, statusOf, workspaceName } from "../net/status.ts";
+import { place, usePlaced } from "../net/positions.ts";
+import { inWords, isAgent, kindOf, workspaceName } from "../net/status.ts";
 import { ActorLink } from "../ui/actor-link.tsx";
 import { Age } from "../ui/age.tsx";
 import { Button } from "../ui/button.tsx";
@@ -15,10 +16,20 @@ import { Lazy } from "./lazy.tsx";
 import { hrefOf } from "./route.ts";
 import type { Panel, ViewProps } from "./view.ts";
 
+/** Runs have a transcript and no position. A tower's own conversation is a panel of its own. */
+const hasTranscript = (actor: ActorView): boolean => isAgent(actor) || (!actor.position && actor.transcript !== null);
+
 const allPanels: Panel[] = [
   ...panels.filter(({ first }) => first),
+  { id: "transcript", title: "Conversation", fits: hasTranscript, load: () => import("../comms/talk-panel.tsx") },
   { id: "chart", title: "Chart", fits: () => true, load: () => import("../inspector/inspector.tsx") },
   ...panels.filter(({ first }) => !first),
+  {
+    id: "messages",
+    title: "Messages",
+    fits: ({ position }) => position !== null && position !== "train",
+    load: () => import("../sequence/messages-panel.tsx"),
+  },
 ];
 
 function BossEvents({ actor, details }: { actor: ActorView; details: ActorDetails }): JSX.Element {
@@ -38,6 +49,7 @@ function BossEvents({ actor, details }: { actor: ActorView; details: ActorDetail
 export default function ActorScreen({ path: [who = "", panelId, ...path] }: ViewProps): JSX.Element | null {
   const { data: details, error } = useQuery("actor.show", { who }, useActor(who)?.ended);
   const actor = useActor(details?.id ?? who) ?? details;
+  const placed = usePlaced(actor?.id ?? "");
   if (!actor) {
     return error ? (
       <Empty icon="search" title="No such actor">
@@ -45,6 +57,7 @@ export default function ActorScreen({ path: [who = "", panelId, ...path] }: View
       </Empty>
     ) : null;
   }
+  const { tone, word, line } = placed ?? place(actor);
   const fitting = allPanels.filter((panel) => panel.fits(actor));
   const panel = fitting.find(({ id }) => id === panelId) ?? fitting[0];
   return (
@@ -58,9 +71,9 @@ export default function ActorScreen({ path: [who = "", panelId, ...path] }: View
         </div>
         <h1>{actor.name}</h1>
         <Badge>{kindOf(actor)}</Badge>
-        <StatusLabel {...statusOf(actor)} />
+        <StatusLabel tone={tone} word={word} />
         <Age since={actor.since} />
-        <span class="actor-task clip">{actor.attention?.text ?? actor.task}</span>
+        <span class="actor-task clip">{line}</span>
         {details && <BossEvents actor={actor} details={details} />}
       </header>
       <nav class="tabs" aria-label="Panels">

@@ -3,21 +3,37 @@ import { useSelector } from "@xstate/store-preact";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { connection } from "../net/connection.ts";
+import { useQueue } from "../net/queue-store.ts";
+import KeysHelp from "../palette/keys-help.tsx";
+import Palette from "../palette/palette.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Empty } from "../ui/layout.tsx";
 import { Toasts } from "../ui/toast.tsx";
-import { allViews } from "./all-views.ts";
+import { allViews, viewOf } from "./all-views.ts";
+import { shortcuts } from "./keys.ts";
 import { Lazy } from "./lazy.tsx";
 import { overlay } from "./overlay.ts";
 import { useRoute } from "./route.ts";
 import { Sidebar, TabBar } from "./sidebar.tsx";
+
+const close = (): void => overlay.set(null);
+
+/** For screen readers, what the title's count is for the eye. */
+function WaitingCount(): JSX.Element {
+  const { length } = useQueue().waiting;
+  return (
+    <div class="unseen" role="status">
+      {length > 0 && `${length} waiting for you`}
+    </div>
+  );
+}
 
 export function App(): JSX.Element {
   const route = useRoute();
   const state = useSelector(connection, (it) => it);
   const above = useSelector(overlay, (it) => it);
   const [id, ...path] = route;
-  const view = allViews.find((it) => it.id === id);
+  const view = viewOf(id);
   useEffect(() => overlay.set((open) => (open === "menu" ? null : open)), [route]);
   if (state === "signed-out") {
     return (
@@ -30,8 +46,11 @@ export function App(): JSX.Element {
   }
   return (
     <div class="app" data-menu={above === "menu"} data-connection={state}>
+      <button type="button" class="skip button" onClick={() => document.querySelector("main")?.focus()}>
+        Skip to the view
+      </button>
       {!view?.bare && <Sidebar />}
-      <main class="stage">
+      <main class="stage" tabIndex={-1}>
         <div role="status">
           {state === "lost" && (
             <p class="lost">
@@ -44,7 +63,10 @@ export function App(): JSX.Element {
         </fieldset>
       </main>
       {!view?.bare && <TabBar />}
-      <Toasts />
+      {above === "palette" && <Palette views={allViews} shortcuts={shortcuts} onClose={close} />}
+      {above === "keys" && <KeysHelp shortcuts={shortcuts} onClose={close} />}
+      <Toasts onlyProblems={view?.bare ?? false} />
+      <WaitingCount />
     </div>
   );
 }

@@ -1,7 +1,10 @@
+import { useSelector } from "@xstate/store-preact";
 import type { JSX } from "preact";
 import { NetTree } from "../map/net-tree.tsx";
+import { queue } from "../net/queue-store.ts";
 import { Button } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
+import { askToNotify, notificationPermission } from "./alerts.ts";
 import { allViews } from "./all-views.ts";
 import { overlay } from "./overlay.ts";
 import { hrefOf, useRoute } from "./route.ts";
@@ -10,10 +13,12 @@ import type { View } from "./view.ts";
 
 function ViewLink({ view: { id, icon, title } }: { view: View }): JSX.Element {
   const [current] = useRoute();
+  const count = useSelector(queue, ({ waiting }) => (id === "queue" ? waiting.length : 0));
   return (
     <a class="nav-link" href={hrefOf(id)} title={title} aria-current={current === id ? "page" : undefined}>
       <Icon name={icon} />
       <span class="nav-title">{title}</span>
+      {count > 0 && <span class="nav-count">{count}</span>}
     </a>
   );
 }
@@ -22,6 +27,7 @@ const linksOf = (views: View[]): JSX.Element[] => views.map((view) => <ViewLink 
 const inGroup = (group: View["group"]): View[] => allViews.filter((view) => view.group === group);
 
 export function Sidebar(): JSX.Element {
+  const canAsk = useSelector(notificationPermission, (permission) => permission === "default");
   return (
     <nav class="sidebar" aria-label="Views and agents">
       <div class="brand">
@@ -36,6 +42,8 @@ export function Sidebar(): JSX.Element {
       <div class="sidebar-foot">
         {linksOf(inGroup("system"))}
         <Button quiet icon="theme" label="Switch between light and dark" onClick={toggleTheme} />
+        <Button quiet icon="keys" label="Keyboard shortcuts" onClick={() => overlay.set("keys")} />
+        {canAsk && <Button quiet icon="bell" label="Turn on notifications" onClick={askToNotify} />}
       </div>
     </nav>
   );

@@ -16,3 +16,6 @@ export const timeOfDay = (at: number): string => new Date(at).toTimeString().sli
 export function Age({ since }: { since: number }): JSX.Element {
   return <time class="age">{useSelector(clock, () => ageOf(since))}</time>;
 }
+
+/** Changes every few seconds while the tab is shown. */
+export const useTick = (): number => useSelector(clock, (now) => now);

@@ -12,17 +12,18 @@ interface Toast {
 const toasts = createAtom<Toast[]>([]);
 let count = 0;
 
-/** A quiet notice in the corner. It takes no focus, and goes by itself. */
+/** A quiet notice in the corner. It takes no focus, and goes by itself or, unless it is bad news, with the next. */
 export function toast(text: string, { tone = "good", href }: Partial<Pick<Toast, "tone" | "href">> = {}): void {
   const id = count++;
-  toasts.set((shown) => [...shown.slice(-2), { id, text, tone, href }]);
+  toasts.set((shown) => [...shown.filter((it) => it.tone === "bad").slice(-2), { id, text, tone, href }]);
   setTimeout(() => toasts.set((shown) => shown.filter((it) => it.id !== id)), tone === "bad" ? 10_000 : 4000);
 }
 
-export function Toasts(): JSX.Element {
+export function Toasts({ onlyProblems }: { onlyProblems: boolean }): JSX.Element {
+  const shown = useSelector(toasts, (all) => all).filter(({ tone }) => tone === "bad" || !onlyProblems);
   return (
     <div class="toasts" role="status">
-      {useSelector(toasts, (shown) => shown).map(({ id, text, tone, href }) => (
+      {shown.map(({ id, text, tone, href }) => (
         <a key={id} class="toast" href={href}>
           <StatusMark tone={tone} />
           <span>{text}</span>

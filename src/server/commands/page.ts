@@ -1,7 +1,39 @@
+import { Refusal } from "../../../machines/refusal.ts";
 import type { PageListener } from "../../page/page-listener.ts";
-import type { pageCommands } from "../../protocol/commands/page.ts";
-import type { Handlers } from "../handler.ts";
+import type { PhoneAccess, pageCommands } from "../../protocol/commands/page.ts";
+import { age } from "../../protocol/glance.ts";
+import { pairingWords } from "../../protocol/pairing-words.ts";
+import { type Call, type Handlers, untilCancelled } from "../handler.ts";
+import { table } from "../words.ts";
+
+/** Who may enter is decided at the computer, so a lost phone cannot keep itself or another in. */
+function notFromPhone<Input, Item, Output>(run: (call: Call<Input, Item>) => Output): typeof run {
+  return (call) => {
+    if (call.caller.door !== "phone") return run(call);
+    throw new Refusal("not-from-phone", "a paired phone cannot manage access. Do this on the computer.");
+  };
+}
+
+function accessText({ tunnel, devices }: PhoneAccess): string {
+  if (!tunnel) return "Phone access is off. Turn it on with: sb gui pair <the address of your HTTPS tunnel>";
+  const rows = devices.map(({ id, name, seenAt }) => [id, name, `last connected ${age(seenAt)} ago`]);
+  return `${tunnel.origin} → ${tunnel.target}\n${table(rows) || "No phone is paired."}`;
+}
 
 export function pageHandlers(page: PageListener): Handlers<typeof pageCommands> {
-  return { gui: { run: () => ({ url: page.url }), text: ({ url }) => url } };
+  const { phones } = page;
+  return {
+    gui: { run: notFromPhone(() => ({ url: page.url })), text: ({ url }) => url },
+    "gui.pair": { run: notFromPhone(({ input }) => phones.offer(input.origin)), text: pairingWords },
+    "gui.devices": { run: notFromPhone(() => phones.access), text: accessText },
+    "gui.watch": { run: notFromPhone(({ send, signal }) => untilCancelled(signal, phones.watch(send))) },
+    "gui.revoke": {
+      run: notFromPhone(({ input }) => phones.revoke(input.device)),
+      text: ({ name }) => `${name} is signed out.`,
+    },
+    "gui.rotate": {
+      run: notFromPhone(() => ({ url: page.rotate() })),
+      text: ({ url }) => `Everyone is signed out, and phone access is off. The page is now at ${url}`,
+    },
+  };
 }

@@ -1,0 +1,42 @@
+import type { TranscriptChange, TranscriptEntry } from "../../src/protocol/commands/transcript.ts";
+
+/** Entries that are rendered together. A chunk that is full never changes again. */
+export type Chunk = readonly TranscriptEntry[];
+
+export interface Conversation {
+  chunks: Chunk[];
+  /** The answer that is being written. */
+  streaming: string;
+  /** Where the entries before the first chunk end, if there are any. */
+  before: number | null;
+  /** Changes when all that is shown is replaced. */
+  edition: symbol;
+}
+
+const chunkEntries = 16;
+const chunkCharacters = 10_000;
+
+/** A tool's result is folded away, so it costs nothing to show. */
+const sizeOf = (chunk: Chunk): number =>
+  chunk.reduce((sum, { role, text }) => sum + (role === "tool" ? 0 : text.length), 0);
+
+export function appended(chunks: readonly Chunk[], entries: TranscriptEntry[]): Chunk[] {
+  const result = [...chunks];
+  for (const entry of entries) {
+    const last = result.at(-1);
+    // A result stays with its call, however full that chunk is.
+    const fits = last && (entry.role === "tool" || (last.length < chunkEntries && sizeOf(last) < chunkCharacters));
+    if (fits) result[result.length - 1] = [...last, entry];
+    else result.push([entry]);
+  }
+  return result;
+}
+
+export function withChange(held: Conversation | undefined, change: TranscriptChange): Conversation {
+  const blank: Conversation = { chunks: [], streaming: "", before: null, edition: Symbol() };
+  if (change.type === "page") return { ...blank, chunks: appended([], change.entries), before: change.before };
+  const now = held ?? blank;
+  if (change.type === "streaming") return { ...now, streaming: (change.restart ? "" : now.streaming) + change.text };
+  const isAnswered = change.entries.some(({ role }) => role === "assistant");
+  return { ...now, chunks: appended(now.chunks, change.entries), streaming: isAnswered ? "" : now.streaming };
+}

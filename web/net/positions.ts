@@ -1,0 +1,40 @@
+import { createAtom, useSelector } from "@xstate/store-preact";
+import type { ActorView } from "../../machines/actor-view.ts";
+import { oneLine } from "../../machines/one-line.ts";
+import { netStore } from "./net-store.ts";
+import { queue } from "./queue-store.ts";
+import { type Status, statusOf } from "./status.ts";
+
+/** An actor as the map shows it. */
+export interface Placed extends ActorView, Status {
+  /** Why it waits, else its task. */
+  line: string;
+}
+
+type Trouble = Status & { line: string };
+
+const shown = new WeakMap<ActorView, Placed>();
+
+/** The same object for as long as nothing about the actor changes, so that its row is not drawn again. */
+export function place(actor: ActorView, trouble?: Trouble): Placed {
+  const { word, tone, line } = trouble ?? { ...statusOf(actor), line: actor.attention?.text ?? actor.task ?? "" };
+  const known = shown.get(actor);
+  if (known?.word === word && known.line === line) return known;
+  const placed = { ...actor, word, tone, line };
+  shown.set(actor, placed);
+  return placed;
+}
+
+/** The actors that hold a position. A stall and a queue item are actors of their own, and show on their agent. */
+export const positions = createAtom((): ReadonlyMap<string, Placed> => {
+  const actors = [...netStore.get().context.actors.values()];
+  const troubles = new Map<string | null, Trouble>();
+  for (const { chart, parent, ended, task } of actors)
+    if (chart === "stall" && !ended) troubles.set(parent, { word: "stalled", tone: "bad", line: task ?? "" });
+  for (const { actor, kind, text } of queue.get().waiting)
+    if (kind !== "failed") troubles.set(actor, { word: "needs you", tone: "attention", line: oneLine(text) });
+  return new Map(actors.filter(({ position }) => position).map((it) => [it.id, place(it, troubles.get(it.id))]));
+});
+
+export const usePositions = (): ReadonlyMap<string, Placed> => useSelector(positions, (all) => all);
+export const usePlaced = (id: string): Placed | undefined => useSelector(positions, (all) => all.get(id));

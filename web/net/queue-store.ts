@@ -1,0 +1,25 @@
+import { createAtom, useSelector } from "@xstate/store-preact";
+import type { AutoStatus } from "../../machines/auto/chart.ts";
+import { isBlocking, type QueueItem } from "../../machines/queue/item.ts";
+import { follow } from "./commands.ts";
+
+export interface QueueState {
+  /** Every open item in rank order, skipped and parked ones too. */
+  items: QueueItem[];
+  /** The listed ones that hold somebody up. Only these alert. */
+  waiting: QueueItem[];
+  auto: AutoStatus | null;
+  loaded: boolean;
+}
+
+export const queue = createAtom<QueueState>({ items: [], waiting: [], auto: null, loaded: false });
+export const useQueue = (): QueueState => useSelector(queue, (state) => state);
+
+export function watchQueue(): void {
+  follow("queue.watch", {}, ({ order, changed, auto }) => {
+    const known = new Map([...queue.get().items, ...changed].map((item) => [item.id, item]));
+    const items = order.flatMap((id) => known.get(id) ?? []);
+    const waiting = items.filter((item) => item.place === "listed" && isBlocking(item));
+    queue.set({ items, waiting, auto, loaded: true });
+  });
+}

@@ -1,0 +1,45 @@
+import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import { actorsNow } from "../net/net-store.ts";
+import { replaceRoute } from "../shell/route.ts";
+import type { ViewProps } from "../shell/view.ts";
+import { Page } from "../ui/layout.tsx";
+import { latestParties, outsiders, Sequence, useMessages } from "./sequence.tsx";
+
+const lanesAtFirst = 6;
+
+/** The address lists the chosen actors. Without any, those who last sent or received are shown. */
+export default function SequenceView({ path }: ViewProps): JSX.Element {
+  const messages = useMessages();
+  const everyone = latestParties(messages, Number.POSITIVE_INFINITY);
+  // Chosen anew only while there is room, so that the columns of a busy net keep still.
+  const latest = useMemo(() => latestParties(messages, lanesAtFirst), [Math.min(everyone.length, lanesAtFirst)]);
+  const parties = path.length > 0 ? path : latest;
+  const living = [...actorsNow().values()].filter(({ position }) => position && position !== "train");
+  const others = [...outsiders, ...living.map(({ id, name }) => [id, name] as const)].filter(
+    ([id]) => !parties.includes(id),
+  );
+  const add = (
+    <select
+      aria-label="Add an actor"
+      value=""
+      onChange={({ currentTarget }) => replaceRoute("sequence", ...parties, currentTarget.value)}
+    >
+      <option value="">Add an actor…</option>
+      {others.map(([id, name]) => (
+        <option key={id} value={id}>
+          {name}
+        </option>
+      ))}
+    </select>
+  );
+  return (
+    <Page title="Sequence" actions={add} fill>
+      <Sequence
+        messages={messages}
+        parties={parties}
+        onRemove={(party) => replaceRoute("sequence", ...parties.filter((other) => other !== party))}
+      />
+    </Page>
+  );
+}
