@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Component, matchesKey, ProcessTerminal, TuiAltScreen, truncateToWidth } from "pi-tui";
 import type { Client } from "../protocol/client.ts";
 import { printable } from "../protocol/printable.ts";
+import { Refusal } from "../protocol/refusal.ts";
 import type { LocalCall } from "./local-command.ts";
 
 type Paint = (text: string) => string;
@@ -70,8 +71,7 @@ export async function stayConnected(
         { waits: true },
       )
       .catch((error: unknown) => {
-        // By its code: sb and its local commands are separate bundles, each with its own Refusal class.
-        if (!signal.aborted && (error as { code?: unknown }).code !== "no-server") throw error;
+        if (!signal.aborted && !(error instanceof Refusal && error.code === "no-server")) throw error;
       });
     if (!signal.aborted) onLink(false);
     await sleep(500, null, { signal }).catch(() => {});

@@ -1,5 +1,74 @@
+import type { ActorView } from "../../machines/actor-view.ts";
 import type { Panel, View } from "../shell/view.ts";
 
-export const views: View[] = [];
+export const views: View[] = [
+  {
+    id: "queue",
+    title: "Queue",
+    icon: "inbox",
+    key: "q",
+    group: "attend",
+    load: () => import("./queue/queue-view.tsx"),
+  },
+  {
+    id: "towers",
+    title: "Towers",
+    icon: "tower",
+    key: "t",
+    group: "attend",
+    load: () => import("./tower/towers-view.tsx"),
+  },
+  {
+    id: "zen",
+    title: "Zen",
+    icon: "moon",
+    key: "z",
+    group: "attend",
+    bare: true,
+    load: () => import("./queue/zen.tsx"),
+  },
+  { id: "board", title: "Board", icon: "board", key: "b", group: "work", load: () => import("./board/board-view.tsx") },
+  {
+    id: "trains",
+    title: "Trains",
+    icon: "train",
+    key: "r",
+    group: "work",
+    load: () => import("./train/trains-view.tsx"),
+  },
+  {
+    id: "spend",
+    title: "Spend and load",
+    icon: "coin",
+    key: "c",
+    group: "work",
+    load: () => import("./spend/spend-view.tsx"),
+  },
+  { id: "report", title: "Auto mode and report", icon: "bolt", load: () => import("./queue/report-view.tsx") },
+  {
+    id: "settings",
+    title: "Settings",
+    icon: "settings",
+    key: ",",
+    group: "system",
+    load: () => import("./teams/settings-view.tsx"),
+  },
+];
 
-export const panels: Panel[] = [];
+const isDesk = ({ position }: ActorView): boolean => position === "tower" || position === "head";
+
+export const panels: Panel[] = [
+  { id: "desk", title: "Conversation", first: true, fits: isDesk, load: () => import("./tower/desk-panel.tsx") },
+  {
+    id: "cars",
+    title: "Cars",
+    fits: ({ position }) => position === "train",
+    load: () => import("./train/train-panel.tsx"),
+  },
+  {
+    id: "diff",
+    title: "Diff",
+    fits: ({ position }) => position === "subagent",
+    load: () => import("./diff/diff-panel.tsx"),
+  },
+];

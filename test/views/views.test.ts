@@ -1,0 +1,219 @@
+import { expect, test } from "vitest";
+import { goTo } from "../support/browser.ts";
+import { bash, call, plan, say, together } from "../support/model.ts";
+import { main, towerNet, userText } from "../tower/real-net.ts";
+import { hostile, look, press, sees, sharedPage, submit } from "./look.ts";
+
+const shared = sharedPage(towerNet());
+const mains = new Map();
+
+/** A main that is only a protocol client, in the repository `shop`. */
+async function lead(name) {
+  shared.shop ??= shared.net.repo("shop", { "cart.js": "export const total = 0;\n" });
+  if (!mains.has(name)) mains.set(name, await main(shared.net, name, shared.shop));
+  return mains.get(name);
+}
+
+/** Returns once the item is in the queue. */
+async function ask(name, input, command = "ask") {
+  const agent = await lead(name);
+  const outcome = agent.request(command, input);
+  await agent.request("session.status", {});
+  return { outcome };
+}
+
+const permission = (text) => ({
+  ticket: crypto.randomUUID(),
+  kind: "permission",
+  text,
+  options: [],
+  takes: ["allow", "deny"],
+  holdsUpWork: true,
+});
+
+test("the queue takes each kind of answer, and shows what agents wrote as text", async () => {
+  const { page } = shared;
+  const permit = await ask("deploy", permission(`Bash: rm -rf build && npm run release\n${hostile}`), "queue.dialog");
+  const approve = await ask("checkout", {
+    kind: "plan",
+    question: "## Split the cart\n1. Move `total` out\n2. Add tests",
+  });
+  const pick = await ask("search", {
+    question: "Which **index** should the catalogue use?",
+    options: ["SQLite FTS", "Postgres", "Keep the scan"],
+  });
+  const reply = await ask("billing", { question: `What is the VAT rate? ${hostile}` });
+  await goTo(page, "queue");
+  const card = page.getByRole("article");
+
+  await sees(card, "<script>window.ran=1</script>");
+  await look(page, "queue");
+  await press(card, "Deny");
+  expect(await permit.outcome).toMatchObject({ verdict: "deny", by: "boss" });
+  await press(card, "Reject with a reason…");
+  await submit(page, { "What should it do instead?": "Tests first" });
+  expect(await approve.outcome).toMatchObject({ verdict: "deny", reason: "Tests first" });
+  await sees(card, "Postgres");
+  await look(page, "queue-item");
+  await card.getByRole("button", { name: "Postgres" }).click();
+  expect(await pick.outcome).toMatchObject({ picks: [["Postgres"]] });
+  await card.getByLabel("Your answer").fill("allow");
+  await page.keyboard.press("Enter");
+  expect(await reply.outcome).toMatchObject({ verdict: "reply", text: "allow" });
+  await sees(page, "Nobody waits for you");
+});
+
+test("Zen keeps a card while it is read, says when it is settled elsewhere, and a double Enter answers only one", async () => {
+  const { net, page } = shared;
+  const open = async () => (await net.boss.request("queue", {})).map(({ text }) => text);
+  // The page's clock stands still, except while the boss reads.
+  const read = async () => page.clock.setFixedTime((await page.evaluate("Date.now()")) + 5000);
+  await read();
+  await goTo(page, "zen");
+  await sees(page, "Nothing needs you");
+  await ask("search", { question: "May I drop the old index?", options: ["Yes", "No"] });
+  await sees(page, "1 thing for you");
+  await look(page, "zen");
+  const card = page.getByRole("article");
+  expect(await card.count()).toBe(0);
+
+  await page.keyboard.press("Enter");
+  await sees(card, "old index");
+  const first = await ask("deploy", permission("git push"), "queue.dialog");
+  await ask("billing", permission("rm -rf data"), "queue.dialog");
+  await sees(page, "3 waiting");
+  expect(await card.textContent()).toContain("old index");
+  await net.boss.request("queue.answer", { id: (await net.boss.request("queue", {})).at(-1).id, answer: "No" });
+  await sees(card, "Settled elsewhere");
+  expect(await card.getByRole("button", { name: "Yes" }).isDisabled()).toBe(true);
+  await look(page, "zen-settled");
+
+  await press(card, "Go on");
+  await press(page, "Show the next");
+  await sees(card, "git push");
+  await read();
+  await page.keyboard.press("Enter");
+  expect(await first.outcome).toMatchObject({ verdict: "allow" });
+  await sees(page, "deploy: allowed");
+  await page.keyboard.press("Enter");
+  await sees(card, "rm -rf data");
+  await page.keyboard.press("Enter");
+  await card.getByRole("button", { name: "Allow" }).dispatchEvent("click", { detail: 2 });
+  await card.getByText("What led to this").click();
+  await sees(card, "Nothing yet");
+  expect(await open()).toEqual(["rm -rf data"]);
+
+  await read();
+  await page.keyboard.press("s");
+  await sees(page, "1 snoozed");
+  expect(await open()).toEqual([]);
+  await page.clock.setSystemTime(Date.now());
+});
+
+test("auto mode is switched on, and ends in its report", async () => {
+  const { page } = shared;
+  await goTo(page, "queue");
+  await press(page, "Auto mode");
+  await page.getByLabel("Until").fill("soonish");
+  await press(page, "Switch on");
+  await page.getByRole("dialog").getByRole("alert").waitFor();
+  await submit(page, { Until: "8h" });
+  await (await ask("search", { question: "Which font?" })).outcome;
+  await (await ask("deploy", permission("curl example.org"), "queue.dialog")).outcome;
+
+  await press(page, "I am back");
+
+  await sees(page, "search: Which font?");
+  await sees(page, "deploy: curl example.org");
+  await look(page, "report");
+});
+
+test("the board follows todos and claims, and the boss revokes a claim", async () => {
+  const { page } = shared;
+  await goTo(page, "board");
+  const [checkout, search, billing] = [await lead("checkout"), await lead("search"), await lead("billing")];
+  for (const [subject, status] of [
+    ["Map the flow", "completed"],
+    ["Split the cart", "in_progress"],
+    ["Add tests"],
+    ["Update the docs"],
+  ])
+    await checkout.request("session.todo", { action: "create", subject, status });
+  await search.request("board.set", { now: "Rebuilding the index", items: ["Compare the rankings"] });
+  await billing.request("board.set", { now: hostile });
+  await checkout.request("claims.change", { claim: ["cart.js", "port:3000"] });
+  await search.request("claims.change", { claim: ["port:3000"] });
+
+  await sees(page, "1 of 4 done");
+  await sees(page, "search waits for checkout");
+  await look(page, "board");
+  await page.getByRole("button", { name: "Revoke" }).first().click();
+  await submit(page);
+  await sees(page, "search holds it");
+});
+
+test("the boss talks to the head and sees what it handed on, then a tower's runs and memory", async () => {
+  const { net, page } = shared;
+  await lead("checkout");
+  const summary = net.model.script(say("**shop** is green, and the cart work is on its way."));
+  const answer = together(
+    call("tower_send", { head: true, message: `All green ${summary}` }),
+    call("tower_done", { note: "Told the head that the checks pass" }),
+  );
+  const handOn = call("tower_send", { workspace: "shop", message: `Report on the checks ${net.model.script(answer)}` });
+  await goTo(page, "towers");
+  await page
+    .getByLabel("Message the head tower")
+    .fill(`Is everything green? ${net.model.script(handOn, say("I asked shop."))}`);
+  await page.keyboard.press("Enter");
+
+  await sees(page, "the cart work is on its way");
+  await page.getByText("Handed to").click();
+  await sees(page.locator("dl"), "Is everything green?");
+  await sees(page.locator("dl"), "All green");
+  await look(page, "head");
+
+  await page.getByRole("navigation", { name: "Towers" }).getByText("shop").click();
+  const propose = (request) =>
+    call("tower_memory", {
+      text: "Never deploy on Fridays",
+      cites: userText(request).match(/\[sb message (\S+) from the boss\]/)[1],
+    });
+  await page
+    .getByLabel("Message the tower of shop")
+    .fill(`No Friday deploys ${net.model.script(propose, say(`Proposed. ${hostile}`))}`);
+  await page.keyboard.press("Enter");
+  await sees(page, "Proposed.");
+  await press(page, "Runs");
+  await sees(page, "Told the head that the checks pass");
+  await look(page, "tower-runs");
+  await press(page, "Memory");
+  await sees(page, "Never deploy on Fridays");
+  await look(page, "tower-memory");
+  await press(page, "Confirm");
+  await press(page, "Edit");
+  await submit(page, { "In at most": "Never deploy after noon on Fridays" });
+  expect(await net.boss.request("memory", { workspace: "shop" })).toMatchObject([
+    { state: "kept", text: "Never deploy after noon on Fridays" },
+  ]);
+});
+
+test("a worker's diff is shown file by file", async () => {
+  const { net, page } = shared;
+  await lead("checkout");
+  const pi = await net.pi({ cwd: shared.shop, name: "cart" });
+  net.write("change", `export const total = (items) => items.length;\n// ${hostile}\n`);
+  const task = net.model.script(
+    bash("cp ~/change cart.js && git commit -qam 'Count the items' && touch notes.txt"),
+    say("Done"),
+  );
+  await pi.run(net.model.script(plan(), call("subagent", { name: "alpha", agent: "worker", task })));
+  await pi.received("alpha finished");
+
+  await goTo(page, "actor/alpha/diff");
+
+  await sees(page, "+export const total = (items)");
+  await sees(page, "?? notes.txt");
+  await look(page, "diff");
+  expect((await net.sb("diff", "alpha")).stdout).toMatch(/Count the items\n\n\+2 -1 +cart.js/);
+});

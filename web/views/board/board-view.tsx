@@ -1,0 +1,101 @@
+import type { JSX } from "preact";
+import type { BoardLine } from "../../../machines/claims/board-line.ts";
+import type { ClaimView } from "../../../src/protocol/commands/claims.ts";
+import { run, useQuery } from "../../net/commands.ts";
+import { workspaceName } from "../../net/status.ts";
+import { ActorLink } from "../../ui/actor-link.tsx";
+import { Age } from "../../ui/age.tsx";
+import { Page, Problem, Section } from "../../ui/layout.tsx";
+import { Badge, StatusMark } from "../../ui/status.tsx";
+import { FormButton } from "../forms.tsx";
+import { Entry, Meter, Rows } from "../parts.tsx";
+import TeammateBases from "../teams/teammate-bases.tsx";
+import { useVersion } from "../use-version.ts";
+import { LineCard } from "./line-card.tsx";
+
+function lineOf({ main, duty, state, source, now, items, done, total, updatedAt }: BoardLine): JSX.Element {
+  const labels = (
+    <>
+      {duty !== "coordinator" && <Badge>{duty === "standing" ? "on watch" : duty}</Badge>}
+      {source === "manual" && <Badge>own words</Badge>}
+      {state !== "current" && <Badge tone={state === "stale" ? "attention" : "ended"}>{state}</Badge>}
+      <Age since={updatedAt} />
+    </>
+  );
+  return (
+    <LineCard
+      key={main}
+      name={<ActorLink id={main} />}
+      now={now}
+      items={items}
+      faded={state !== "current"}
+      labels={labels}
+    >
+      {total > 0 && (
+        <div class="board-progress muted small">
+          <Meter share={done / total} tone={done === total ? "good" : "busy"} />
+          {done} of {total} done
+        </div>
+      )}
+    </LineCard>
+  );
+}
+
+function claimOf({ id, name, state, resources, waitsFor, workspace, since }: ClaimView): JSX.Element {
+  const what = resources.join(", ");
+  const standing = state === "held" ? `${name} holds it` : `${name} waits for ${waitsFor.join(", ")}`;
+  return (
+    <Entry
+      key={id}
+      lead={<StatusMark tone={state === "held" ? "good" : "paused"} />}
+      title={<span class="mono">{what}</span>}
+      detail={workspace ? `${standing} · ${workspaceName(workspace)}` : standing}
+    >
+      <Age since={since} />
+      <FormButton
+        quiet
+        danger
+        text="Revoke"
+        title={`Revoke the claim of ${name}`}
+        verb="Revoke"
+        onSubmit={() => run("actor.send", { who: id, event: "revoke" })}
+      >
+        <p>
+          {name} is told that it has lost <code>{what}</code>, and the next in line gets it.
+        </p>
+      </FormButton>
+    </Entry>
+  );
+}
+
+export default function BoardView(): JSX.Element {
+  const board = useQuery("board.read", {}, useVersion(["board"]));
+  const claims = useQuery("claims", {}, useVersion(["claim"]));
+  const own = board.data?.filter(({ device }) => !device) ?? [];
+  const byWorkspace = Map.groupBy(own, ({ workspace }) => workspace);
+  return (
+    <Page title="Board">
+      <Problem>{board.error ?? claims.error}</Problem>
+      {board.data && own.length === 0 && (
+        <Section title="Work">
+          <p class="none">Each main gets a line here, from its todos. There is no main yet.</p>
+        </Section>
+      )}
+      {[...byWorkspace].map(([workspace, lines]) => (
+        <Section key={workspace} title={workspaceName(workspace)}>
+          <Rows items={lines} atOnce={9} look="board-lines">
+            {lineOf}
+          </Rows>
+        </Section>
+      ))}
+      <TeammateBases />
+      {board.data && claims.data && (
+        <Section title="Claims">
+          <Rows items={claims.data} none="No path, port or lock is claimed.">
+            {claimOf}
+          </Rows>
+        </Section>
+      )}
+    </Page>
+  );
+}
