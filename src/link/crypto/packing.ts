@@ -1,0 +1,23 @@
+import { Packr } from "msgpackr";
+import { z } from "zod";
+
+/** Plain MessagePack, without the extensions that let a few bytes stand for many. */
+const packr = new Packr({ useRecords: false, structuredClone: false, mapsAsObjects: true });
+
+export const pack = (value: unknown): Buffer => packr.pack(value);
+
+/** Throws unless the bytes hold a value of this shape. */
+export const unpack = <Schema extends z.ZodType>(schema: Schema, bytes: Buffer): z.output<Schema> =>
+  schema.parse(packr.unpack(bytes));
+
+export const bytesUpTo = (most: number): z.ZodType<Buffer> =>
+  z.custom<Buffer>((value) => Buffer.isBuffer(value) && value.length <= most);
+
+export const bytesOf = (length: number): z.ZodType<Buffer> =>
+  z.custom<Buffer>((value) => Buffer.isBuffer(value) && value.length === length);
+
+/** The first 128 bits of a hash. It names a device, a team or an invite's slot at the relay. */
+export const idOf = (digest: Buffer): string => digest.toString("hex", 0, 16);
+export const idField = z.string().regex(/^[0-9a-f]{32}$/);
+
+export const countField = z.int().min(0);

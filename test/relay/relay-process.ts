@@ -1,0 +1,57 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Changes } from "../support/changes.ts";
+import { dist } from "../support/test-net.ts";
+
+export const relayProgram = join(dist, "straw-relay.cjs");
+
+/** The real `straw-relay`, on a free port of 127.0.0.1. It keeps its port and its data across restarts. */
+export class RelayProcess {
+  data = mkdtempSync(join(tmpdir(), "sb-relay-"));
+  /** All that it has printed. */
+  output = "";
+  port = 0;
+  #args;
+
+  constructor(...args) {
+    this.#args = args;
+  }
+
+  get origin() {
+    return `http://127.0.0.1:${this.port}`;
+  }
+
+  token() {
+    return execFileSync(process.execPath, [relayProgram, "token", "--data", this.data], { env: {} }).toString().trim();
+  }
+
+  async start() {
+    const args = ["serve", "--data", this.data, "--port", String(this.port), ...this.#args];
+    const changes = new Changes();
+    const from = this.output.length;
+    this.process = spawn(process.execPath, [relayProgram, ...args], { env: {} });
+    this.exited = once(this.process, "exit");
+    for (const stream of [this.process.stdout, this.process.stderr]) {
+      stream.on("data", (data) => {
+        this.output += data;
+        changes.notify();
+      });
+    }
+    const port = () => this.output.slice(from).match(/"port":(\d+)/)?.[1];
+    this.port = Number(await changes.until(port, () => `the relay to listen: ${this.output}`));
+    return this;
+  }
+
+  async kill() {
+    this.process.kill("SIGKILL");
+    await this.exited;
+  }
+
+  async close() {
+    await this.kill();
+    rmSync(this.data, { recursive: true, force: true });
+  }
+}
