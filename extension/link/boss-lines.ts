@@ -1,3 +1,52 @@
+import type { CliCommand } from "../../src/protocol/command-line.ts";
+import { withAnswers } from "../../src/protocol/link-questions.ts";
+import { printable } from "../../src/protocol/printable.ts";
+import { Refusal } from "../../src/protocol/refusal.ts";
 import type { BossLineHook } from "../boss-command.ts";
+import type { Membership } from "../membership.ts";
 
-export const linkBossLines: readonly BossLineHook[] = [];
+const reading = ["link", "link.requests", "link.messages", "link.wait"];
+const answering = ["link.confirm", "link.answer"];
+const showingInvite = ["link.invite", "link.invite.show"];
+/** A dialog's text reaches the queue, so these stay out of it. */
+const secret = ["token", "invite"];
+
+const calledOff = (): Refusal => new Refusal("cancelled", "not confirmed, so nothing was done.");
+
+function isAct({ name }: CliCommand, input: Record<string, unknown>): boolean {
+  if (!name.startsWith("link.") || reading.includes(name)) return false;
+  return !answering.includes(name) || input.verdict !== undefined;
+}
+
+/** Only the terminal sees it: it is in no message, no session file and no scrollback of pi's. */
+function showPrivately({ context }: Membership, text: string): Promise<void> {
+  const lines = `${printable(text)}\n\nOnly you see this. Press any key to close it.`.split("\n");
+  return context.ui.custom<void>((_tui, _theme, _keys, done) => ({
+    render: (width) => lines.flatMap((line) => line.match(new RegExp(`.{1,${Math.max(width, 1)}}`, "g")) ?? [""]),
+    handleInput: () => done(),
+    invalidate() {},
+  }));
+}
+
+/** Keys typed into a pane can come from a program, so each act is confirmed before it is done. */
+const confirmActs: BossLineHook = async (membership, command, typed) => {
+  if (!isAct(command, typed)) return undefined;
+  const { ui, mode } = membership.context;
+  const isPrivate = showingInvite.includes(command.name);
+  if (isPrivate && mode !== "tui")
+    throw new Refusal("no-screen", `this pi has no private screen. On a terminal, run: sb ${command.cli.words}`);
+  const input = await withAnswers(command.name, typed, async (prompt) => {
+    const answer = await ui.input(prompt);
+    if (answer === undefined) throw calledOff();
+    return answer;
+  });
+  const shown = Object.entries(input).filter(([field]) => !secret.includes(field));
+  const details = [`${command.help}.`, ...shown.map(([field, value]) => `${field}: ${value}`)].join("\n");
+  if (!(await ui.confirm(`Run sb ${command.cli.words}?`, printable(details)))) throw calledOff();
+  const { text } = await membership.call(command.name, input, { asBoss: true, text: true });
+  if (!isPrivate) return text;
+  await showPrivately(membership, text);
+  return "The invite is open. To see it again: /boss link invite show";
+};
+
+export const linkBossLines: readonly BossLineHook[] = [confirmActs];

@@ -1,3 +1,4 @@
 import type { Feature } from "../membership.ts";
+import { searchOnlyTracked } from "./tracked-searches.ts";
 
-export const linkFeatures: readonly Feature[] = [];
+export const linkFeatures: readonly Feature[] = [searchOnlyTracked];

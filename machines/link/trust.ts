@@ -7,5 +7,3 @@ export const trustWords: Readonly<Record<Trust, string>> = {
   forward: "as reply, and its own computer may answer those confirms too",
   dispatch: "its runs have the tower's full tools, and can open mains that have a shell",
 };
-
-export const lesserOf = (a: Trust, b: Trust): Trust => (trustLevels.indexOf(a) <= trustLevels.indexOf(b) ? a : b);

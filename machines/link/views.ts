@@ -1,16 +1,11 @@
+import type { BoardLine } from "../claims/board-line.ts";
 import type { Trust } from "./trust.ts";
 
 export const teamRoles = ["admin", "member"] as const;
 export type TeamRole = (typeof teamRoles)[number];
 
 /** One main, as its computer shares it. All of it is a teammate's text. */
-export interface SharedLine {
-  name: string;
-  duty: string;
-  state: string;
-  now: string;
-  items: { text: string; status: string }[];
-}
+export type SharedLine = Pick<BoardLine, "name" | "duty" | "state" | "now" | "items" | "done" | "total" | "updatedAt">;
 
 /** One workspace of a teammate. `folder` is relative to the team's project, so `.` is the project itself. */
 export interface SharedBase {

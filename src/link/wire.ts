@@ -1,8 +1,29 @@
-import type { Subject } from "../../actors/core.ts";
+import { AllyPolicy } from "../../actors/link/ally-policy.ts";
+import { AllyRuns } from "../../actors/link/ally-runs.ts";
+import { confirmChart } from "../../machines/link/confirm.ts";
+import { linkHandlers } from "../server/commands/link.ts";
+import { linkSearchHandlers } from "../server/commands/link-search.ts";
 import type { Net } from "../server/net.ts";
+import { type LinkServices, linkServices } from "./services.ts";
+import { towerPeers } from "./tower-peers.ts";
+import { isTracked } from "./tracked-files.ts";
 
-export type LinkParts = Record<string, Subject>;
+export type LinkParts = Pick<LinkServices, "teams" | "channels" | "boards">;
 
-export function wireLink(_net: Net): LinkParts {
-  return {};
+export function wireLink(net: Net): LinkParts {
+  const { runtime } = net.core;
+  const { towers, runs, briefing, exchange } = net.tower;
+  const services = linkServices(net);
+  const { teams, channels, boards, confirms, teammates, letters, overview } = services;
+
+  const allyParts = { contacts: teams, teammates, letters, towers, runs };
+  const allyRuns = new AllyRuns(runtime, allyParts);
+  const confirmMs = net.config.link.confirmSeconds * 1000;
+  const policy = new AllyPolicy(runtime, { ...allyParts, allyRuns, confirms, briefing, isTracked, confirmMs });
+  runs.register("ally", policy);
+  exchange.connect(towerPeers({ teams, letters, overview, policy }));
+
+  net.queue.attention.details(confirmChart, (confirm) => confirms.fullText(confirm));
+  net.dispatcher.handle({ ...linkHandlers(runtime, services), ...linkSearchHandlers(runs, teammates, net.paths) });
+  return { teams, channels, boards };
 }

@@ -13,20 +13,24 @@ import {
 import { type CommandTable, returns, sessions } from "../command.ts";
 import { nameField, noInput, textField, whoField } from "../fields.ts";
 
-/** What an ally run's pi does with one tool call. */
-export type Verdict =
-  | { refuse: string }
-  /** Runs it, on this path if one is given. */
-  | { allow: true; path?: string }
-  /** Gives the model this in place of the tool's own result. */
-  | { answer: string };
-
 const boss = { callers: ["boss"] } as const;
 const team = whoField.describe("A team's id or name");
 const device = whoField.describe("A device's id or name");
 const dir = z.string().min(1).max(4096).describe("The project's folder on this computer");
 const deviceName = nameField.optional().describe("What teammates call this computer (its host name)");
 const answering = z.strictObject({ id: whoField.optional(), verdict: z.enum(["allow", "deny"]).optional() });
+
+/** The arguments of pi's own grep, find and ls. */
+const searchInput = z.object({
+  path: z.string().nullish(),
+  pattern: z.string().nullish(),
+  glob: z.string().nullish(),
+  ignoreCase: z.boolean().nullish(),
+  literal: z.boolean().nullish(),
+  context: z.number().nullish(),
+  limit: z.number().nullish(),
+});
+export type SearchInput = z.output<typeof searchInput>;
 
 /** Those that need a token or an invite are missing on purpose: neither may pass through a model. */
 export const requestableActs = ["invite", "trust", "role", "remove", "rotate", "leave", "send"] as const;
@@ -160,7 +164,7 @@ export const linkCommands = {
     input: z.strictObject({
       device,
       message: textField,
-      team: team.optional().describe("Where you share several teams with it"),
+      team: team.optional().describe("Which team, where you share several with it"),
     }),
     output: returns<{ id: string; state: LetterState }>(),
     cli: { words: "link send", positional: ["device", "message..."] },
@@ -172,6 +176,16 @@ export const linkCommands = {
     output: returns<LetterView[]>(),
     repeatable: true,
     cli: { words: "link messages", short: { limit: "n" } },
+  },
+  "link.follow": {
+    ...boss,
+    help: "Print the latest messages to and from teammates, then each as it is sent, arrives or moves on",
+    input: z.strictObject({ limit: z.int().min(0).max(2000).default(200).describe("How many earlier ones") }),
+    output: returns<null>(),
+    stream: returns<LetterView>(),
+    repeatable: true,
+    waits: true,
+    cli: { words: "link follow", short: { limit: "n" }, ownTerminal: true },
   },
   "link.wait": {
     ...boss,
@@ -211,16 +225,11 @@ export const linkCommands = {
     output: returns<{ id: string }>(),
     tool: { name: "link_request", description: "Ask the boss to approve a team action." },
   },
-  "link.vet": {
-    help: "Decide on one tool call of an ally run. It may wait for a confirm",
-    input: z.strictObject({
-      call: z.string().max(500),
-      tool: z.string().max(200),
-      args: z.record(z.string(), z.unknown()),
-    }),
+  "link.search": {
+    help: "Answer a run's grep, find or ls from tracked files alone. Null if that run may see the tool's own result",
+    input: z.strictObject({ tool: z.enum(["grep", "find", "ls"]), input: searchInput }),
     callers: ["tower"],
-    output: returns<Verdict>(),
+    output: returns<string | null>(),
     repeatable: true,
-    waits: true,
   },
 } satisfies CommandTable;

@@ -15,7 +15,7 @@ function Teammate({ team, member }: { team: TeamView; member: MemberView }): JSX
         key={`${folder}/${index}`}
         name={line.name}
         now={line.now}
-        items={line.items.map(({ text }) => text)}
+        items={line.items}
         faded={line.state === "stale" || line.state === "ended"}
         labels={[folder !== "." && folder, line.state !== "current" && line.state].map(
           (word) => word && <Badge key={word}>{word}</Badge>,

@@ -1,0 +1,255 @@
+import { z } from "zod";
+import {
+  isFurther,
+  isQuestion,
+  type Letter,
+  type Setback,
+  setbacks,
+  setbackWords,
+} from "../../machines/link/letter.ts";
+import { mailMs } from "../../machines/link/limits.ts";
+import { teammateChart, teammateId } from "../../machines/link/teammate.ts";
+import type { LetterState, LetterView } from "../../machines/link/views.ts";
+import { Refusal } from "../../machines/refusal.ts";
+import type { Core } from "../core.ts";
+import type { MailLimits } from "../mail/mail.ts";
+import { newId } from "../runtime/new-id.ts";
+import type { Collection } from "../runtime/ports.ts";
+import type { Address, Contact, Post } from "./ports.ts";
+
+export const lettersPerRun = 50;
+const lettersKept = 2000;
+/** Whatever `limits.messageBytes` allows, a letter must fit one envelope. */
+const mostBytes = 768 * 1024;
+
+const idField = z.string().regex(/^p-[0-9a-z]{10}$/);
+const letterSchema = z.object({ id: idField, text: z.string(), answers: z.array(idField).max(lettersPerRun) });
+const newsSchema = z.object({
+  ids: z.array(idField),
+  state: z.enum(["received", "delivered", "failed"]),
+  setback: z.enum(setbacks).nullable(),
+});
+type News = z.output<typeof newsSchema>;
+
+const bytesOf = (text: string): number => new TextEncoder().encode(text).length;
+const waitingScope = (device: string): string => `waiting/${device}`;
+
+/** Messages to and from teammates, and how far each got. An incoming one waits in line, then belongs to a run. */
+export class Letters {
+  readonly #core: Core;
+  readonly #post: Post;
+  readonly #limits: MailLimits;
+  /** Scoped by their place. */
+  readonly #letters: Collection<Letter>;
+  readonly #texts: Collection<string>;
+  readonly #sendLetter: (to: Address, body: z.output<typeof letterSchema>) => void;
+  readonly #sendNews: (to: Address, body: News) => void;
+  readonly #listeners = new Set<(letter: Letter) => void>();
+  readonly #waitingListeners: ((letter: Letter) => void)[] = [];
+  #filed = 0;
+
+  constructor(core: Core, post: Post, limits: MailLimits) {
+    this.#core = core;
+    this.#post = post;
+    this.#limits = limits;
+    this.#letters = core.runtime.collection("link-letter");
+    this.#texts = core.runtime.collection("link-letter-text");
+    this.#sendLetter = post.carry({
+      name: "letter",
+      schema: letterSchema,
+      receive: (from, letter) => this.#receive(from, letter),
+      received: ({ id }) => this.#advance(id, "received", null),
+      failed: ({ id }, why) => this.#advance(id, "failed", why),
+    });
+    this.#sendNews = post.carry({
+      name: "letter-news",
+      schema: newsSchema,
+      receive: (from, { ids, state, setback }) => {
+        for (const id of ids) if (this.sentTo(from, id)) this.#advance(id, state, setback);
+      },
+    });
+  }
+
+  send(
+    to: Contact,
+    text: string,
+    { asker, answers = [] }: { asker: string | null; answers?: readonly string[] },
+  ): Letter {
+    this.#core.mail.checkSize(text);
+    if (bytesOf(text) > mostBytes)
+      throw new Refusal("message-too-large", "a message to a teammate holds at most 768 KB.");
+    if (this.#post.backlog(to) >= this.#limits.inbox) {
+      const cause = `${this.#limits.inbox} messages (limits.inbox) already wait for ${to.name}`;
+      throw new Refusal("inbox-full", `${cause}. Try again once it has been online.`);
+    }
+    const letter = this.#file(to, { id: newId("p"), direction: "out", answers, asker, state: "queued" }, text, "");
+    this.#sendLetter(to, { id: letter.id, text, answers: [...answers] });
+    for (const id of answers) this.#mark(id, "answered");
+    return letter;
+  }
+
+  get(id: string): Letter | undefined {
+    return this.#letters.get(id);
+  }
+
+  textOf({ id }: Letter): string {
+    return this.#texts.get(id) ?? "";
+  }
+
+  /** The letter, if this computer sent it to that address. */
+  sentTo({ team, device }: Address, id: string): Letter | undefined {
+    const letter = this.get(id);
+    return letter?.direction === "out" && letter.team === team && letter.device === device ? letter : undefined;
+  }
+
+  waiting(device: string): Letter[] {
+    return this.#letters.list(waitingScope(device));
+  }
+
+  ofRun(run: string): Letter[] {
+    return this.#letters.list(run);
+  }
+
+  /** Moves incoming letters to a run, back into their line, or out of both. */
+  place(letters: readonly Letter[], where: { run: string } | "waiting" | "done"): void {
+    for (const { id, device } of letters) {
+      const place = where === "done" ? "" : where === "waiting" ? waitingScope(device) : where.run;
+      this.#letters.put(id, { ...(this.get(id) as Letter), place }, place);
+    }
+  }
+
+  /** Records how far incoming letters got, and tells their sender. */
+  report(letters: readonly Letter[], state: News["state"], setback: Setback | null = null): void {
+    for (const { id } of letters) this.#mark(id, state, setback);
+    for (const own of Map.groupBy(letters, ({ team }) => team).values()) {
+      this.#sendNews(own[0] as Letter, { ids: own.map(({ id }) => id), state, setback });
+    }
+  }
+
+  /** Sees each letter as it is filed and as it moves on, inside the transaction. Returns a function that stops. */
+  onChange(listener: (letter: Letter) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Told inside the transaction, when an incoming letter has joined its device's line. */
+  onWaiting(listener: (letter: Letter) => void): void {
+    this.#waitingListeners.push(listener);
+  }
+
+  latest(limit: number): LetterView[] {
+    return this.#letters.latest(limit).map((letter) => this.viewOf(letter));
+  }
+
+  answerTo(id: string): Letter | undefined {
+    return this.#letters.latest(lettersKept).find(({ answers }) => answers.includes(id));
+  }
+
+  viewOf(letter: Letter): LetterView {
+    const { id, at, direction, team, device, name, answers, state, setback } = letter;
+    const reason = setback && setbackWords[setback];
+    return {
+      id,
+      at,
+      direction,
+      team,
+      device,
+      name,
+      text: this.textOf(letter),
+      inReplyTo: answers[0] ?? null,
+      state,
+      reason,
+    };
+  }
+
+  #receive(from: Contact, { id, text, answers }: z.output<typeof letterSchema>): void {
+    if (this.get(id)) return;
+    const questions = answers.flatMap((asked) => this.sentTo(from, asked) ?? []).filter(isQuestion);
+    const setback = this.#objection(from, text, answers.length > questions.length);
+    if (setback) {
+      this.#sendNews(from, { ids: [id], state: "failed", setback });
+      return;
+    }
+    const incoming = { id, direction: "in", answers, state: "received" } as const;
+    const askers = questions.map(({ asker }) => asker);
+    const tower = askers.find((asker) => asker && this.#core.runtime.actors.get(asker)?.about.position === "tower");
+    // An answer that a tower must read starts a run at its sender's trust, like a question.
+    const needsRun = answers.length === 0 || tower !== undefined;
+    const letter = this.#file(
+      from,
+      { ...incoming, asker: tower ?? null },
+      text,
+      needsRun ? waitingScope(from.device) : "",
+    );
+    for (const question of questions) this.#advance(question.id, "answered", null);
+    for (const asker of new Set(askers)) {
+      if (!asker || asker === tower) continue;
+      const sender = { role: "peer", id: null, name: from.name } as const;
+      this.#core.mail.post({
+        from: sender,
+        to: asker,
+        kind: "reply",
+        wakes: false,
+        text,
+        note: `answers ${answers.join(", ")}`,
+      });
+    }
+    if (needsRun) for (const listener of this.#waitingListeners) listener(letter);
+    else this.report([letter], "delivered");
+  }
+
+  #objection({ device }: Contact, text: string, answersNothing: boolean): Setback | null {
+    if (answersNothing) return "not-asked";
+    if (bytesOf(text) > this.#limits.messageBytes) return "too-large";
+    return this.#letters.count(waitingScope(device)) >= this.#limits.inbox ? "inbox-full" : null;
+  }
+
+  /** For an outgoing letter. Its asker is told of a failure, and the boss of an answer too. */
+  #advance(id: string, state: LetterState, setback: Setback | null): void {
+    const { runtime, mail } = this.#core;
+    const letter = this.#mark(id, state, setback);
+    if (!letter || (state !== "failed" && state !== "answered")) return;
+    if (!letter.asker) {
+      if (isQuestion(letter)) runtime.tell(teammateChart, teammateId(letter.device), { type: "news" });
+    } else if (state === "failed") {
+      const text = `Your message ${id} to teammate ${JSON.stringify(letter.name)} failed: ${setbackWords[setback ?? "unanswered"]}.`;
+      mail.notify(letter.asker, text);
+    }
+  }
+
+  /** Returns the letter if that moved it on. */
+  #mark(id: string, state: LetterState, setback: Setback | null = null): Letter | undefined {
+    const before = this.get(id);
+    if (!before || (state === before.state ? !setback : !isFurther(state, before.state))) return undefined;
+    const letter = { ...before, state, setback };
+    this.#letters.put(id, letter, letter.place);
+    for (const listener of this.#listeners) listener(letter);
+    return state === before.state ? undefined : letter;
+  }
+
+  #file(
+    other: Contact,
+    fields: Pick<Letter, "id" | "direction" | "answers" | "asker" | "state">,
+    text: string,
+    place: string,
+  ): Letter {
+    const { team, device, name } = other;
+    const letter = { ...fields, team, device, name, at: this.#core.runtime.clock.now(), setback: null, place };
+    if (this.#filed++ % 200 === 0) this.#forgetOld();
+    this.#letters.put(letter.id, letter, place);
+    this.#texts.put(letter.id, text);
+    for (const listener of this.#listeners) listener(letter);
+    return letter;
+  }
+
+  /** One that is still under way is kept, so that its asker hears how it ends. */
+  #forgetOld(): void {
+    if (this.#letters.count("") <= lettersKept) return;
+    const longAgo = this.#core.runtime.clock.now() - 2 * mailMs;
+    for (const { id, state, at } of this.#letters.list("").slice(0, -lettersKept)) {
+      if (!isFurther(state, "received") && at > longAgo) continue;
+      this.#letters.delete(id);
+      this.#texts.delete(id);
+    }
+  }
+}

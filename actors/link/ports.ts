@@ -1,0 +1,45 @@
+import type { ZodType } from "zod";
+
+/** A teammate's device in one team. */
+export interface Address {
+  team: string;
+  device: string;
+}
+
+export interface Contact extends Address {
+  name: string;
+  /** The team's project on this computer. */
+  folder: string;
+}
+
+/** Why mail was given up. */
+export type Undelivered = "expired" | "parted";
+
+/** What one kind of mail means. Each of these runs inside a transaction. */
+export interface MailKind<Body> {
+  name: string;
+  schema: ZodType<Body>;
+  /** Once for each, in the order of sending. */
+  receive(from: Contact, body: Body): void;
+  /** It is on the addressee's disk. */
+  received?(body: Body): void;
+  failed?(body: Body, why: Undelivered): void;
+}
+
+/** Durable, ordered, encrypted mail between devices. */
+export interface Post {
+  /** Returns the function that sends this kind, with the open transaction. */
+  carry<Body>(kind: MailKind<Body>): (to: Address, body: Body) => void;
+  /** How much mail for it has no receipt yet. */
+  backlog(to: Address): number;
+}
+
+export interface Contacts {
+  /** Every other member of every team. */
+  all(): Contact[];
+  /** Told inside the transaction, when a device has come or gone. */
+  onChange(listener: (parted: Address[]) => void): void;
+}
+
+/** Whether git tracks a file, given by its real path, in this project. */
+export type IsTracked = (folder: string, path: string) => Promise<boolean>;

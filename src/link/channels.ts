@@ -1,0 +1,127 @@
+import { z } from "zod";
+import type { Subject } from "../../actors/core.ts";
+import type { Address, MailKind, Post } from "../../actors/link/ports.ts";
+import type { Collection } from "../../actors/runtime/ports.ts";
+import type { Runtime } from "../../actors/runtime/runtime.ts";
+import { mailMs } from "../../machines/link/limits.ts";
+import { countField } from "./crypto/packing.ts";
+import type { Opened } from "./crypto/team-cipher.ts";
+import { Outgoing, type OutgoingParts } from "./outgoing.ts";
+import type { Sightings } from "./sightings.ts";
+import type { Team } from "./team.ts";
+import type { Teams } from "./teams.ts";
+
+/** `settled` lets the addressee pass over numbers that the sender has given up. */
+const parcelSchema = z.object({ kind: z.string(), body: z.unknown(), at: z.number(), settled: countField });
+const receiptSchema = z.object({ again: z.boolean() });
+
+const keyOf = (team: Team, device: string): string => `${team.actorId}/${device}`;
+
+/** Mail between devices: once and in order, however the relay treats it. Subjects add their own kinds. */
+export class Channels implements Post, Subject {
+  readonly #runtime: Runtime;
+  readonly #teams: Teams;
+  readonly #parts: OutgoingParts;
+  /** The last number taken from each device. */
+  readonly #taken: Collection<number>;
+  readonly #kinds = new Map<string, MailKind<unknown>>();
+  readonly #outgoing = new Map<string, Outgoing>();
+
+  constructor(runtime: Runtime, teams: Teams, sightings: Sightings) {
+    this.#runtime = runtime;
+    this.#teams = teams;
+    this.#taken = runtime.collection("link-taken");
+    this.#parts = {
+      runtime,
+      parcels: runtime.collection("link-parcel"),
+      progress: runtime.collection("link-progress"),
+      isOnline: (team, device) => sightings.isOnline(team, device),
+      settled: ({ kind, body }, why) =>
+        why ? this.#kinds.get(kind)?.failed?.(body, why) : this.#kinds.get(kind)?.received?.(body),
+    };
+    teams.news.on("online", (team) => this.#resendAll(team));
+    teams.news.on("mail", (team, mail) => {
+      for (const [device, own] of Map.groupBy(mail, ({ header }) => header.from)) this.#receive(team, device, own);
+    });
+    teams.news.on("members", (team, parted) => {
+      for (const device of parted) {
+        this.#to(team, device).end();
+        this.#taken.delete(keyOf(team, device));
+        runtime.transaction.afterCommit(() => this.#outgoing.delete(keyOf(team, device)));
+      }
+    });
+    sightings.onArrival((team, device) => this.#to(team, device).addresseeArrived());
+  }
+
+  /** Mail must expire also if its relay never answers again. */
+  start(): void {
+    for (const team of this.#teams.list()) this.#resendAll(team);
+  }
+
+  carry<Body>(kind: MailKind<Body>): (to: Address, body: Body) => void {
+    this.#kinds.set(kind.name, kind);
+    return (to, body) => {
+      const outgoing = this.#reach(to);
+      if (outgoing) outgoing.add({ kind: kind.name, body, at: Date.now() });
+      else kind.failed?.(body, "parted");
+    };
+  }
+
+  backlog(to: Address): number {
+    return this.#reach(to)?.backlog ?? 0;
+  }
+
+  #receive(team: Team, device: string, mail: readonly Opened[]): void {
+    const key = keyOf(team, device);
+    let taken = this.#taken.get(key) ?? 0;
+    let again = false;
+    for (const { header, payload } of mail) {
+      if (header.lane === "receipt") {
+        this.#receipt(team, device, header.seq, receiptSchema.safeParse(payload).data?.again);
+        continue;
+      }
+      const parcel = parcelSchema.safeParse(payload).data;
+      // Its sender has been told that it failed, so it must not take effect now.
+      if (parcel && parcel.at < Date.now() - mailMs) continue;
+      const expected = Math.max(taken, parcel?.settled ?? 0) + 1;
+      again ||= header.seq > expected;
+      if (header.seq !== expected) continue;
+      taken = expected;
+      const kind = parcel && this.#kinds.get(parcel.kind);
+      const body = kind?.schema.safeParse(parcel?.body);
+      if (body?.success) kind?.receive(this.#teams.contact(team, device), body.data);
+      else team.alarm("unreadable", device);
+    }
+    if (again) team.alarm("gap", device);
+    if (mail.every(({ header }) => header.lane === "receipt")) return;
+    this.#taken.put(key, taken);
+    this.#runtime.transaction.afterCommit(() => {
+      // A lost receipt is made up for: the sender sends again, and gets another.
+      team.line
+        .request({ type: "put", envelopes: [team.cipher.seal(device, "receipt", taken, { again })] })
+        .catch(() => {});
+    });
+  }
+
+  #receipt(team: Team, device: string, through: number, again = false): void {
+    const outgoing = this.#to(team, device);
+    outgoing.settle(through, null);
+    if (again) this.#runtime.transaction.afterCommit(() => outgoing.resend());
+  }
+
+  #resendAll(team: Team): void {
+    if (team.isIn) for (const device of team.others) this.#to(team, device).resend();
+  }
+
+  #reach(to: Address): Outgoing | undefined {
+    const team = this.#teams.get(to.team);
+    return team?.isIn && team.roster.members.has(to.device) ? this.#to(team, to.device) : undefined;
+  }
+
+  #to(team: Team, device: string): Outgoing {
+    const key = keyOf(team, device);
+    const outgoing = this.#outgoing.get(key) ?? new Outgoing(team, device, key, this.#parts);
+    this.#outgoing.set(key, outgoing);
+    return outgoing;
+  }
+}

@@ -1,0 +1,173 @@
+import type { Undelivered } from "../../actors/link/ports.ts";
+import type { Collection } from "../../actors/runtime/ports.ts";
+import type { Runtime } from "../../actors/runtime/runtime.ts";
+import { mailMs } from "../../machines/link/limits.ts";
+import type { Refusal } from "../../machines/refusal.ts";
+import { firstBatch } from "../relay/frames.ts";
+import type { Team } from "./team.ts";
+
+const receiptMs = 10_000;
+const idleLookMs = 3_600_000;
+const retryMs = { tooFast: 500, other: 20_000 };
+
+export interface Parcel {
+  kind: string;
+  body: unknown;
+  at: number;
+}
+
+/** Mail numbered above `settled`, up to `sent`, waits for its receipt. */
+export interface Progress {
+  sent: number;
+  settled: number;
+}
+
+export interface OutgoingParts {
+  runtime: Runtime;
+  parcels: Collection<Parcel>;
+  progress: Collection<Progress>;
+  isOnline(team: Team, device: string): boolean;
+  settled(parcel: Parcel, why: Undelivered | null): void;
+}
+
+/**
+ * Mail to one device. It stays here until that device's own receipt, whatever the relay says, and is sealed
+ * as it leaves, so always under the newest key. One batch is under way at a time, which keeps the order.
+ */
+export class Outgoing {
+  readonly #team: Team;
+  readonly #device: string;
+  readonly #key: string;
+  readonly #parts: OutgoingParts;
+  /** Only mail that is on disk may leave: a number that was rolled back is used again. */
+  #committed: Progress;
+  /** The last number that the relay has taken on this connection. */
+  #handedOver = 0;
+  #round = 0;
+  #isBusy = false;
+  #isRefused = false;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(team: Team, device: string, key: string, parts: OutgoingParts) {
+    this.#team = team;
+    this.#device = device;
+    this.#key = key;
+    this.#parts = parts;
+    this.#committed = this.#progress();
+  }
+
+  get backlog(): number {
+    const { sent, settled } = this.#progress();
+    return sent - settled;
+  }
+
+  add(parcel: Parcel): void {
+    const { sent, settled } = this.#progress();
+    this.#parts.parcels.put(`${this.#key}/${sent + 1}`, parcel);
+    this.#record({ sent: sent + 1, settled });
+  }
+
+  settle(through: number, why: Undelivered | null): void {
+    const { sent, settled } = this.#progress();
+    const last = Math.min(through, sent);
+    if (last <= settled) return;
+    this.#record({ sent, settled: last });
+    for (let seq = settled + 1; seq <= last; seq++) {
+      const parcel = this.#parcel(seq);
+      this.#parts.parcels.delete(`${this.#key}/${seq}`);
+      if (parcel) this.#parts.settled(parcel, why);
+    }
+  }
+
+  /** Its addressee is out of the team. */
+  end(): void {
+    this.settle(Number.POSITIVE_INFINITY, "parted");
+    this.#parts.progress.delete(this.#key);
+  }
+
+  /** Sends all that has no receipt. The relay skips what it still has. */
+  resend(): void {
+    this.#round++;
+    this.#handedOver = 0;
+    this.#expire();
+    this.#flush();
+  }
+
+  /** Its receipts may have been lost with its last connection, which is nobody's fault. */
+  addresseeArrived(): void {
+    if (!this.#isBusy) this.#lookLater(receiptMs / 5, () => this.resend());
+  }
+
+  #record(progress: Progress): void {
+    this.#parts.progress.put(this.#key, progress);
+    this.#parts.runtime.transaction.afterCommit(() => {
+      this.#committed = progress;
+      // After the rest of this commit's work, so that what was committed together travels together.
+      queueMicrotask(() => this.#flush());
+    });
+  }
+
+  #flush(): void {
+    if (this.#isBusy) return;
+    const first = Math.max(this.#handedOver, this.#committed.settled) + 1;
+    const canSend = this.#team.online && this.#team.roster.members.has(this.#device);
+    const sealed = canSend ? this.#sealedFrom(first) : [];
+    // A smaller batch may still fit a quota that refused the last one.
+    const envelopes = firstBatch(this.#isRefused ? Iterator.from(sealed).take(1) : sealed, ({ length }) => length);
+    if (envelopes.length > 0) void this.#put(envelopes, first + envelopes.length - 1);
+    else this.#awaitReceipt();
+  }
+
+  *#sealedFrom(first: number): Generator<Buffer> {
+    const { sent, settled } = this.#committed;
+    for (let seq = first, parcel = this.#parcel(seq); seq <= sent && parcel; parcel = this.#parcel(++seq)) {
+      yield this.#team.cipher.seal(this.#device, "mail", seq, { ...parcel, settled });
+    }
+  }
+
+  async #put(envelopes: Buffer[], last: number): Promise<void> {
+    const round = this.#round;
+    this.#isBusy = true;
+    clearTimeout(this.#timer);
+    const refusal = await this.#team.line.request({ type: "put", envelopes }).catch((error: Refusal) => error);
+    this.#isBusy = false;
+    this.#isRefused = refusal?.code === "relay-quota";
+    if (this.#isRefused) this.#team.alarm("quota");
+    if (!refusal && round === this.#round) this.#handedOver = last;
+    if (!refusal || round !== this.#round || (this.#isRefused && envelopes.length > 1)) return this.#flush();
+    this.#lookLater(refusal.code === "relay-too-fast" ? retryMs.tooFast : retryMs.other, () => this.#flush());
+  }
+
+  #awaitReceipt(): void {
+    const isExpected = (): boolean => this.#parts.isOnline(this.#team, this.#device);
+    const overdue = (): void => {
+      if (isExpected()) this.#team.alarm("dropped", this.#device);
+      this.resend();
+    };
+    if (isExpected()) this.#lookLater(receiptMs, overdue);
+    else this.#lookLater(idleLookMs, () => this.#flush());
+  }
+
+  #lookLater(ms: number, look: () => void): void {
+    clearTimeout(this.#timer);
+    if (this.#committed.sent === this.#committed.settled) return;
+    this.#timer = setTimeout(() => {
+      this.#expire();
+      look();
+    }, ms);
+  }
+
+  #expire(): void {
+    let last = this.#progress().settled;
+    while ((this.#parcel(last + 1)?.at ?? Date.now()) < Date.now() - mailMs) last++;
+    this.#parts.runtime.transaction.insist(() => this.settle(last, "expired"));
+  }
+
+  #parcel(seq: number): Parcel | undefined {
+    return this.#parts.parcels.get(`${this.#key}/${seq}`);
+  }
+
+  #progress(): Progress {
+    return this.#parts.progress.get(this.#key) ?? { sent: 0, settled: 0 };
+  }
+}

@@ -1,0 +1,64 @@
+import type { Core } from "../../actors/core.ts";
+import type { Confirms } from "../../actors/link/confirms.ts";
+import { confirmChart } from "../../machines/link/confirm.ts";
+import { requestMs } from "../../machines/link/limits.ts";
+import type { Sender } from "../../machines/message.ts";
+import { Refusal } from "../../machines/refusal.ts";
+import { linkCommands } from "../protocol/commands/link.ts";
+import { describeIssues } from "../protocol/fields.ts";
+import type { ActName, Acts, Plan } from "./acts.ts";
+
+const openPerAgent = 5;
+
+const outcomes: Readonly<Record<string, string>> = {
+  "ended.allowed": "was approved, and is done",
+  "ended.denied": "was denied by the boss",
+  "ended.expired": "got no answer in time",
+  "ended.failed": "was approved, but failed",
+};
+
+/** `link_request`: an agent asks, the boss approves, and code acts. The agent hears how it ended, and no more. */
+export class Requests {
+  readonly #core: Core;
+  readonly #confirms: Confirms;
+  readonly #acts: Acts;
+
+  constructor(core: Core, confirms: Confirms, acts: Acts) {
+    this.#core = core;
+    this.#confirms = confirms;
+    this.#acts = acts;
+    const { runtime, mail } = core;
+    runtime.onJob(confirmChart, "act.perform", async (_, confirm, again) => {
+      if (again) throw new Error("the server restarted meanwhile, so it may or may not have been done. See: sb link");
+      await this.#plan(confirm.context.act as ActName, confirms.matterOf(confirm).input).perform(
+        confirm.context.parent,
+      );
+      return { type: "used" as const };
+    });
+    runtime.onStep(confirmChart, ({ before, actor: { id, context, active }, event }) => {
+      const outcome = Object.entries(outcomes).find(([state]) => active.has(state))?.[1];
+      if (context.kind !== "request" || !context.parent || !outcome || before?.ended) return;
+      const shown =
+        context.act === "invite" && active.has("ended.allowed") && " The boss sees it with: sb link invite show";
+      const more = event.type === "job.failed" ? ` ${event.reason}` : shown || "";
+      mail.notify(context.parent, `Your link request ${id} (${context.act}) ${outcome}.${more}`, { wakes: true });
+    });
+  }
+
+  ask(sender: Sender, act: ActName, args: object, reason: string): string {
+    const { input, words } = this.#plan(act, args);
+    this.#core.mail.checkSize(words);
+    if (sender.id && this.#confirms.of(sender.id).length >= openPerAgent) {
+      throw new Refusal("too-many-requests", `${openPerAgent} of your requests already wait for the boss.`);
+    }
+    const from = sender.peer ? `${sender.name}, at the request of teammate ${sender.peer},` : sender.name;
+    const context = { kind: "request", parent: sender.id, from, act, ms: requestMs } as const;
+    return this.#confirms.open(context, { text: `${words}\nIts reason: ${JSON.stringify(reason)}`, input }).id;
+  }
+
+  #plan(act: ActName, args: unknown): Plan<unknown, unknown> {
+    const parsed = linkCommands[`link.${act}`].input.safeParse(args);
+    if (!parsed.success) throw new Refusal("usage", `${act}: ${describeIssues(parsed.error)}`);
+    return this.#acts[act](parsed.data as never);
+  }
+}

@@ -1,0 +1,32 @@
+import { onTestFinished } from "vitest";
+import { RelayProcess } from "../relay/relay-process.ts";
+import { call } from "../support/model.ts";
+import { Computer } from "./computer.ts";
+
+function started(thing) {
+  onTestFinished(() => thing.close(), 30_000);
+  return thing.start();
+}
+
+export const startRelay = (...args) => started(new RelayProcess(...args));
+export const startComputer = (name, options) => started(new Computer(name, options));
+
+/** Ann and Bob in one team, which Ann founded. */
+export async function pair({ ann: annOptions, bob: bobOptions, relayArgs = [] } = {}) {
+  const [relay, ann, bob] = await Promise.all([
+    startRelay(...relayArgs),
+    startComputer("ann", annOptions),
+    startComputer("bob", bobOptions),
+  ]);
+  await ann.create(relay);
+  await ann.admit(bob);
+  return { relay, ann, bob };
+}
+
+export const reply = (to, message = "Done") => call("tower_reply", { to, message });
+export const done = (note) => call("tower_done", { note });
+
+/** Its ally runs never get past their first model request, which spares a test all later ones. */
+export function holdRuns(...computers) {
+  for (const computer of computers) computer.model.otherwise = () => new Promise(() => {});
+}
