@@ -47,6 +47,11 @@ export const serverCommands = {
     repeatable: true,
     cli: { words: "status" },
   },
+  demo: {
+    ...local,
+    help: "Play a short story with real pi processes and a scripted model, in a scratch folder",
+    cli: { words: "demo", local: "always", ownTerminal: true },
+  },
   logs: {
     help: "Print the server's log",
     input: z.strictObject({

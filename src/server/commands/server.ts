@@ -18,7 +18,7 @@ export function serverHandlers(
   runtime: Runtime,
   lifecycle: Lifecycle,
   page: { url: string },
-): Handlers<typeof serverCommands, "up" | "serve" | "logs"> {
+): Handlers<typeof serverCommands, "up" | "serve" | "logs" | "demo"> {
   return {
     status: {
       run({ caller }) {

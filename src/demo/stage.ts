@@ -1,0 +1,80 @@
+import { type ChildProcessWithoutNullStreams, execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { promisify } from "node:util";
+import type { ScriptedModel } from "./scripted-model.ts";
+
+const gitConfig = "[user]\nname = Straw Boss demo\nemail = demo@example.org\n[init]\ndefaultBranch = main\n";
+
+/** A scratch home with its own pi folder and net. Nothing of the user's is read, and `strike` removes it all. */
+export class Stage {
+  readonly #home = realpathSync(mkdtempSync(join(tmpdir(), "sb-demo-")));
+  readonly #repository = join(this.#home, "shop");
+  readonly #dist: string;
+  readonly #env: Record<string, string>;
+  readonly #children: ChildProcessWithoutNullStreams[] = [];
+
+  constructor(dist: string) {
+    this.#dist = dist;
+    this.#env = {
+      HOME: this.#home,
+      TMPDIR: this.#home,
+      PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
+      PI_CODING_AGENT_DIR: join(this.#home, "pi"),
+      PI_OFFLINE: "1",
+      GIT_CONFIG_NOSYSTEM: "1",
+    };
+  }
+
+  async build(model: ScriptedModel, files: Record<string, string>): Promise<void> {
+    await model.install(join(this.#home, "pi"), { packages: [dirname(this.#dist)] });
+    writeFileSync(join(this.#home, ".gitconfig"), gitConfig);
+    for (const [name, content] of Object.entries(files)) {
+      mkdirSync(dirname(join(this.#repository, name)), { recursive: true });
+      writeFileSync(join(this.#repository, name), content);
+    }
+    await this.git("init");
+  }
+
+  git(...args: string[]): Promise<string> {
+    return this.#run("git", args);
+  }
+
+  async sb<Result>(...args: string[]): Promise<Result> {
+    return JSON.parse(await this.#run(process.execPath, [join(this.#dist, "sb.cjs"), ...args, "--json"]));
+  }
+
+  startSb(...args: string[]): ChildProcessWithoutNullStreams {
+    return this.#start(process.execPath, [join(this.#dist, "sb.cjs"), ...args, "--json"]);
+  }
+
+  /** A checkout has a pi of its own; an installed package uses the user's. */
+  startPi(name: string): ChildProcessWithoutNullStreams {
+    const own = join(this.#dist, "..", "node_modules", ".bin", "pi");
+    const pi = this.#start(existsSync(own) ? own : "pi", ["--mode", "rpc", "--name", name]);
+    pi.stdout.resume();
+    return pi;
+  }
+
+  async strike(): Promise<void> {
+    // First, so that no pi starts the server again.
+    await this.sb("stop").catch(() => {});
+    const running = this.#children.filter(({ pid, exitCode, signalCode }) => pid && exitCode === null && !signalCode);
+    await Promise.all(running.map((child) => child.kill() && once(child, "exit")));
+    rmSync(this.#home, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  async #run(program: string, args: string[]): Promise<string> {
+    const cwd = existsSync(this.#repository) ? this.#repository : this.#home;
+    return (await promisify(execFile)(program, args, { cwd, env: this.#env })).stdout;
+  }
+
+  #start(program: string, args: string[]): ChildProcessWithoutNullStreams {
+    const child = spawn(program, args, { cwd: this.#repository, env: this.#env });
+    child.stdin.on("error", () => {});
+    this.#children.push(child);
+    return child;
+  }
+}
