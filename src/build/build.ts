@@ -40,7 +40,8 @@ const node: BuildOptions = {
 const script: BuildOptions = {
   ...node,
   format: "cjs",
-  define: { ...node.define, "import.meta.dirname": "globalThis.sbDist" },
+  define: { ...node.define, "import.meta.dirname": "globalThis.sbDist", "import.meta.url": "bundleUrl" },
+  banner: { js: `"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;` },
 };
 
 const module: BuildOptions = {

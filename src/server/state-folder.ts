@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { Refusal } from "../../machines/refusal.ts";
 import type { Paths } from "../protocol/paths.ts";
+import { shellQuote } from "../protocol/shell-quote.ts";
 import { isListening } from "../protocol/start-server.ts";
 
 const lockWaitMs = 15_000;
@@ -44,8 +45,6 @@ export async function takeLock(paths: Paths): Promise<DatabaseSync | null> {
   }
   throw new Refusal("locked", `another server holds ${paths.lock}, but does not listen. End that process.`);
 }
-
-export const shellQuote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** Agents get this `sb`, which runs on the server's own Node whatever their PATH holds. */
 export function writeShim(paths: Paths, dist: string): void {

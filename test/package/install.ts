@@ -37,11 +37,22 @@ async function packTarball() {
   return join(scratch, (await run("npm", ["pack", "--pack-destination", scratch], { cwd: root })).split("\n").at(-1));
 }
 
-/** The checkout's HEAD, over git's plain HTTP protocol on loopback. */
+/** The checkout's files as a repository, over git's plain HTTP protocol on loopback. */
 async function serveGit() {
   const bare = join(scratch, "me", "straw-boss.git");
   await run("git", ["init", "--bare", "--initial-branch=main", bare]);
-  await run("git", ["push", bare, "HEAD:refs/heads/main"], { cwd: root });
+  const asCheckout = [
+    "--git-dir",
+    bare,
+    "--work-tree",
+    root,
+    "-c",
+    "user.name=Test",
+    "-c",
+    "user.email=test@example.org",
+  ];
+  await run("git", [...asCheckout, "add", "-A"], { cwd: root });
+  await run("git", [...asCheckout, "commit", "-qm", "The checkout"], { cwd: root });
   await run("git", ["-C", bare, "update-server-info"]);
   const server = createServer((request, response) =>
     createReadStream(join(scratch, new URL(request.url, "http://git").pathname))

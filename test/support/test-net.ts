@@ -49,7 +49,8 @@ export class TestNet {
     const { config, settings, up = true } = this.options;
     await this.model.server.install(this.paths.agent, { packages: [root], ...settings });
     this.write(".gitconfig", "[user]\nname = Test\nemail = test@example.org\n[init]\ndefaultBranch = main\n");
-    if (config) this.write(this.paths.config, JSON.stringify(config));
+    // A spare pi for the towers costs a start, so only a test that asks for one gets it.
+    this.write(this.paths.config, JSON.stringify({ ...config, towerRuns: { spare: false, ...config?.towerRuns } }));
     if (up) await this.up();
   }
 
