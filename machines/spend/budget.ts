@@ -28,6 +28,8 @@ export interface BudgetView extends Budget {
   state: "within" | "warned" | "exhausted" | "waived";
 }
 
+export const launchedLabel = "the agents that the net starts";
+
 export const budgetId = ({ scope, target }: BudgetScope): string => `budget:${scope}${target ? `:${target}` : ""}`;
 
 /** An agent's budget covers its subagents too. */
@@ -43,7 +45,9 @@ export function spentWords({ cost, tokens, unpricedTokens }: Ceiling, spent: Amo
   return [
     cost && `${dollars(spent.cost)} of ${dollars(cost)}`,
     tokens && `${grouped(spent.tokens)} of ${grouped(tokens)} tokens`,
-    unpricedTokens && `${grouped(spent.unpricedTokens)} of ${grouped(unpricedTokens)} unpriced tokens`,
+    unpricedTokens &&
+      (spent.unpricedTokens > 0 || !cost) &&
+      `${grouped(spent.unpricedTokens)} of ${grouped(unpricedTokens)} unpriced tokens`,
   ]
     .filter(Boolean)
     .join(", ");

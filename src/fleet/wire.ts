@@ -1,8 +1,104 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import type { Subject } from "../../actors/core.ts";
+import { Holds } from "../../actors/fleet/holds.ts";
+import { stayAwakeForWork } from "../../actors/fleet/wakefulness.ts";
+import { Procs } from "../../actors/procs/procs.ts";
+import { Reaper } from "../../actors/reaper/reaper.ts";
+import type { Actor } from "../../actors/runtime/actor.ts";
+import { Slots } from "../../actors/slots/slots.ts";
+import { Breakers } from "../../actors/spend/breakers.ts";
+import { Budgets } from "../../actors/spend/budgets.ts";
+import { Ledger } from "../../actors/spend/ledger.ts";
+import { Limits } from "../../actors/spend/limits.ts";
+import { Spend } from "../../actors/spend/spend.ts";
+import { Stalls } from "../../actors/stall/stalls.ts";
+import type { Spender } from "../../machines/spend/ledger.ts";
+import { processes } from "../procs/processes.ts";
+import { awakeSwitch } from "../procs/stay-awake.ts";
+import { tokenVariable } from "../protocol/environment.ts";
+import { givenBackFile, slotVariable } from "../protocol/fleet-names.ts";
+import { Furnisher } from "../reaper/furnisher.ts";
+import { gitReaping } from "../reaper/git-reaping.ts";
+import { procsHandlers } from "../server/commands/procs.ts";
+import { reaperHandlers } from "../server/commands/reaper.ts";
+import { slotsHandlers } from "../server/commands/slots.ts";
+import { spendHandlers } from "../server/commands/spend.ts";
 import type { Net } from "../server/net.ts";
+import { readCharges } from "../spend/read-charges.ts";
+import { outfitAgents } from "./outfit.ts";
 
-export type FleetParts = Record<string, Subject>;
+export type FleetParts = {
+  procs: Procs;
+  slots: Slots;
+  spend: Spend;
+  budgets: Budgets;
+  holds: Holds & Subject;
+  stalls: Stalls;
+  wakefulness: Subject;
+};
 
-export function wireFleet(_net: Net): FleetParts {
-  return {};
+function wireSlots({ core, config, paths, tokens }: Net, procs: Procs): Slots {
+  const variables = (slot: string, token?: string): Record<string, string> => ({
+    [slotVariable]: tokens.issue(slot),
+    ...(token && { [tokenVariable]: token }),
+  });
+  const wasGivenBack = (slot: string): boolean => existsSync(givenBackFile(paths, slot));
+  const forget = (slot: string): void => rmSync(givenBackFile(paths, slot), { force: true });
+  return new Slots(core, procs, { variables, wasGivenBack, forget }, config.slots.max);
+}
+
+function spenderOf(net: Net, agent: Actor): Spender {
+  const { id, about } = (agent.about.actsFor && net.core.runtime.actors.get(agent.about.actsFor)) || agent;
+  const { name, parent, tab, workspace, position } = about;
+  const isSession = position === "member" || position === "main";
+  return { agent: id, name, parent, tab, workspace, task: agent.about.task, launched: !isSession };
+}
+
+export function wireFleet(net: Net): FleetParts {
+  const { core, config, paths, tokens, worktrees } = net;
+  const { runtime } = core;
+  const procs = new Procs(runtime, processes, tokens);
+  const slots = wireSlots(net, procs);
+
+  const furnisher = new Furnisher(runtime, slots, { ...config.worktrees, logs: join(paths.logs, "set-up") });
+  worktrees.furnish = (...args) => furnisher.furnish(...args);
+  const reaper = new Reaper(runtime, gitReaping(runtime.actors, worktrees, furnisher), config.reaper);
+
+  const spender = (agent: Actor): Spender => spenderOf(net, agent);
+  const warnings = net.queue.items.topic("budget-warning", () => {});
+  const ledger = new Ledger(runtime);
+  const budgets = new Budgets(core, ledger, config.budget, {
+    raise: (key, text) => warnings.raise({ key, text, actor: null, kind: "failed" }),
+    withdraw: (key) => warnings.withdraw(key),
+  });
+  const spend = new Spend(runtime, { ledger, budgets, spenderOf: spender, readCharges });
+  const holds = new Holds(core, spender);
+  net.tower.runs.holdWhile((id) => holds.reasonFor(id) !== null);
+  holds.onChange(() => net.tower.runs.schedule());
+  const limits = new Limits(runtime, config.usageLimits);
+  new Breakers(core, config.breakers);
+
+  const stalls = new Stalls(core, {
+    settings: config.stalls,
+    holds,
+    procs,
+    slots,
+    hasTower: (workspace) => net.tower.towers.find(workspace) !== undefined,
+    tellTower: (workspace, text) => void net.tower.towers.wake(workspace, text),
+  });
+  const wakefulness = stayAwakeForWork(runtime, {
+    isAutoOn: () => config.keepAwake && net.queue.auto.isOn(),
+    isChecking: () => slots.all().length > 0,
+    keepAwake: awakeSwitch(runtime.log),
+  });
+
+  const outfit = outfitAgents(core, furnisher, config.slots.heavy);
+  net.dispatcher.handle({
+    ...procsHandlers(core, procs),
+    ...slotsHandlers(core, slots, tokens),
+    ...reaperHandlers(core, reaper, procs),
+    ...spendHandlers(core, { spend, budgets, holds, limits, stalls, outfit }),
+  });
+  return { procs, slots, spend, budgets, holds, stalls, wakefulness };
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import { Turns } from "../../actors/fleet/turns.ts";
 import type { Environment } from "../../actors/presence/ports.ts";
 import type { Worktrees } from "../../actors/subagent/ports.ts";
 import { Refusal } from "../../machines/refusal.ts";
@@ -26,8 +27,10 @@ const slug = (name: string): string =>
 
 export class GitWorktrees implements Worktrees {
   readonly #folder: string;
-  /** Two `worktree add` at once can read each other's half-written records, so they take turns. */
-  readonly #turns = new Map<string, Promise<unknown>>();
+  /** By repository, since two `worktree add` at once can read each other's half-written records; and by worktree. */
+  readonly #turns = new Turns();
+  /** Gets a worktree ready to work in. It calls `make`, which adds the checkout if that is missing. */
+  furnish = (_worktree: Worktree, _env: Environment, make: () => Promise<void>): Promise<void> => make();
 
   constructor(folder: string) {
     this.#folder = folder;
@@ -53,7 +56,8 @@ export class GitWorktrees implements Worktrees {
     return { repository: main, path, branch: wish.branch, base: tip ?? base };
   }
 
-  ensure({ repository, path, branch, base }: Worktree, env: Environment): Promise<void> {
+  ensure(worktree: Worktree, env: Environment): Promise<void> {
+    const { repository, path, branch, base } = worktree;
     const make = async (): Promise<void> => {
       if (existsSync(join(path, ".git"))) return;
       // Forgets this one worktree, if its folder was deleted by hand. `prune` would forget the user's too.
@@ -63,9 +67,18 @@ export class GitWorktrees implements Worktrees {
         env,
       });
     };
-    const turn = (this.#turns.get(repository) ?? Promise.resolve()).then(make, make);
-    this.#turns.set(repository, turn);
-    return turn;
+    return this.exclusively(worktree, () => this.furnish(worktree, env, () => this.#turns.take(repository, make)));
+  }
+
+  /** A resume waits for the reaper, and then makes again what that has removed. */
+  exclusively<Result>({ path }: Worktree, work: () => Promise<Result>): Promise<Result> {
+    return this.#turns.take(path, work);
+  }
+
+  async remove({ repository, path }: Worktree, { force }: { force: boolean }): Promise<void> {
+    await this.#turns.take(repository, () =>
+      git(repository, ["worktree", "remove", ...(force ? ["--force"] : []), path]),
+    );
   }
 
   async inspect({ path, branch, base }: Worktree): Promise<WorkState> {

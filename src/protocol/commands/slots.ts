@@ -19,6 +19,13 @@ export interface SlotsView {
   slots: SlotRow[];
 }
 
+export interface Grant {
+  /** For the command. */
+  env: Record<string, string>;
+  /** It runs inside another's slot, and has none to give back. */
+  nested?: boolean;
+}
+
 const id = z.string().regex(/^slot-[0-9a-z-]{8,40}$/);
 
 export const slotsCommands = {
@@ -45,8 +52,7 @@ export const slotsCommands = {
     input: z.strictObject({ id, label: z.string().max(1000) }),
     callers: anyone,
     output: returns<null>(),
-    /** `env` is for the command. */
-    stream: returns<{ waiting: string } | { env: Record<string, string> }>(),
+    stream: returns<{ waiting: string } | Grant>(),
     repeatable: true,
     waits: true,
   },

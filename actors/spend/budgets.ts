@@ -1,0 +1,167 @@
+import { Refusal } from "../../machines/refusal.ts";
+import { type Amounts, dayOf, nextMidnight, sum } from "../../machines/spend/amounts.ts";
+import {
+  type Budget,
+  type BudgetScope,
+  type BudgetView,
+  budgetId,
+  covers,
+  launchedLabel,
+  spentWords,
+  usedOf,
+} from "../../machines/spend/budget.ts";
+import { budgetChart } from "../../machines/spend/budget-chart.ts";
+import type { Charge, Spender } from "../../machines/spend/ledger.ts";
+import type { Core, Subject } from "../core.ts";
+import { newId } from "../runtime/new-id.ts";
+import type { Collection } from "../runtime/ports.ts";
+import type { Ledger } from "./ledger.ts";
+
+export interface BudgetSettings {
+  dailyUsd: number | null;
+  dailyUnpricedTokens: number | null;
+  warnAt: number;
+}
+
+/** Tells the boss, and asks nothing. */
+export interface Warnings {
+  raise(key: string, text: string): void;
+  withdraw(key: string): void;
+}
+
+interface Tally {
+  /** The period and ceiling that it counts for. */
+  terms: string;
+  spent: Amounts;
+  /** Its actor, once it has warned. */
+  alarm: string | null;
+}
+
+const mostBudgets = 200;
+const states = ["warned", "exhausted", "waived"] as const;
+
+export class Budgets implements Subject {
+  readonly #core: Core;
+  readonly #ledger: Ledger;
+  readonly #settings: BudgetSettings;
+  readonly #set: Collection<Budget>;
+  readonly #tallies: Collection<Tally>;
+
+  constructor(core: Core, ledger: Ledger, settings: BudgetSettings, warnings: Warnings) {
+    const { runtime } = core;
+    this.#core = core;
+    this.#ledger = ledger;
+    this.#settings = settings;
+    this.#set = runtime.collection("budget");
+    this.#tallies = runtime.collection("budget-tally");
+    runtime.onStep(budgetChart, ({ before, actor: { id, active, context } }) => {
+      if (!active.has("open.warned")) warnings.withdraw(id);
+      else if (!before) warnings.raise(id, `The budget of ${context.label} is nearly used up: ${context.words}.`);
+    });
+  }
+
+  /** config.json may have changed. */
+  start(): void {
+    const { runtime } = this.#core;
+    runtime.transaction.insist(() => {
+      const ids = this.#all().map((budget) => this.#review(budget, this.#tallyOf(budget)).alarm);
+      for (const { id } of runtime.actors.living(budgetChart)) if (!ids.includes(id)) this.#close(id);
+    });
+  }
+
+  views(): BudgetView[] {
+    return this.#all().map((budget) => this.#viewOf(budget));
+  }
+
+  set(budget: Budget): BudgetView {
+    if (!this.#set.get(budgetId(budget)) && this.#set.count("") >= mostBudgets) {
+      throw new Refusal("too-many-budgets", `${mostBudgets} budgets are set. Remove one with: sb budget remove`);
+    }
+    this.#forgetTally(budget);
+    this.#set.put(budgetId(budget), budget);
+    this.#review(budget, this.#tallyOf(budget));
+    return this.#viewOf(budget);
+  }
+
+  remove(scope: BudgetScope): void {
+    const id = budgetId(scope);
+    if (!this.#set.get(id)) {
+      const remedy =
+        scope.scope === "launched" ? "The standing ceiling is budget.dailyUsd in config.json." : "See: sb budget";
+      throw new Refusal("unknown-budget", `no such budget was set. ${remedy}`);
+    }
+    this.#set.delete(id);
+    this.#forgetTally(scope);
+    for (const standing of this.#all()) if (budgetId(standing) === id) this.#review(standing, this.#tallyOf(standing));
+  }
+
+  /** Call before the ledger has these charges. */
+  charge(spender: Spender, charges: readonly Charge[]): void {
+    const { runtime, mail } = this.#core;
+    const today = dayOf(runtime.clock.now());
+    for (const budget of this.#all().filter((each) => covers(each, spender))) {
+      const tally = this.#tallyOf(budget);
+      const counted = charges.filter(({ at }) => budget.per === "total" || dayOf(at) === today);
+      const { alarm, spent } = this.#review(budget, { ...tally, spent: sum([tally.spent, ...counted]) });
+      if (!alarm || tally.alarm || !runtime.actors.get(alarm)?.active.has("open.warned")) continue;
+      // To whoever plans: a subagent cannot choose to do less.
+      const text = `The budget of ${budget.label} is nearly used up: ${spentWords(budget.ceiling, spent)}. At its end, work waits for the boss.`;
+      mail.notify(spender.parent ?? spender.agent, text);
+    }
+  }
+
+  #all(): Budget[] {
+    const set = this.#set.list();
+    const { dailyUsd: cost, dailyUnpricedTokens: unpricedTokens } = this.#settings;
+    if ((!cost && !unpricedTokens) || set.some(({ scope }) => scope === "launched")) return set;
+    const ceiling = { ...(cost && { cost }), ...(unpricedTokens && { unpricedTokens }) };
+    return [{ scope: "launched", target: null, label: launchedLabel, per: "day", ceiling }, ...set];
+  }
+
+  #tallyOf(budget: Budget): Tally {
+    const now = this.#core.runtime.clock.now();
+    const terms = JSON.stringify([budget.per === "day" && dayOf(now), budget.ceiling]);
+    const stored = this.#tallies.get(budgetId(budget));
+    if (stored?.terms === terms) return stored;
+    const bookings = this.#ledger.since(budget.per === "day" ? new Date(now).setHours(0, 0, 0, 0) : 0);
+    return { terms, spent: sum(bookings.filter((booking) => covers(budget, booking))), alarm: null };
+  }
+
+  #review(budget: Budget, tally: Tally): Tally {
+    const { runtime } = this.#core;
+    const { scope, target, label, per, ceiling } = budget;
+    const news = { used: usedOf(ceiling, tally.spent), words: spentWords(ceiling, tally.spent) };
+    let { alarm } = tally;
+    if (!alarm && news.used >= this.#settings.warnAt) {
+      const now = runtime.clock.now();
+      const endsInMs = per === "day" ? nextMidnight(now) - now : null;
+      alarm = runtime.create(budgetChart, newId("budget"), { scope, target, label, endsInMs, ...news }).id;
+    }
+    if (alarm) runtime.tell(budgetChart, alarm, { type: "spent", ...news });
+    this.#tallies.put(budgetId(budget), { ...tally, alarm });
+    return { ...tally, alarm };
+  }
+
+  #forgetTally(scope: BudgetScope): void {
+    const alarm = this.#tallies.get(budgetId(scope))?.alarm;
+    if (alarm) this.#close(alarm);
+    this.#tallies.delete(budgetId(scope));
+  }
+
+  #close(alarm: string): void {
+    this.#core.runtime.tell(budgetChart, alarm, { type: "changed" });
+  }
+
+  #viewOf(budget: Budget): BudgetView {
+    const { spent, alarm } = this.#tallyOf(budget);
+    const actor = this.#core.runtime.actors.of(budgetChart, alarm);
+    return {
+      ...budget,
+      id: alarm ?? budgetId(budget),
+      spent,
+      used: usedOf(budget.ceiling, spent),
+      allowance: actor?.context.allowance ?? 1,
+      state: states.find((state) => actor?.active.has(`open.${state}`)) ?? "within",
+    };
+  }
+}

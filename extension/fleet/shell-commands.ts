@@ -1,0 +1,43 @@
+import { Refusal } from "../../src/protocol/refusal.ts";
+import { shellQuote } from "../../src/protocol/shell-quote.ts";
+import { commandsOf } from "../../src/protocol/shell-words.ts";
+import type { Membership } from "../membership.ts";
+
+const vetMs = 5000;
+
+/** A pattern is the first words of a command. A `*` at a word's end stands for any rest of that word. */
+export function isHeavy(line: string, patterns: readonly string[]): boolean {
+  const fits = (wanted: string, word: string | undefined): boolean =>
+    wanted.endsWith("*") ? (word?.startsWith(wanted.slice(0, -1)) ?? false) : word === wanted;
+  const starts = patterns.map((pattern) => pattern.trim().split(/\s+/));
+  return commandsOf(line).some((words) =>
+    starts.some((start) => start.every((wanted, index) => fits(wanted, words[index]))),
+  );
+}
+
+/** Gives the shell its worktree's ports, puts heavy commands in a slot, and has a worktree's removal vetted. */
+export function mindShellCommands(membership: Membership): void {
+  const { pi, line } = membership;
+  let heavy: string[] = [];
+  membership.onPush("variables", (variables) => Object.assign(process.env, variables));
+  membership.onPush("heavy", (patterns) => {
+    heavy = patterns;
+  });
+  membership.untilEnd(
+    pi.on("tool_call", async ({ toolName, input }) => {
+      const call = input as { command?: unknown };
+      const { command } = call;
+      if (toolName !== "bash" || typeof command !== "string" || !line.connected) return undefined;
+      if (command.includes("worktree") && command.includes("remove")) {
+        const vetted = line.client.request("worktree.vet", { command }, { signal: AbortSignal.timeout(vetMs) });
+        const error: unknown = await vetted.catch((thrown: unknown) => thrown);
+        if (error instanceof Refusal && error.code === "worktree-in-use")
+          return { block: true, reason: `sb: ${error.message}` };
+      }
+      // `$0` is the shell that pi chose.
+      if (heavy.length > 0 && isHeavy(command, heavy))
+        call.command = `sb slot --or-run -- "$0" -c ${shellQuote(command)}`;
+      return undefined;
+    }),
+  );
+}

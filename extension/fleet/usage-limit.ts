@@ -1,0 +1,27 @@
+const isLimit =
+  /(?<![\w.])429(?![\w.])|rate.?limit|too many requests|usage.?limit|resource.?exhausted|throttl|quota exceeded|retry delay|reached (?:your|today's) .{0,40}(?:allowance|limit)/i;
+/** These do not lift by waiting. Gemini's passing quota error mentions billing too, so that word is none of them. */
+const isLasting = /insufficient_quota|credit balance|available balance|out of budget|request too large/i;
+
+const namedWait =
+  /(?:try again|retry|resets?) (?:in|after) ~?((?:[\d.]+ ?[a-z]+,? ?){1,3})|requested (\d+s) retry delay/i;
+const unitMs: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+function waitIn(message: string): number {
+  const [, span, delay] = message.match(namedWait) ?? [];
+  const parts = [
+    ...(span ?? delay ?? "")
+      .toLowerCase()
+      .replaceAll("milli", "ms")
+      .matchAll(/([\d.]+) ?(ms|[smhd])/g),
+  ];
+  return parts.reduce((total, [, count, unit = ""]) => total + Number(count) * (unitMs[unit] ?? 0), 0);
+}
+
+/** Whether a model's error is a limit that will lift, and when, if the provider says. `Retry-After` is seconds or a date. */
+export function limitIn(error: string, retryAfter = ""): { retryAfterMs: number | null } | null {
+  const message = error.slice(0, 4000);
+  if (!isLimit.test(message) || isLasting.test(message)) return null;
+  const byHeader = /^[\d.]+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
+  return { retryAfterMs: [byHeader, waitIn(message)].find((ms) => ms > 0 && Number.isFinite(ms)) ?? null };
+}

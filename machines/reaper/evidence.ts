@@ -1,0 +1,58 @@
+/** What stands in a worktree, or in one of its submodules. Paths are from the worktree's top. */
+export interface Evidence {
+  changed: string[];
+  untracked: string[];
+  /** Files whose changes git does not report: `skip-worktree` and `assume-unchanged`. */
+  hidden: string[];
+  /** Neither a rebuildable cache, nor as set-up left them. */
+  ignored: string[];
+  /** Reachable from its HEAD or that one's reflog, and from no branch, tag or stash. */
+  commits: string[];
+  /** Submodules with commits that none of their remotes has. */
+  submodules: string[];
+  /** A rebase, merge or the like that is under way. */
+  operations: string[];
+  locks: string[];
+}
+
+export interface Occupancy {
+  isPinned: boolean;
+  /** Names of living agents that own it, or work in it. */
+  agents: string[];
+  pids: number[];
+}
+
+export const noEvidence = (): Evidence => ({
+  changed: [],
+  untracked: [],
+  hidden: [],
+  ignored: [],
+  commits: [],
+  submodules: [],
+  operations: [],
+  locks: [],
+});
+
+const shown = 3;
+
+function reason(words: string, found: readonly (string | number)[]): string[] {
+  const more = found.length > shown ? ` and ${found.length - shown} more` : "";
+  return found.length > 0 ? [`${words}: ${found.slice(0, shown).join(", ")}${more}`] : [];
+}
+
+export const reasonsOfOccupancy = ({ isPinned, agents, pids }: Occupancy): string[] => [
+  ...(isPinned ? ["it is pinned"] : []),
+  ...reason("a living agent works there", agents),
+  ...reason("a process is inside", pids),
+];
+
+export const reasonsOfEvidence = (evidence: Evidence): string[] => [
+  ...reason("it is locked", evidence.locks),
+  ...reason("git is in the middle of something", evidence.operations),
+  ...reason("changed files", evidence.changed),
+  ...reason("untracked files", evidence.untracked),
+  ...reason("hidden files (skip-worktree or assume-unchanged)", evidence.hidden),
+  ...reason("ignored files that are not as set-up made them", evidence.ignored),
+  ...reason("commits held only there", evidence.commits),
+  ...reason("submodule commits held only there", evidence.submodules),
+];

@@ -1,0 +1,76 @@
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { constants } from "node:os";
+import { dirname } from "node:path";
+import type { Grant } from "../../protocol/commands/slots.ts";
+import { processHello } from "../../protocol/dial.ts";
+import { givenBackFile } from "../../protocol/fleet-names.ts";
+import { noServer, Refusal } from "../../protocol/refusal.ts";
+import { StandingLine } from "../../protocol/standing-line.ts";
+import type { LocalCall } from "../local-command.ts";
+
+const answerMs = 20_000;
+const releaseMs = 2000;
+
+/** Its exit code, as a shell would give it. */
+function run([program = "", ...args]: string[], env: Record<string, string>): Promise<number> {
+  return new Promise((resolve) => {
+    const child = spawn(program, args, { stdio: "inherit", env: { ...process.env, ...env } });
+    for (const signal of ["SIGTERM", "SIGHUP"] as const) process.on(signal, () => child.kill(signal));
+    // A terminal has sent this one to the command too.
+    process.on("SIGINT", () => process.stdin.isTTY || child.kill("SIGINT"));
+    child.on("exit", (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0)));
+    child.on("error", ({ code }: NodeJS.ErrnoException) => {
+      process.stderr.write(`sb: ${program}: ${code === "ENOENT" ? "command not found" : `cannot be run (${code})`}\n`);
+      resolve(code === "ENOENT" ? 127 : 126);
+    });
+  });
+}
+
+/** A script for a shell is known by its first word. Arguments stay out of the journal, since they can hold secrets. */
+function labelOf(command: string[]): string {
+  const words = command[1] === "-c" ? (command[2] ?? "").trim().split(/\s+/) : command;
+  const [program = "", verb = ""] = words.filter((word) => !word.includes("="));
+  return `${program} ${/^[a-z:-]{1,20}$/.test(verb) ? verb : ""}`.trim().slice(0, 200);
+}
+
+export default async function slot(call: LocalCall<{ command: string[]; orRun?: boolean }>): Promise<number> {
+  const { input, paths, dist } = call;
+  const id = `slot-${randomUUID().slice(-12)}`;
+  const granted = Promise.withResolvers<Grant>();
+  // It comes back after a crash of the server, and starts one, so that those who wait are not stranded.
+  const line = new StandingLine(dist, paths, { hello: processHello, onWelcome: () => {}, onDown: () => {} });
+  const silence = setTimeout(() => granted.reject(new Refusal("no-server", "the server does not answer.")), answerMs);
+  let hasSaid = false;
+  const onItem = (item: { waiting: string } | Grant): void => {
+    clearTimeout(silence);
+    if ("env" in item) granted.resolve(item);
+    else if (!hasSaid) process.stderr.write(`sb: ${item.waiting}\n`);
+    hasSaid = true;
+  };
+  if (line.isStopped() || !existsSync(paths.database)) granted.reject(noServer());
+  else {
+    line.client.request("slot.take", { id, label: labelOf(input.command) }, { onItem }).catch(granted.reject);
+    void line.keepUp();
+  }
+  try {
+    const grant = await granted.promise.catch((error: unknown) => {
+      if (!input.orRun) throw error;
+      line.close();
+      return null;
+    });
+    const code = await run(input.command, grant?.env ?? {});
+    if (!grant || grant.nested) return code;
+    // Written first: a server that finds this process dead, and no such file, ends what the command left running.
+    const note = givenBackFile(paths, id);
+    mkdirSync(dirname(note), { recursive: true, mode: 0o700 });
+    writeFileSync(note, "");
+    if (line.connected)
+      await line.client.request("slot.release", { id }, { signal: AbortSignal.timeout(releaseMs) }).catch(() => {});
+    return code;
+  } finally {
+    clearTimeout(silence);
+    line.close();
+  }
+}

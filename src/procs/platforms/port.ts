@@ -1,0 +1,38 @@
+import type { ProcessId } from "../../../machines/chart.ts";
+import type { Marks, SeenProcess } from "../../../machines/procs/ownership.ts";
+import { tokenVariable } from "../../protocol/environment.ts";
+import { slotVariable } from "../../protocol/fleet-names.ts";
+
+export interface ProcessFacts extends ProcessId {
+  parent: number;
+}
+
+/** All that differs between Linux, macOS and Windows, but for the socket's address, which clients need too. */
+export interface Platform {
+  /** For `sb doctor`: what is off here, because its evidence cannot be had. */
+  readonly gaps: readonly string[];
+  /** Null for a pid that is free, or whose process has ended and waits to be reaped. */
+  factsOf(pid: number): ProcessFacts | null;
+  /** Errs towards true, so it is no licence to signal. */
+  isAlive(process: ProcessId): boolean;
+  list(): Promise<SeenProcess[]>;
+  /** The working folder and open files of each process that may be read. Throws where that cannot be had. */
+  pathsInUse(): Promise<Map<number, string[]>>;
+  /** A command that keeps the computer from idle sleep until its input ends. */
+  stayAwake(env: NodeJS.ProcessEnv): string[] | null;
+  /** How to start, detached, a program whose input must never end. Close `stdin` once it has started. */
+  holdingInput(argv: string[], folder: string): { argv: string[]; stdin: number | "ignore" };
+  /** Makes a folder, and what is made in it, its owner's alone. */
+  makePrivate(folder: string): void;
+  /** Scripts, by file name, that run `argv` with their own arguments added. */
+  shims(name: string, argv: readonly string[]): Record<string, string>;
+}
+
+export function marksOf(variables: readonly string[]): Marks {
+  const read = (name: string): string | undefined =>
+    variables.find((variable) => variable.startsWith(`${name}=`))?.slice(name.length + 1);
+  const tmux = read("TMUX")?.split(",").at(-2);
+  return { token: read(tokenVariable), slot: read(slotVariable), tmux: tmux ? Number(tmux) : undefined };
+}
+
+export const isHostProgram = (program: string): boolean => /^(tmux|herdr)\b/i.test(program);

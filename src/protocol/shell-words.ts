@@ -1,0 +1,17 @@
+/** A comment; a word, with its quotes and escapes; or what parts two commands. */
+const piece = /#.*|((?:'[^']*'?|"(?:\\[\s\S]|[^"\\])*"?|\\.|[^\s;&|()`'"\\])+)|\\\n|([;&|()`\n])/g;
+const quoting = /'([^']*)'?|"((?:\\[\s\S]|[^"\\])*)"?|\\(.)/g;
+/** Keywords, assignments, and programs that run the rest of their words, with their flags and numbers. */
+const prelude =
+  /^(?:[{!]|if|then|elif|else|while|until|do|time|timeout|nice|nohup|env|exec|command|xargs|\w+=.*|-.*|\d[\d.]*[smh]?)$/s;
+
+/** The words of each command in a shell line, from its program on. Nothing is expanded. */
+export function commandsOf(line: string): string[][] {
+  const commands: string[][] = [[]];
+  for (const [, word, separator] of line.matchAll(piece)) {
+    const words = commands.at(-1) ?? [];
+    if (separator) commands.push([]);
+    else if (word && (words.length > 0 || !prelude.test(word))) words.push(word.replaceAll(quoting, "$1$2$3"));
+  }
+  return commands.filter((words) => words.length > 0);
+}

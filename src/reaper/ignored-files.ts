@@ -1,0 +1,59 @@
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { lstat, readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { git } from "../git/git.ts";
+
+/** What a tool makes again by itself. Not `dist` or `build`, where people do put things by hand. */
+const usualCaches = [
+  "node_modules",
+  "__pycache__",
+  ".venv",
+  ".pytest_cache",
+  ".mypy_cache",
+  ".ruff_cache",
+  ".tox",
+  ".gradle",
+  ".next",
+  ".nuxt",
+  ".svelte-kit",
+  ".turbo",
+  ".parcel-cache",
+  ".eslintcache",
+  ".DS_Store",
+];
+
+export const records = (output: string): string[] => output.split("\0").filter(Boolean);
+
+/** `XY path` for each. The flags overrule any setting by which git would say less, or trust a cache. */
+export async function statusOf(checkout: string): Promise<string[]> {
+  const distrust = ["core.fsmonitor=false", "core.untrackedCache=false", "core.checkStat=default"];
+  const all = ["--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty"];
+  return records(
+    await git(checkout, [...distrust.flatMap((setting) => ["-c", setting]), "status", "--porcelain", "-z", ...all]),
+  );
+}
+
+export const ignoredIn = (status: readonly string[]): string[] =>
+  status.filter((line) => line.startsWith("!!")).map((line) => line.slice(3).replace(/\/$/, ""));
+
+/** A listed cache is a name at any depth, or a path from the top. `CACHEDIR.TAG` is how a folder says so itself. */
+export function isCache(top: string, path: string, listed: readonly string[]): boolean {
+  const fits = (cache: string): boolean => {
+    const bare = `/${cache.replaceAll(/^\.?\/|\/$/g, "")}/`;
+    return bare.slice(1, -1).includes("/") ? `/${path}/`.startsWith(bare) : `/${path}/`.includes(bare);
+  };
+  return [...usualCaches, ...listed].some(fits) || existsSync(join(top, path, "CACHEDIR.TAG"));
+}
+
+/** Changes when anything in a file or folder does. A change time, unlike a modification time, cannot be set back. */
+export async function fingerprintOf(path: string): Promise<string> {
+  const hash = createHash("sha256");
+  const open = [path];
+  for (const next of open) {
+    const entry = await lstat(next, { bigint: true });
+    if (entry.isDirectory()) for (const name of (await readdir(next)).sort()) open.push(join(next, name));
+    else hash.update(`${next}\0${entry.size} ${entry.mtimeNs} ${entry.ctimeNs}\0`);
+  }
+  return hash.digest("base64url");
+}

@@ -1,0 +1,146 @@
+import { resolve } from "node:path";
+import type { Core } from "../../../actors/core.ts";
+import { isWorking } from "../../../actors/fleet/workforce.ts";
+import { findActor } from "../../../actors/presence/directory.ts";
+import { Refusal } from "../../../machines/refusal.ts";
+import { type Amounts, dollars, grouped } from "../../../machines/spend/amounts.ts";
+import { type BudgetScope, type BudgetView, launchedLabel, spentWords } from "../../../machines/spend/budget.ts";
+import type { CostReport } from "../../../machines/spend/ledger.ts";
+import { readMoment } from "../../auto/read-moment.ts";
+import type { FleetServices } from "../../fleet/services.ts";
+import type { spendCommands } from "../../protocol/commands/spend.ts";
+import { expandHome } from "../../protocol/paths.ts";
+import type { Caller, Handlers } from "../handler.ts";
+import { table } from "../words.ts";
+import { callingAgent } from "./agent.ts";
+
+function costText({ by, since, rows, total }: CostReport): string {
+  if (rows.length === 0) return "Nothing was spent.";
+  const cells = (label: string, { cost, tokens, input, output, cacheRead, cacheWrite }: Amounts): string[] => [
+    label,
+    dollars(cost),
+    ...[tokens, input, output, cacheRead, cacheWrite].map(grouped),
+  ];
+  return [
+    table([
+      [by.toUpperCase(), "COST", "TOKENS", "INPUT", "OUTPUT", "CACHE READ", "CACHE WRITE"],
+      ...rows.map((row) => cells(row.label, row)),
+      cells("Total", total),
+    ]),
+    ...(since > 0 ? [`Since ${new Date(since).toString().slice(4, 21)}.`] : []),
+    ...(total.unpricedTokens > 0 ? [`${grouped(total.unpricedTokens)} of the tokens have no price.`] : []),
+  ].join("\n");
+}
+
+function budgetText(views: readonly BudgetView[]): string {
+  const rows = views.map(({ label, per, ceiling, spent, state, allowance }) => [
+    label,
+    per,
+    spentWords(ceiling, spent),
+    allowance > 1 ? `${state}; ${Math.round(allowance * 100)}% allowed` : state,
+  ]);
+  const remedy = views.some(({ state }) => state === "exhausted")
+    ? "\nAnswer in sb queue, or raise it with sb budget set."
+    : "";
+  return rows.length > 0 ? table([["BUDGET OF", "PER", "SPENT", "STATE"], ...rows]) + remedy : "There is no budget.";
+}
+
+export function spendHandlers({ runtime }: Core, fleet: FleetServices): Handlers<typeof spendCommands> {
+  const { actors, clock } = runtime;
+  const { spend, budgets, holds, limits, stalls } = fleet;
+
+  function sinceOf(since: string | number): number {
+    if (typeof since === "number") return since;
+    if (since === "all") return 0;
+    return since === "today" ? new Date(clock.now()).setHours(0, 0, 0, 0) : readMoment(since, clock.now(), "past");
+  }
+
+  function workspaceOf(who: string | undefined, { workspace, cwd }: Caller): string {
+    if (!who && workspace) return workspace;
+    const known = [
+      workspace,
+      ...actors.all().map(({ about }) => about.workspace),
+      ...budgets.views().map(({ target }) => target),
+    ];
+    const found = who && [who, resolve(cwd ?? "/", expandHome(who))].find((name) => known.includes(name));
+    if (!found)
+      throw new Refusal("unknown-workspace", "no such workspace is in the net. Run this inside it, and name none.");
+    return found;
+  }
+
+  function scopeOf(
+    { scope, who }: Pick<BudgetScope, "scope"> & { who?: string | undefined },
+    caller: Caller,
+  ): BudgetScope & { label: string } {
+    if (scope === "workspace") {
+      const target = workspaceOf(who, caller);
+      return { scope, target, label: `the workspace ${target}` };
+    }
+    if (scope === "launched" || scope === "net") {
+      if (who) throw new Refusal("usage", `the scope ${scope} takes no name.`);
+      return { scope, target: null, label: scope === "net" ? "the whole net" : launchedLabel };
+    }
+    const { id, about } = (who ? findActor(actors, who, caller.actor) : caller.actor) ?? {};
+    if (!id || !about?.position) throw new Refusal("usage", `name an agent: sb budget set ${scope} <who>`);
+    if (scope === "agent") return { scope, target: id, label: about.name };
+    if (!about.tab) throw new Refusal("no-tab", `${about.name} is in no tab.`);
+    return { scope, target: about.tab, label: `the tab of ${about.name}` };
+  }
+
+  const pausing = (paused: boolean, words: string): Handlers<typeof spendCommands>["pause"] => ({
+    run() {
+      holds.setPaused(paused);
+      return { paused };
+    },
+    text: () => words,
+  });
+
+  return {
+    cost: {
+      async run({ input: { by, since, agent }, caller }) {
+        const wanted = { by, since: sinceOf(since), agent: agent && findActor(actors, agent, caller.actor).id };
+        await spend.catchUp();
+        return spend.query(wanted);
+      },
+      text: costText,
+    },
+    budget: { run: () => budgets.views(), text: budgetText },
+    "budget.set": {
+      run({ input: { usd, tokens, total, ...scope }, caller }) {
+        const ceiling = { ...(usd && { cost: usd }), ...(tokens && { tokens }) };
+        return budgets.set({ ...scopeOf(scope, caller), per: total ? "total" : "day", ceiling });
+      },
+      text: (view) => budgetText([view]),
+    },
+    "budget.remove": {
+      run({ input, caller }) {
+        budgets.remove(scopeOf(input, caller));
+        return null;
+      },
+      text: () => budgetText(budgets.views()),
+    },
+    pause: pausing(true, "Paused. What runs now finishes, and nothing more starts until: sb resume"),
+    resume: pausing(false, "Resumed."),
+    "agent.turn": {
+      async run({ input: { answered, limit }, caller }) {
+        const agent = callingAgent(caller);
+        if (limit && !isWorking(agent))
+          throw new Refusal("not-working", "only a run that is under way can wait for a limit.");
+        stalls.progressed(agent.id);
+        if (limit) limits.hit(agent, limit);
+        else if (answered) limits.answered(agent.id);
+        await spend.readFrom(agent);
+        await runtime.transaction.committed();
+        holds.refresh(agent.id);
+        fleet.outfit(agent.id);
+        return null;
+      },
+    },
+    "agent.pulse": {
+      async run({ input, caller }) {
+        await stalls.heard(callingAgent(caller).id, input);
+        return null;
+      },
+    },
+  };
+}

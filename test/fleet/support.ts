@@ -1,0 +1,38 @@
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { identify } from "../../src/procs/processes.ts";
+import { piCli } from "../support/pi.ts";
+
+/** For what gives no event to wait on: a process that is not the test's child, or a file that it writes. */
+export async function polled(look, timeoutMs = 40_000) {
+  for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await sleep(25)) {
+    const found = await look();
+    if (found) return found;
+  }
+  throw new Error(`timed out waiting for ${look}`);
+}
+
+export function contentOf(file) {
+  try {
+    return readFileSync(file, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+/** The process whose pid is, or will be, in a file. */
+export const processIn = (file) => polled(() => contentOf(file).endsWith("\n") && identify(Number(contentOf(file))));
+
+/** Dispatches as the `subagent` tool would, from a member that is only a protocol client. */
+export const dispatch = (launcher, name, task, more = {}) =>
+  launcher.request("subagent.start", { name, task, launcher: { model: null, models: [], trusted: null }, ...more });
+
+export const ofChart = (net, chart, state) => net.actor((actor) => actor.chart === chart && !actor.ended, state);
+
+/** The environment of a launcher whose children are this script, in place of pi. */
+export function withPi(net, script) {
+  net.write("bin/pi", `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  return { PATH: `${net.home}/bin:${net.env.PATH}` };
+}
+
+export const withRealPi = (net) => withPi(net, `exec '${process.execPath}' '${piCli}' "$@"`);

@@ -1,0 +1,163 @@
+import { execFileSync, spawn } from "node:child_process";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { processes } from "../../src/procs/processes.ts";
+import { dispatch, processIn, withPi, withRealPi } from "../fleet/support.ts";
+import { bash, gate, say } from "../support/model.ts";
+import { startNet } from "../support/net.ts";
+
+const config = { planFirst: false, slots: { max: 2 } };
+const commit = "git commit -q --allow-empty -m Work";
+const submodule = "git -c protocol.file.allow=always submodule -q update --init";
+
+/** What was done in the worktree, and the reason for which it is kept; null where it goes. */
+const cases = {
+  merged: [`${commit} && git -C "$MAIN" merge -q sb/merged`, null],
+  amended: [`${commit} && ${commit} --amend -m Other`, null],
+  caches: ["mkdir -p node_modules/x out && touch node_modules/x/a out/a", null],
+  cleanSubmodule: [submodule, null],
+  deletedByHand: ['rm -rf "$PWD"', null],
+  changed: ["echo more >> README.md", /^changed files: README.md$/],
+  staged: ["touch new && git add new", /^changed files: new$/],
+  untracked: ["git config status.showUntrackedFiles no && touch notes", /^untracked files: notes$/],
+  skipWorktree: ["git update-index --skip-worktree README.md && echo x > README.md", /^hidden files .*: README.md$/],
+  assumeUnchanged: ["git update-index --assume-unchanged README.md && echo x > README.md", /^hidden files/],
+  envEdited: ["cp -p .env ../was && echo KEY=2 > .env && touch -r ../was .env", /^ignored files .*: \.env$/],
+  ignored: ["echo results > run.log", /^ignored files .*: run.log$/],
+  addedToSetUp: ["touch generated/mine", /^ignored files .*: generated$/],
+  detached: [`git checkout -q --detach && ${commit} -m Detached`, /^commits held only there/],
+  reflog: [`git checkout -q --detach && ${commit} -m Left && git checkout -q -`, /^commits held only there/],
+  bisecting: ["git bisect start", /middle of something: BISECT_LOG/],
+  submoduleCommit: [
+    `${submodule} && cd lib && ${commit} && cd .. && git commit -qam Bump`,
+    /^submodule commits .*: lib$/,
+  ],
+  submoduleDeinit: [`${submodule} && (cd lib && ${commit}) && git submodule -q deinit -f lib`, /^submodule commits/],
+  submoduleIgnored: [`${submodule} && touch lib/x.tmp`, /^ignored files .*: lib\/x.tmp$/],
+  emptySubmodule: ["touch lib/notes", /^untracked files: lib\/notes$/],
+  locked: ["git worktree lock .", /^it is locked/],
+  unreadable: ["echo junk > $(git rev-parse --git-path index)", /^the evidence is unreadable/],
+  pinned: ["true", /^it is pinned$/],
+  occupied: ["true", /^a process is inside: \d+$/],
+  living: ["true", /^a living agent works there: living$/],
+};
+
+test("the reaper keeps every kind of work, each with its reason, and removes the rest", async () => {
+  const net = await startNet({ config });
+  const project = { copy: [".env"], setup: "mkdir generated && touch generated/api.ts", caches: ["out"] };
+  const repo = net.repo("app", {
+    "README.md": "# App\n",
+    ".gitignore": ".env\n*.log\nnode_modules\nout\ngenerated\n",
+    ".straw-boss.json": JSON.stringify(project),
+  });
+  net.git(
+    repo,
+    "-c",
+    "protocol.file.allow=always",
+    "submodule",
+    "-q",
+    "add",
+    net.repo("lib", { ".gitignore": "*.tmp" }),
+    "lib",
+  );
+  net.git(repo, "commit", "-qm", "Add lib");
+  net.write("app/.env", "KEY=1\n");
+  const usersOwn = join(net.home, "mine");
+  net.git(repo, "worktree", "add", "-q", usersOwn);
+  const lead = await net.agent("lead", {
+    cwd: repo,
+    env: withPi(net, "case $PWD in */living-*) exec sleep 600; esac"),
+  });
+  const paths = {};
+  for (const name of Object.keys(cases)) paths[name] = (await dispatch(lead, name, "Work")).worktree.path;
+  for (const [name, [script]] of Object.entries(cases)) {
+    await net.actor(name, name === "living" ? "starting" : "ended");
+    execFileSync("sh", ["-c", script], { cwd: paths[name], env: { ...net.env, MAIN: repo }, stdio: "pipe" });
+  }
+  await net.boss.request("reap.pin", { who: "pinned" });
+  const inside = spawn("sleep", ["600"], { cwd: join(paths.occupied, "generated") });
+  net.onClose(() => inside.kill());
+  const wanted = (gone) =>
+    Object.entries(cases).map(([name, [, reason]]) => ({
+      name,
+      verdict: reason ? "keep" : gone,
+      reasons: reason ? [expect.stringMatching(reason)] : [],
+    }));
+  const standing = () => Object.keys(cases).filter((name) => existsSync(paths[name]));
+
+  expect(await net.json("reap", "--dry-run")).toMatchObject(wanted("remove"));
+  expect(standing()).toHaveLength(Object.keys(cases).length - 1);
+  expect(await net.json("reap")).toMatchObject(wanted("removed"));
+  expect(standing()).toEqual(Object.keys(cases).filter((name) => cases[name][1]));
+  expect(existsSync(usersOwn)).toBe(true);
+
+  await lead.request("subagent.resume", { name: "amended" });
+  await net.actor("amended", "starting");
+  expect(net.git(paths.amended, "log", "-1", "--format=%s %D")).toBe("Work HEAD -> sb/amended");
+  expect(readFileSync(join(paths.amended, ".env"), "utf8")).toBe("KEY=1\n");
+});
+
+test("a worker finds its worktree set up, with its own ports, and may not remove one where another works", async () => {
+  const net = await startNet({ config: { ...config, reaper: { afterMinutes: 0.001 } } });
+  const setup = "test -e secrets/key.pem && echo $PORT > port.out";
+  const repo = net.repo("app", {
+    ".gitignore": ".env*\nsecrets/\n*.out\n",
+    ".straw-boss.json": JSON.stringify({ copy: ["**/.env", "secrets"], setup }),
+  });
+  for (const file of [".env", "web/.env", ".env.production", "secrets/key.pem"])
+    net.write(`app/${file}`, "x", { mode: 0o600 });
+  const lead = await net.agent("lead", { cwd: repo, env: withRealPi(net) });
+  const look = bash("echo $(cat port.out) $PORT $STRAW_BOSS_PORTS $(git ls-files -oi --exclude-standard)");
+  const [first, second] = [gate(say("done")), gate(say("done"))];
+  const { worktree } = await dispatch(lead, "alpha", net.model.script(look, first));
+  const [made, port, ...rest] = (await first.reached).messages.at(-1).text.trim().split(" ");
+  expect([made, rest[0], rest[9]]).toEqual([port, port, String(Number(port) + 9)]);
+  expect(rest.slice(10)).toEqual([".env", "port.out", "secrets/key.pem", "web/.env"]);
+  expect(statSync(join(worktree.path, "secrets/key.pem")).mode & 0o777).toBe(0o600);
+
+  const removals = [
+    `cd .. && git -C ${repo} worktree remove --force '${worktree.path}'`,
+    "for w in a; do git worktree remove $w; done",
+  ];
+  await dispatch(lead, "beta", net.model.script(look, ...removals.map(bash), second));
+  const results = (await second.reached).messages.filter(({ role }) => role === "tool").map(({ text }) => text);
+  expect(Math.abs(Number.parseInt(results[0], 10) - port)).toBeGreaterThanOrEqual(10);
+  for (const text of results.slice(1))
+    expect(text).toMatch(/^sb: .* must not be removed now \(a living agent works there: alpha\)/);
+
+  first.open();
+  await net.actor("worktree of alpha", "reaped");
+  expect(existsSync(worktree.path)).toBe(false);
+  expect(net.git(repo, "branch", "--list", "sb/alpha")).toBe("sb/alpha");
+});
+
+test("a set-up that fails or is interrupted leaves no process, and a file mended by hand is kept", async () => {
+  const net = await startNet({ config });
+  const setup = "grep -q fixed .env || { [ -e slow.out ] && echo $$ > ../pid && exec sleep 600; echo broken; exit 3; }";
+  const repo = net.repo("app", {
+    ".gitignore": ".env\n*.out",
+    ".straw-boss.json": JSON.stringify({ copy: [".env"], setup }),
+  });
+  net.write("app/.env", "x");
+  const lead = await net.agent("lead", { cwd: repo, env: withPi(net, "") });
+  const { path } = (await dispatch(lead, "alpha", "Work")).worktree;
+  const [, log] = (await lead.received("alpha failed")).content.match(
+    /set-up command ended with code 3\. Its output is in (\S+)/,
+  );
+  expect(readFileSync(log, "utf8")).toContain("\nbroken\n");
+
+  net.write(join(path, "slow.out"), "");
+  await lead.request("subagent.resume", { name: "alpha" });
+  const sleeper = await processIn(join(path, "..", "pid"));
+  await lead.request("subagent.interrupt", { name: "alpha" });
+  await net.until(async () => (await net.boss.request("slots", {})).slots.length === 0);
+  expect(processes.isAlive(sleeper)).toBe(false);
+
+  net.write(join(path, ".env"), "fixed");
+  await net.actor("alpha", "interrupted");
+  await lead.request("subagent.resume", { name: "alpha" });
+  await net.actor("alpha", "starting");
+  await net.actor("alpha", "ended");
+  expect((await net.sb("reap")).stdout).toContain("not as set-up made them: .env, slow.out");
+});

@@ -1,0 +1,192 @@
+import { appendFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { dispatch, ofChart, withPi } from "../fleet/support.ts";
+import { bash, call, gate, say } from "../support/model.ts";
+import { startNet } from "../support/net.ts";
+import { readSession } from "../support/pi.ts";
+
+const callCost = 0.0045;
+const isHeld = (pi, words, from) =>
+  pi.event(({ statusKey, statusText }) => statusKey === "straw-boss-hold" && statusText?.includes(words), from);
+const answer = (net, { id }, event) => net.boss.request("actor.send", { who: id, event });
+
+test("sb cost equals pi's own figures, and a budget warns, pauses its agent at a turn's boundary and asks the boss", async () => {
+  const net = await startNet({ config: { planFirst: false, budget: { dailyUsd: callCost * 2.4 } } });
+  const usage = {
+    input: 7,
+    output: 0,
+    cacheRead: 50,
+    cacheWrite: 0,
+    totalTokens: 57,
+    cost: { input: 0, output: 0, cacheRead: 0.5, cacheWrite: 0, total: 0.5 },
+  };
+  const warming = net.write(
+    "warm.js",
+    `export default (pi) => pi.registerCommand("warm", { handler: () => pi.appendUsage({ kind: "cache_warm", provider: "p", model: "m", usage: ${JSON.stringify(usage)} }) });`,
+  );
+  const lead = await net.pi({ name: "lead", args: ["-e", warming] });
+  const task = net.model.script(...Array(4).fill(bash("true")), say("done"));
+  await lead.run(net.model.script(call("subagent", { name: "alpha", task })));
+  const childCalls = () =>
+    net.model.requests.filter(({ messages }) => messages[0].text.includes('You are "alpha"')).length;
+
+  const budget = await ofChart(net, "budget", "exhausted");
+  await lead.received("nearly used up");
+  expect(await net.json("queue")).toContainEqual(
+    expect.objectContaining({ text: expect.stringContaining("is used up ($0.0135 of $0.0108)") }),
+  );
+  await net.killServer();
+  await net.up();
+  await lead.run("The boss's own session is not under that ceiling.");
+  expect((await net.sb("budget")).stdout).toMatch(
+    /the agents that the net starts +day +\$0.0135 of \$0.0108 +exhausted/,
+  );
+  expect(childCalls()).toBe(3);
+
+  await answer(net, budget, "allowMore");
+  await lead.received("alpha finished");
+  await net.actor("lead", "idle");
+  await lead.rpc("prompt", { message: "/warm" });
+  const own = await lead.rpc("get_session_stats");
+  const childs = readSession((await net.actor("alpha")).transcript).flatMap(({ message }) => message?.usage ?? []);
+  const { rows, total } = await net.json("cost");
+  expect(rows).toMatchObject([
+    { label: "lead", cost: expect.closeTo(own.cost, 9), tokens: own.tokens.total, cacheRead: 50 },
+    { label: "alpha", cost: expect.closeTo(callCost * 5, 9), calls: childs.length },
+  ]);
+  expect(total.cost).toBeCloseTo(
+    childs.reduce((sum, { cost }) => sum + cost.total, own.cost),
+    9,
+  );
+
+  await lead.rpc("clone");
+  await lead.run("A fork pays only for what is new.");
+  for (const [by, count] of Object.entries({ task: 2, tab: 1, workspace: 1, day: 1, model: 2 })) {
+    const report = await net.boss.request("cost", { by });
+    expect([report.rows.length, report.total.cost]).toEqual([count, expect.closeTo(total.cost + callCost, 9)]);
+  }
+});
+
+test("spend is counted by time and by scope, with tokens where the model has no price, and budgets can be changed", async () => {
+  const net = await startNet();
+  const transcript = net.write("session.jsonl", "");
+  const agent = await net.agent("solo", { transcript });
+  const holds = [];
+  agent.client.onPush("hold", (hold) => holds.push(hold?.reason ?? null));
+  const line = (at, input, total) =>
+    `${JSON.stringify({ type: "message", timestamp: new Date(at), message: { role: "assistant", usage: { input, cost: { total } } } })}\n`;
+  const now = Date.now();
+  const last = line(now, 900, 0);
+  appendFileSync(
+    transcript,
+    `${line(now - 40 * 86_400_000, 1, 4)}{"usage": torn\n${line(now - 1, 100, 1)}${last.slice(0, 30)}`,
+  );
+  expect((await net.boss.request("cost", {})).total).toMatchObject({ cost: 1, tokens: 100 });
+  appendFileSync(transcript, last.slice(30));
+  expect((await net.boss.request("cost", { since: "all" })).total).toMatchObject({
+    cost: 5,
+    tokens: 1001,
+    unpricedTokens: 900,
+  });
+  expect((await net.boss.request("cost", { since: now })).total).toMatchObject({ cost: 0, tokens: 900 });
+
+  expect(await net.json("budget", "set", "agent", "solo", "--usd", "6", "--total")).toMatchObject({ state: "warned" });
+  expect((await net.boss.request("queue", {}))[0].text).toContain("nearly used up: $5.00 of $6.00");
+  const { id } = await net.json("budget", "set", "workspace", "--tokens", "500");
+  await answer(net, { id }, "keepPaused");
+  await net.boss.request("budget.remove", { scope: "workspace" });
+  await agent.request("agent.turn", { answered: true });
+  expect(holds).toEqual([expect.stringContaining("the budget of the workspace"), null]);
+  await expect(agent.request("budget.set", { scope: "net", usd: 99 })).rejects.toThrow("only for: boss");
+  expect(await net.sb("budget", "set", "net")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("give --usd"),
+  });
+  expect(await net.sb("cost", "--since", "soon")).toMatchObject({ code: 2 });
+});
+
+test("two agents that message in a loop trip a breaker, and sb pause holds tool calls until sb resume", async () => {
+  const net = await startNet({ config: { breakers: { exchanges: 6 } } });
+  const [ping, pong] = await Promise.all([net.pi({ name: "ping" }), net.pi({ name: "pong" })]);
+  net.model.otherwise = ({ messages }) => {
+    const to = messages.at(-1).text.match(/from member "(\w+)"/)?.[1];
+    return to ? call("boss_send", { to, message: "Thank you!" }) : say("ok");
+  };
+  const sent = async () => (await net.boss.request("messages", {})).length;
+  await ping.rpc("prompt", { message: net.model.script(call("boss_send", { to: "pong", message: "Hello" })) });
+
+  const first = await ofChart(net, "breaker", "tripped");
+  expect(first.attention.text).toMatch(/p.ng and p.ng sent 6 messages to and fro/);
+  await Promise.all([isHeld(ping, "message loop"), isHeld(pong, "message loop")]);
+  expect(await sent()).toBe(6);
+  await answer(net, first, "continue");
+  const second = await net.actor(({ chart, id }) => chart === "breaker" && id !== first.id);
+  await Promise.all([net.actor("ping", "working"), net.actor("pong", "working")]);
+  await answer(net, second, "stop");
+  await Promise.all([net.actor("ping", "interrupted"), net.actor("pong", "interrupted")]);
+  expect(await sent()).toBe(12);
+
+  net.model.otherwise = () => say("ok");
+  const thinking = gate(bash("cat flag"));
+  const run = ping.run(net.model.script(thinking));
+  await thinking.reached;
+  const from = ping.events.length;
+  await net.json("pause");
+  await isHeld(ping, "until sb resume");
+  thinking.open();
+  await ping.event(({ type }) => type === "tool_execution_start", from);
+  expect((await net.sb("status")).stdout).toContain("The whole net is paused.");
+  net.write("flag", "written during the pause");
+  await net.json("resume");
+  expect(await run).toMatchObject([{ text: "written during the pause" }]);
+});
+
+test("a spawn storm trips a breaker, and stopping it interrupts the children", async () => {
+  const net = await startNet({ config: { planFirst: false, breakers: { spawns: 3 } } });
+  const lead = await net.agent("lead", { env: withPi(net, "exec sleep 600") });
+  for (const name of ["a", "b", "c"]) await dispatch(lead, name, "Work");
+  const breaker = await ofChart(net, "breaker", "tripped");
+  expect(breaker.attention.text).toContain("lead started 3 agents");
+  await net.actor(({ name, pid }) => name === "c" && pid);
+  await answer(net, breaker, "stop");
+  for (const name of ["a", "b", "c"]) await net.actor(name, "interrupted");
+});
+
+test("agents that meet a 429 are shown as limited and resume by themselves, one after the other", async () => {
+  const usageLimits = { firstWaitSeconds: 0.05, staggerSeconds: 0.5 };
+  const net = await startNet({ config: { planFirst: false, usageLimits }, settings: { retry: { enabled: false } } });
+  const lead = await net.pi({ name: "lead" });
+  const names = ["alpha", "beta"];
+  const both = Promise.withResolvers();
+  const tries = { alpha: 0, beta: 0 };
+  net.model.otherwise = async ({ messages }) => {
+    const name = messages[0].text.match(/You are "(\w+)"/)?.[1];
+    if (!name || ++tries[name] > (name === "alpha" ? 2 : 1)) return say("All done");
+    if (tries.alpha && tries.beta) both.resolve();
+    await both.promise;
+    return { fail: { status: 429, message: "Rate limit reached", headers: { "retry-after": "1" } } };
+  };
+  await lead.run(net.model.script(...names.map((name) => call("subagent", { name, task: "Work" }))));
+
+  const untils = [];
+  for (const name of names) {
+    const limit = await net.actor(`usage limit of ${name}`);
+    expect(limit).toMatchObject({
+      parent: (await net.actor(name)).id,
+      task: expect.stringContaining("a limit of scripted"),
+    });
+    untils.push((await net.boss.request("actor.show", { who: limit.id })).context.until);
+  }
+  expect(Math.abs(untils[0] - untils[1])).toBeGreaterThanOrEqual(500);
+  for (const name of names) expect(await lead.received(`${name} finished`)).toContain("All done");
+  expect(await net.log("usage limit of alpha")).toEqual(["created", "due", "hit", "due", "answered"]);
+
+  await net.actor("lead", "idle");
+  const from = lead.events.length;
+  const weekly = { fail: { status: 429, message: "You have hit your usage limit. Try again in ~90 min." } };
+  await lead.rpc("prompt", { message: net.model.script(weekly) });
+  await isHeld(lead, "waits out a limit", from);
+  expect((await net.boss.request("actor.show", { who: "usage limit of lead" })).context.waitMs).toBe(90 * 60_000);
+  await lead.rpc("abort");
+  await net.actor("usage limit of lead", "dropped");
+});
