@@ -1,6 +1,6 @@
 import type { ElkExtendedEdge, ElkNode } from "elkjs/lib/elk-api.js";
 import type { Outline, OutlineEdge, OutlineNode } from "../../machines/outline.ts";
-import { chartMetrics, type DrawnTransition, type Size } from "../protocol/chart-drawing.ts";
+import { chartMetrics, type DrawnTransition, isWithin, type Size } from "../protocol/chart-drawing.ts";
 
 const { nameSize, rowSize, head, row, inset, labelInset } = chartMetrics;
 const padding = 12;
@@ -82,9 +82,6 @@ export function headSize(node: OutlineNode, { staying }: Transitions): Size {
     height: head + (rows.length > 0 ? rows.length * row + 6 : 0),
   };
 }
-
-export const isWithin = (path: string, ancestor: string): boolean =>
-  ancestor === "" || path === ancestor || path.startsWith(`${ancestor}.`);
 
 const endsOf = ({ source, target, isTurned }: Move): [string, string] =>
   isTurned ? [target, source] : [source, target];

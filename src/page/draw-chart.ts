@@ -1,7 +1,14 @@
 import type { ELK, ElkNode, ElkShape } from "elkjs/lib/elk-api.js";
 import type { Outline, OutlineNode } from "../../machines/outline.ts";
-import type { Box, ChartDrawing, DrawnState, Point, Size } from "../protocol/chart-drawing.ts";
-import { chartGraph, elkId, headSize, isWithin, type Move, sortTransitions, type Transitions } from "./chart-graph.ts";
+import {
+  type Box,
+  type ChartDrawing,
+  type DrawnState,
+  isWithin,
+  type Point,
+  type Size,
+} from "../protocol/chart-drawing.ts";
+import { chartGraph, elkId, headSize, type Move, sortTransitions, type Transitions } from "./chart-graph.ts";
 
 const gap = 12;
 /** The shape of the inspector's canvas on a laptop. Of several layouts, the one that is largest in it wins. */
@@ -49,12 +56,10 @@ function placed({ states, arrows }: ChartDrawing, cell: Box): Pick<ChartDrawing,
 type Packing = Size & { cells: { region: ChartDrawing; cell: Box }[] };
 
 /** Fills rows up to a width, each region going to the first row with room for it. */
-function pack(options: ChartDrawing[][], limit: number, head: Size): Packing {
-  const widthOf = (regions: Size[]): number => regions.reduce((sum, { width }) => sum + width + gap, gap);
+function pack(regions: ChartDrawing[], limit: number, head: Size): Packing {
+  const widthOf = (row: Size[]): number => row.reduce((sum, { width }) => sum + width + gap, gap);
   const rows: ChartDrawing[][] = [];
-  for (const choices of options) {
-    const fitting = choices.filter(({ width }) => width + 2 * gap <= limit);
-    const region = (fitting.length > 0 ? fitting : choices).reduce((a, b) => (b.height < a.height ? b : a));
+  for (const region of regions) {
     const room = rows.find((row) => widthOf([...row, region]) <= limit);
     if (room) room.push(region);
     else rows.push([region]);
@@ -74,6 +79,14 @@ function pack(options: ChartDrawing[][], limit: number, head: Size): Packing {
   return packing;
 }
 
+/** Each way to take one layout of every region, up to a number that is quick to try. */
+function combinations([own, ...others]: ChartDrawing[][]): ChartDrawing[][] {
+  if (!own) return [[]];
+  return combinations(others)
+    .flatMap((rest) => own.map((layout) => [layout, ...rest]))
+    .slice(0, 64);
+}
+
 /** Lays a chart out. Regions that no arrow joins are laid out one by one and packed, which wastes less room. */
 export async function drawChart(elk: ELK, outline: Outline): Promise<ChartDrawing> {
   const { root } = outline;
@@ -90,7 +103,9 @@ export async function drawChart(elk: ELK, outline: Outline): Promise<ChartDrawin
 
   const options = await Promise.all(root.children.map((region) => layouts(region, root)));
   const limits = Array.from({ length: 100 }, (_, step) => 400 + step * 40);
-  const { width, height, cells } = largest(limits.map((limit) => pack(options, limit, headSize(root, transitions))));
+  const head = headSize(root, transitions);
+  const packings = combinations(options).flatMap((chosen) => limits.map((limit) => pack(chosen, limit, head)));
+  const { width, height, cells } = largest(packings);
   const regions = cells.map(({ region, cell }) => placed(region, cell));
   return {
     width,

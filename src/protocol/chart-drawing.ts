@@ -41,3 +41,7 @@ export interface ChartDrawing extends Size {
 
 /** In pixels. The layout reserves room by these, and the page draws by them. */
 export const chartMetrics = { nameSize: 15, rowSize: 13, head: 29, row: 17, inset: 10, labelInset: 3 } as const;
+
+/** Whether a state is another one, or lies inside it. */
+export const isWithin = (path: string, ancestor: string): boolean =>
+  ancestor === "" || path === ancestor || path.startsWith(`${ancestor}.`);

@@ -2,9 +2,8 @@ import "./inspector.css";
 import type { JSX } from "preact";
 import { useCallback, useEffect, useMemo, useState } from "preact/hooks";
 import type { Step } from "../../machines/actor-view.ts";
-import type { Box, ChartDrawing, DrawnTransition } from "../../src/protocol/chart-drawing.ts";
+import type { DrawnTransition } from "../../src/protocol/chart-drawing.ts";
 import { useQuery } from "../net/commands.ts";
-import { useOnline } from "../net/connection.ts";
 import { movementOf, subjectOf } from "../net/step-words.ts";
 import { replaceRoute } from "../shell/route.ts";
 import type { PanelProps } from "../shell/view.ts";
@@ -15,6 +14,7 @@ import { Canvas } from "./canvas.tsx";
 import { ContextTree } from "./context-tree.tsx";
 import { JournalList } from "./journal-list.tsx";
 import { type Light, type Lights, Statechart } from "./statechart.tsx";
+import { transitionsOf, useDrawing } from "./use-drawing.ts";
 import { useJournal } from "./use-journal.ts";
 
 /** Steps often come in bursts, so those just before the shown one keep a faint light. */
@@ -25,29 +25,9 @@ const railTitles = [
   ["context", "Context"],
 ] as const;
 
-function useDrawing(chart: string): ChartDrawing | undefined {
-  const [drawing, setDrawing] = useState<ChartDrawing>();
-  const online = useOnline();
-  useEffect(() => {
-    if (!online) return;
-    fetch(`chart-${chart}.json`)
-      .then((response) => response.json())
-      .then(setDrawing, () => {});
-  }, [chart, online]);
-  return drawing;
-}
-
 function lightsOf(trail: Step[]): Lights {
   const lightOf = (step: Step): Light => (step !== trail.at(-1) ? "recent" : step.refusal ? "refused" : "taken");
   return new Map(trail.flatMap((step) => step.edges.map((edge) => [edge, lightOf(step)] as const)));
-}
-
-/** The transitions that a step took, each with the box that lists it. */
-function takenBy(step: Step | undefined, drawing: ChartDrawing | undefined): (DrawnTransition & { box: Box })[] {
-  const labels = drawing?.arrows.map(({ label, rows }) => ({ ...label, rows })) ?? [];
-  return [...labels, ...(drawing?.states ?? [])].flatMap((box) =>
-    box.rows.filter(({ id }) => step?.edges.includes(id)).map((row) => ({ ...row, box })),
-  );
 }
 
 function Caption({ step, taken }: { step: Step; taken: DrawnTransition[] }): JSX.Element {
@@ -84,7 +64,7 @@ export default function Inspector({ actor, path: [pinned] }: PanelProps): JSX.El
   }, [pinned, oldest]);
 
   const lights = useMemo(() => lightsOf(steps.slice(Math.max(0, shown - trailLength), shown + 1)), [step]);
-  const taken = takenBy(step, drawing);
+  const taken = transitionsOf(drawing).filter(({ id }) => step?.edges.includes(id));
   const pin = useCallback((seq?: number) => replaceRoute("actor", actor.id, "chart", ...(seq ? [`${seq}`] : [])), []);
   const pinAt = (index: number): void => pin(steps[Math.max(0, index)]?.seq);
   return (

@@ -5,6 +5,7 @@ import {
   type DrawnArrow,
   type DrawnState,
   type DrawnTransition,
+  isWithin,
   type Point,
 } from "../../src/protocol/chart-drawing.ts";
 import { memo } from "../ui/memo.ts";
@@ -92,7 +93,7 @@ interface StatechartProps {
 }
 
 export const Statechart = memo(({ drawing, states, lights }: StatechartProps) => {
-  const isActive = (path: string): boolean => states.some((leaf) => `${leaf}.`.startsWith(`${path}.`));
+  const isActive = (path: string): boolean => states.some((leaf) => isWithin(leaf, path));
   return (
     <svg class="statechart" width={drawing.width} height={drawing.height} role="img">
       <title>Statechart. Active: {states.join(", ")}</title>

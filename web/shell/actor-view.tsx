@@ -1,6 +1,8 @@
 import type { JSX } from "preact";
 import type { ActorView } from "../../machines/actor-view.ts";
+import { isWithin } from "../../src/protocol/chart-drawing.ts";
 import type { ActorDetails } from "../../src/protocol/commands/actor.ts";
+import { transitionsOf, useDrawing } from "../inspector/use-drawing.ts";
 import { act, useQuery } from "../net/commands.ts";
 import { useActor } from "../net/net-store.ts";
 import { place, usePlaced } from "../net/positions.ts";
@@ -32,11 +34,16 @@ const allPanels: Panel[] = [
   },
 ];
 
+/** Only those that its chart has a transition for, in the present states. */
 function BossEvents({ actor, details }: { actor: ActorView; details: ActorDetails }): JSX.Element {
+  const open = transitionsOf(useDrawing(actor.chart)).filter(
+    ({ source, refusal }) => !refusal && actor.states.some((path) => isWithin(path, source)),
+  );
+  const own = Object.entries(details.bossEvents).filter(([name]) => open.some(({ event }) => event === name));
   const held = actor.health === "held" ? { release: "Let it take events again" } : {};
   return (
     <div class="boss-events">
-      {Object.entries({ ...held, ...details.bossEvents }).map(([event, help]) => (
+      {[...Object.entries(held), ...own].map(([event, help]) => (
         <Button key={event} title={help} onClick={() => act("actor.send", { who: actor.id, event })}>
           {inWords(event)}
         </Button>
