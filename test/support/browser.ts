@@ -60,7 +60,7 @@ export async function flawsOf(page) {
       if (element.scrollWidth > element.clientWidth) flaws.push(`scrolls sideways: ${element.className}`);
     if (innerWidth > 400) return flaws;
     for (const element of document.querySelectorAll("button, input, select, textarea, summary, nav a, a.node, a.row")) {
-      const { width, height } = element.getBoundingClientRect();
+      const { width, height } = (element.closest("label") ?? element).getBoundingClientRect();
       if (width > 1 && Math.min(width, height) < 43.5) flaws.push(`small target: ${element.outerHTML.slice(0, 120)}`);
     }
     return flaws;

@@ -18,7 +18,7 @@ interface Facts {
 const tokens = new Intl.NumberFormat("en", { notation: "compact" });
 
 /** An agent's cost, where it works, and its plan. */
-export function AgentFacts({ actor: { id, seq, task, position } }: { actor: ActorView }): JSX.Element {
+export default function AgentFacts({ actor: { id, seq, task, position } }: { actor: ActorView }): JSX.Element {
   const { data: details } = useQuery("actor.show", { who: id }, seq);
   // Spend is booked at each turn, which is no step of the agent's chart.
   const { data: spent } = useQuery("cost", { agent: id, since: "all" }, `${seq} ${useTick()}`);

@@ -52,7 +52,7 @@ export function ToolCall({ call, result }: { call?: Call; result?: TranscriptEnt
     <>
       <StatusMark tone={tone} label={label} />
       <strong>{call?.tool ?? "result"}</strong>
-      <span class="grow clip mono">{oneLine((result?.isError || !call ? result?.text : telling?.[1]) ?? "")}</span>
+      <span class="grow clip">{oneLine((result?.isError || !call ? result?.text : telling?.[1]) ?? "")}</span>
     </>
   );
   return (

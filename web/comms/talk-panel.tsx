@@ -8,19 +8,15 @@ import { useQueue } from "../net/queue-store.ts";
 import { isAgent, statusOf } from "../net/status.ts";
 import { hrefOf } from "../shell/route.ts";
 import type { PanelProps } from "../shell/view.ts";
-import { Button, Choice } from "../ui/button.tsx";
+import { Button } from "../ui/button.tsx";
 import { Composer } from "../ui/composer.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Badge, StatusMark } from "../ui/status.tsx";
-import { AgentFacts } from "./agent-facts.tsx";
+import { upload } from "../views/upload.ts";
+import AgentFacts from "./agent-facts.tsx";
 import { Transcript } from "./transcript.tsx";
 
 const queuedShown = 3;
-
-const sides = [
-  ["talk", "Transcript"],
-  ["facts", "Plan and cost"],
-] as const;
 
 function Queued({ who }: { who: string }): JSX.Element {
   const version = useSelector(envelopes, (all) =>
@@ -63,12 +59,9 @@ function Asks({ who }: { who: string }): JSX.Element | null {
 
 export default function TalkPanel({ actor }: PanelProps): JSX.Element {
   const { id, name, ended } = actor;
-  // Only a narrow window has to choose.
-  const [side, setSide] = useState<"talk" | "facts">("talk");
   const isBusy = statusOf(actor).tone === "busy";
   return (
-    <div class="split talk" data-side={side}>
-      <Choice label="Show" value={side} options={sides} onChange={setSide} />
+    <div class="split talk">
       <div class="panel">
         <Transcript who={id} />
         <div class="talk-foot">
@@ -83,7 +76,7 @@ export default function TalkPanel({ actor }: PanelProps): JSX.Element {
                 placeholder={isBusy ? `Steer ${name}: it reads this after its current tool` : `Message ${name}`}
                 sendLabel={isBusy ? "Steer" : "Send"}
                 otherLabel={isBusy ? "Follow up" : undefined}
-                onSend={(message, followUp) => run("send", { to: id, message, followUp })}
+                upload={upload} onSend={(message, followUp) => run("send", { to: id, message, followUp })}
               >
                 {isBusy && (
                   <Button icon="stop" label={`Interrupt ${name}`} onClick={() => act("actor.stop", { who: id })} />

@@ -30,8 +30,8 @@ function flightOf(map: Element, { id, kind, from, to }: Envelope): Flight[] {
   if (!start || !end) return [];
   const isSideways = Math.abs(end.x - start.x) > Math.abs(end.y - start.y);
   const bend = isSideways
-    ? `${(start.x + end.x) / 2} ${Math.min(start.y, end.y) - 70}`
-    : `${Math.min(start.x, end.x) - 60} ${(start.y + end.y) / 2}`;
+    ? `${(start.x + end.x) / 2} ${Math.max(0, Math.min(start.y, end.y) - 70)}`
+    : `${Math.max(start.x, end.x) + 110} ${(start.y + end.y) / 2}`;
   return [{ id, kind, path: `M${start.x} ${start.y}Q${bend} ${end.x} ${end.y}` }];
 }
 

@@ -42,7 +42,7 @@ function Happenings(): JSX.Element {
   return (
     <>
       <h2 class="rail-title">Just happened</h2>
-      {latest.length === 0 && <p class="rail-note">Nothing since you opened this page.</p>}
+      {latest.length === 0 && <p class="rail-note">Nothing lately.</p>}
       {latest.map(({ seq, at, name, text, tone, href }) => (
         <a key={seq} class="happening" href={href}>
           <StatusMark tone={tone} />

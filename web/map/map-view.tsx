@@ -7,7 +7,8 @@ import { useNetLoaded } from "../net/net-store.ts";
 import { type Placed, place, usePositions } from "../net/positions.ts";
 import { kindOf, workspaceName } from "../net/status.ts";
 import { go } from "../shell/route.ts";
-import type { ViewProps } from "../shell/view.ts";
+import { Lazy } from "../shell/lazy.tsx";
+import type { Loader, ViewProps } from "../shell/view.ts";
 import { Button, Choice } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Empty, Page, Scroll } from "../ui/layout.tsx";
@@ -29,6 +30,8 @@ const filterTitles = [
   ["busy", "At work"],
   ["ended", "Ended"],
 ] as const;
+
+const loadTeammates: Loader<object> = () => import("../views/teams/teammate-bases.tsx");
 
 const folded = createAtom<ReadonlySet<string>>(new Set<string>());
 
@@ -108,7 +111,8 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
               {bases.map((base) => (
                 <BaseSection key={base.id} base={base} folds={folds} />
               ))}
-              <Flights />
+              {!isNarrowed && !onlyBase && <Lazy load={loadTeammates} props={{}} />}
+<Flights />
             </div>
           </Scroll>
         )}

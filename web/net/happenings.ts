@@ -1,3 +1,4 @@
+import { run } from "./commands.ts";
 import { createAtom } from "@xstate/store-preact";
 import type { ActorView, Step } from "../../machines/actor-view.ts";
 import { hrefOf } from "../shell/route.ts";
@@ -18,9 +19,10 @@ export interface Happening {
   href: string;
 }
 
-const kept = 30;
+const kept = 20;
+const journalsRead = 12;
 
-/** Since the page was opened, newest first. */
+/** Newest first. */
 export const happenings = createAtom<Happening[]>([]);
 
 function tell(step: Step, actor: ActorView): [text: string, tone: Tone] | null {
@@ -31,8 +33,9 @@ function tell(step: Step, actor: ActorView): [text: string, tone: Tone] | null {
   if (actor.chart === "stall") return step.previous === 0 ? [actor.task ?? "", "bad"] : null;
   if (!actor.position || !entered[0]) return null;
   if (actor.position === "train") return [inWords(lastPart(entered[0])), statusOf({ ...actor, states: step.to }).tone];
-  if (step.previous === 0) return [actor.position === "member" ? "joined" : `started as ${kindOf(actor)}`, "rest"];
-  if (enters(/^role\./)) return [`is now ${kindOf(actor)}`, "leading"];
+  if (step.previous === 0) return [actor.parent ? `started as a ${kindOf(actor)}` : actor.chart === "session" ? "joined" : "opened", "rest"];
+  const role = enters(/^role\./);
+  if (role) return [`is now ${role === "role.member" ? "a member" : `a main (${lastPart(role)})`}`, "leading"];
   if (enters(/\.planned$/)) return ["made a plan", "leading"];
   if (enters(/\.done$/)) return ["finished", "good"];
   const trouble = enters(/\.(failed|died)$/);
@@ -41,17 +44,32 @@ function tell(step: Step, actor: ActorView): [text: string, tone: Tone] | null {
   return end ? [lastPart(end), "ended"] : null;
 }
 
+function note(steps: Step[]): Happening[] {
+  const news = steps.flatMap((step): Happening[] => {
+    const actor = actorsNow().get(step.actor);
+    const told = actor && tell(step, actor);
+    if (!told) return [];
+    const href = hrefOf("actor", actor.id, "chart", String(step.seq));
+    return [{ seq: step.seq, at: step.at, name: actor.name, text: told[0], tone: told[1], href }];
+  });
+  if (news.length === 0) return news;
+  const bySeq = new Map([...happenings.get(), ...news].map((it) => [it.seq, it]));
+  happenings.set([...bySeq.values()].sort((a, b) => b.seq - a.seq).slice(0, kept));
+  return news;
+}
+
+/** What happened before the page was there to see it, from the journals of those who were last active. */
+async function catchUp(): Promise<void> {
+  const placed = [...actorsNow().values()].filter(({ position }) => position);
+  const latest = placed.sort((a, b) => b.seq - a.seq).slice(0, journalsRead);
+  const journals = await Promise.all(latest.map(({ id }) => run("actor.log", { who: id, limit: kept }).catch(() => [])));
+  note(journals.flat());
+}
+
 export function watchHappenings(): void {
-  onSteps((steps) => {
-    const news = steps.flatMap((step): Happening[] => {
-      const actor = actorsNow().get(step.actor);
-      const told = actor && tell(step, actor);
-      if (!told) return [];
-      const href = hrefOf("actor", actor.id, "chart", String(step.seq));
-      return [{ seq: step.seq, at: step.at, name: actor.name, text: told[0], tone: told[1], href }];
-    });
-    if (news.length > 0) happenings.set((held) => [...news.toReversed(), ...held].slice(0, kept));
-    const finish = news.findLast(({ tone }) => tone === "good");
+  onSteps((steps, afresh) => {
+    if (afresh) void catchUp();
+    const finish = note(steps).findLast(({ tone }) => tone === "good");
     if (finish) toast(`${finish.name} ${finish.text}`, { href: finish.href });
   });
 }

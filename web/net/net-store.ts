@@ -30,10 +30,13 @@ export const netStore = createStore({
   },
 });
 
-const stepListeners = new Set<(steps: Step[]) => void>();
+/** `afresh` marks the start of a connection, before which rows may have been missed. */
+type StepListener = (steps: Step[], afresh: boolean) => void;
+
+const stepListeners = new Set<StepListener>();
 
 /** Hears journal rows as they are committed, after the store has their actors. Returns a function that stops. */
-export function onSteps(listener: (steps: Step[]) => void): () => void {
+export function onSteps(listener: StepListener): () => void {
   stepListeners.add(listener);
   return () => stepListeners.delete(listener);
 }
@@ -48,7 +51,7 @@ export function watchNet(): void {
   const apply = inFrames<NetChange>((changes, afresh) => {
     netStore.trigger.changed({ actors: changes.flatMap(({ actors }) => actors), afresh });
     const steps = changes.flatMap((change) => change.steps);
-    for (const listener of stepListeners) listener(steps);
+    for (const listener of stepListeners) listener(steps, afresh);
   });
   follow("net.watch", {}, apply);
   setInterval(() => netStore.trigger.swept({ before: Date.now() - lingerMs }), lingerMs / 4);

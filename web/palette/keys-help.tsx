@@ -9,6 +9,12 @@ export interface OverlayProps {
   onClose(): void;
 }
 
+const cardKeys = [
+  { keys: "Enter", title: "On a card: allow" },
+  { keys: "1–9", title: "On a card: pick an option" },
+  { keys: "s", title: "On a card: snooze" },
+];
+
 export function Keys({ keys }: { keys: string }): JSX.Element {
   return (
     <span class="keys">
@@ -26,7 +32,7 @@ export default function KeysHelp({ shortcuts, onClose }: OverlayProps): JSX.Elem
         <h2>Keyboard shortcuts</h2>
         <Scroll label="Shortcuts">
           <ul class="shortcuts">
-            {[{ keys: "Ctrl K", title: "Search and commands" }, ...shortcuts].map(({ keys, title }) => (
+            {[{ keys: "Ctrl K", title: "Search and commands" }, ...shortcuts, ...cardKeys].map(({ keys, title }) => (
               <li key={keys}>
                 {title} <Keys keys={keys} />
               </li>

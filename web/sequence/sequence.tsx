@@ -31,7 +31,7 @@ export function useMessages(): Envelope[] {
 export function latestParties(messages: Envelope[], count: number): string[] {
   const parties = messages.flatMap(({ from, to }) => [partyOf(from), to]);
   const latest = new Set([...new Set(parties.toReversed())].slice(0, count));
-  return [...new Set(parties)].filter((party) => latest.has(party));
+  return [...new Set(["boss", ...parties])].filter((party) => latest.has(party));
 }
 
 const MessageRow = memo(({ message, from, to }: { message: Envelope; from: number; to: number }) => (

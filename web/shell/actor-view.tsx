@@ -1,15 +1,12 @@
+import { BossEvents } from "../inspector/boss-events.tsx";
 import type { JSX } from "preact";
 import type { ActorView } from "../../machines/actor-view.ts";
-import { isWithin } from "../../src/protocol/chart-drawing.ts";
-import type { ActorDetails } from "../../src/protocol/commands/actor.ts";
-import { transitionsOf, useDrawing } from "../inspector/use-drawing.ts";
-import { act, useQuery } from "../net/commands.ts";
+import { useQuery } from "../net/commands.ts";
 import { useActor } from "../net/net-store.ts";
 import { place, usePlaced } from "../net/positions.ts";
-import { inWords, isAgent, kindOf, workspaceName } from "../net/status.ts";
+import { isAgent, kindOf, workspaceName } from "../net/status.ts";
 import { ActorLink } from "../ui/actor-link.tsx";
 import { Age } from "../ui/age.tsx";
-import { Button } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Empty } from "../ui/layout.tsx";
 import { Badge, StatusLabel } from "../ui/status.tsx";
@@ -24,6 +21,7 @@ const hasTranscript = (actor: ActorView): boolean => isAgent(actor) || (!actor.p
 const allPanels: Panel[] = [
   ...panels.filter(({ first }) => first),
   { id: "transcript", title: "Conversation", fits: hasTranscript, load: () => import("../comms/talk-panel.tsx") },
+  { id: "facts", title: "Plan", fits: isAgent, load: () => import("../comms/agent-facts.tsx") },
   { id: "chart", title: "Chart", fits: () => true, load: () => import("../inspector/inspector.tsx") },
   ...panels.filter(({ first }) => !first),
   {
@@ -33,24 +31,6 @@ const allPanels: Panel[] = [
     load: () => import("../sequence/messages-panel.tsx"),
   },
 ];
-
-/** Only those that its chart has a transition for, in the present states. */
-function BossEvents({ actor, details }: { actor: ActorView; details: ActorDetails }): JSX.Element {
-  const open = transitionsOf(useDrawing(actor.chart)).filter(
-    ({ source, refusal }) => !refusal && actor.states.some((path) => isWithin(path, source)),
-  );
-  const own = Object.entries(details.bossEvents).filter(([name]) => open.some(({ event }) => event === name));
-  const held = actor.health === "held" ? { release: "Let it take events again" } : {};
-  return (
-    <div class="boss-events">
-      {[...Object.entries(held), ...own].map(([event, help]) => (
-        <Button key={event} title={help} onClick={() => act("actor.send", { who: actor.id, event })}>
-          {inWords(event)}
-        </Button>
-      ))}
-    </div>
-  );
-}
 
 /** One actor, by its id or its name, with a tab for each panel that fits it. */
 export default function ActorScreen({ path: [who = "", panelId, ...path] }: ViewProps): JSX.Element | null {
@@ -85,7 +65,7 @@ export default function ActorScreen({ path: [who = "", panelId, ...path] }: View
       </header>
       <nav class="tabs" aria-label="Panels">
         {fitting.map(({ id, title }) => (
-          <a key={id} href={hrefOf("actor", actor.id, id)} aria-current={id === panel?.id ? "page" : undefined}>
+          <a key={id} class="tab" data-panel={id} href={hrefOf("actor", actor.id, id)} aria-current={id === panel?.id ? "page" : undefined}>
             {title}
           </a>
         ))}

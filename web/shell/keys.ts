@@ -22,8 +22,9 @@ function stepThroughAgents(by: 1 | -1): void {
   if (next) go("actor", next, ...(view === "actor" && panel ? [panel] : []));
 }
 
-function stepThroughPanels(side: "previousElementSibling" | "nextElementSibling"): void {
-  (document.querySelector(".tabs [aria-current]")?.[side] as HTMLElement | null)?.click();
+function stepThroughPanels(by: 1 | -1): void {
+  const tabs = [...document.querySelectorAll<HTMLElement>(".tab")].filter((tab) => tab.checkVisibility());
+  tabs[tabs.findIndex(({ ariaCurrent }) => ariaCurrent) + by]?.click();
 }
 
 function focusField(): void {
@@ -37,8 +38,8 @@ export const shortcuts: Shortcut[] = [
   { keys: "n", title: "Next that waits for you", run: goToNextWaiting },
   { keys: "j", title: "Next agent", within: ["map", "actor"], run: () => stepThroughAgents(1) },
   { keys: "k", title: "Previous agent", within: ["map", "actor"], run: () => stepThroughAgents(-1) },
-  { keys: "]", title: "Next panel", within: ["actor"], run: () => stepThroughPanels("nextElementSibling") },
-  { keys: "[", title: "Previous panel", within: ["actor"], run: () => stepThroughPanels("previousElementSibling") },
+  { keys: "]", title: "Next panel", within: ["actor"], run: () => stepThroughPanels(1) },
+  { keys: "[", title: "Previous panel", within: ["actor"], run: () => stepThroughPanels(-1) },
   { keys: "/", title: "Search or write in this view", run: focusField },
   { keys: "T", title: "Switch between light and dark", run: toggleTheme },
   { keys: "?", title: "Keyboard shortcuts", run: () => overlay.set("keys") },

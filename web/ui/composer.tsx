@@ -64,7 +64,7 @@ export function Composer(props: ComposerProps): JSX.Element {
   return (
     <div class="composer">
       <textarea
-        rows={2}
+        rows={1}
         value={draft}
         placeholder={placeholder}
         aria-label={placeholder}
