@@ -76,7 +76,8 @@ export default function TalkPanel({ actor }: PanelProps): JSX.Element {
                 placeholder={isBusy ? `Steer ${name}: it reads this after its current tool` : `Message ${name}`}
                 sendLabel={isBusy ? "Steer" : "Send"}
                 otherLabel={isBusy ? "Follow up" : undefined}
-                upload={upload} onSend={(message, followUp) => run("send", { to: id, message, followUp })}
+                upload={upload}
+                onSend={(message, followUp) => run("send", { to: id, message, followUp })}
               >
                 {isBusy && (
                   <Button icon="stop" label={`Interrupt ${name}`} onClick={() => act("actor.stop", { who: id })} />

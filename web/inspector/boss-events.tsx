@@ -10,10 +10,14 @@ import { transitionsOf, useDrawing } from "./use-drawing.ts";
 
 /** The boss's events that an actor's chart would take, in its present states. */
 export function BossEvents({ actor, details }: { actor: ActorView; details: ActorDetails }): JSX.Element | null {
-  const active = transitionsOf(useDrawing(actor.chart)).filter(({ source }) => actor.states.some((path) => isWithin(path, source)));
+  const active = transitionsOf(useDrawing(actor.chart)).filter(({ source }) =>
+    actor.states.some((path) => isWithin(path, source)),
+  );
   const isTaken = (name: string): boolean => {
     const own = active.filter(({ event }) => event === name);
-    const innermost = own.filter(({ source }) => !own.some((it) => it.source !== source && isWithin(it.source, source)));
+    const innermost = own.filter(
+      ({ source }) => !own.some((it) => it.source !== source && isWithin(it.source, source)),
+    );
     return innermost.some(({ refusal }) => !refusal);
   };
   const [isOpen, setOpen] = useState(false);
@@ -22,7 +26,9 @@ export function BossEvents({ actor, details }: { actor: ActorView; details: Acto
   if (events.length === 0) return null;
   return (
     <>
-      <span class="narrow-only"><Button quiet icon="bolt" label="Send it an event" pressed={isOpen} onClick={() => setOpen(!isOpen)} /></span>
+      <span class="narrow-only">
+        <Button quiet icon="bolt" label="Send it an event" pressed={isOpen} onClick={() => setOpen(!isOpen)} />
+      </span>
       <div class="boss-events" data-open={isOpen}>
         {events.map(([event, help]) => (
           <Button key={event} title={help} onClick={() => act("actor.send", { who: actor.id, event })}>
@@ -33,4 +39,3 @@ export function BossEvents({ actor, details }: { actor: ActorView; details: Acto
     </>
   );
 }
-

@@ -18,7 +18,15 @@ export const ActorNode = memo(({ actor, depth }: Member) => {
   const { tone, word } = actor;
   const kind = kindOf(actor);
   return (
-    <a class="node" href={hrefOf("actor", actor.id)} data-actor={actor.id} data-depth={depth} data-tone={tone}>
+    <a
+      class="node"
+      href={hrefOf("actor", actor.id)}
+      data-actor={actor.id}
+      data-depth={depth}
+      data-tone={tone}
+      data-position={actor.position}
+      title={[`${kind}, ${word}`, actor.line].join("\n").trim()}
+    >
       <StatusMark tone={tone} />
       <span class="node-name">
         <strong class="clip">{actor.name}</strong>
@@ -51,19 +59,17 @@ function GroupCard({ group, foldId, folds }: { group: Group; foldId: string; fol
   const lead = members.find(({ actor }) => actor.position === "main") ?? members[0];
   return (
     <div class="group">
-      <div class="group-card">
-        <button type="button" class="group-head" aria-expanded={!isFolded} onClick={() => folds.toggle(foldId)}>
-          <Icon name={id === trainsGroup ? "train" : "terminal"} />
-          <span class="clip grow">{id === trainsGroup ? "Trains" : `Tab of ${lead?.actor.name}`}</span>
-          {members.length > 1 && members.length}
-          <Icon name={isFolded ? "right" : "down"} />
-        </button>
-        {isFolded ? (
-          <Tally actors={members.map(({ actor }) => actor)} />
-        ) : (
-          members.map((member) => <ActorNode key={member.actor.id} {...member} />)
-        )}
-      </div>
+      <button type="button" class="group-head" aria-expanded={!isFolded} onClick={() => folds.toggle(foldId)}>
+        <Icon name={id === trainsGroup ? "train" : "terminal"} />
+        <span class="clip grow">{id === trainsGroup ? "Trains" : `Tab of ${lead?.actor.name}`}</span>
+        {members.length > 1 && members.length}
+        <Icon name={isFolded ? "right" : "down"} />
+      </button>
+      {isFolded ? (
+        <Tally actors={members.map(({ actor }) => actor)} />
+      ) : (
+        members.map((member) => <ActorNode key={member.actor.id} {...member} />)
+      )}
     </div>
   );
 }

@@ -7,7 +7,6 @@ import { memo } from "../ui/memo.ts";
 
 interface Flight {
   id: string;
-  kind: string;
   path: string;
 }
 
@@ -25,14 +24,14 @@ function pointOf(map: Element, party: string): Point | undefined {
   return { x: x + width / 2 - origin.x, y: y + height / 2 - origin.y };
 }
 
-function flightOf(map: Element, { id, kind, from, to }: Envelope): Flight[] {
+function flightOf(map: Element, { id, from, to }: Envelope): Flight[] {
   const [start, end] = [pointOf(map, partyOf(from)), pointOf(map, to)];
   if (!start || !end) return [];
   const isSideways = Math.abs(end.x - start.x) > Math.abs(end.y - start.y);
   const bend = isSideways
     ? `${(start.x + end.x) / 2} ${Math.max(0, Math.min(start.y, end.y) - 70)}`
-    : `${Math.max(start.x, end.x) + 110} ${(start.y + end.y) / 2}`;
-  return [{ id, kind, path: `M${start.x} ${start.y}Q${bend} ${end.x} ${end.y}` }];
+    : `${Math.max(0, Math.min(start.x, end.x) - 50)} ${(start.y + end.y) / 2}`;
+  return [{ id, path: `M${start.x} ${start.y}Q${bend} ${end.x} ${end.y}` }];
 }
 
 /** Messages, seen travelling from sender to receiver. It lies over its parent, the map. */
@@ -57,13 +56,10 @@ export const Flights = memo(() => {
   }, []);
   return (
     <svg ref={layer} class="flights" aria-hidden="true">
-      {flights.map(({ id, kind, path }) => (
+      {flights.map(({ id, path }) => (
         <g key={id} class="flight">
           <path d={path} />
-          <g class="flight-head" style={{ offsetPath: `path("${path}")` }}>
-            <rect x={-kind.length * 3.2 - 7} y="-9" width={kind.length * 6.4 + 14} height="18" rx="9" />
-            <text y="4">{kind}</text>
-          </g>
+          <circle r="5" style={{ offsetPath: `path("${path}")` }} />
         </g>
       ))}
     </svg>

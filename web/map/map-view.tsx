@@ -1,13 +1,13 @@
 import "./map.css";
 import { createAtom, useSelector } from "@xstate/store-preact";
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { useQuery } from "../net/commands.ts";
 import { useNetLoaded } from "../net/net-store.ts";
 import { type Placed, place, usePositions } from "../net/positions.ts";
 import { kindOf, workspaceName } from "../net/status.ts";
-import { go } from "../shell/route.ts";
 import { Lazy } from "../shell/lazy.tsx";
+import { go } from "../shell/route.ts";
 import type { Loader, ViewProps } from "../shell/view.ts";
 import { Button, Choice } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
@@ -33,6 +33,9 @@ const filterTitles = [
 
 const loadTeammates: Loader<object> = () => import("../views/teams/teammate-bases.tsx");
 
+const densityKey = "sb.density";
+const crowdSize = 40;
+
 const folded = createAtom<ReadonlySet<string>>(new Set<string>());
 
 function matches(actor: Placed, search: string): boolean {
@@ -55,6 +58,9 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
   const [living, loaded] = [usePositions(), useNetLoaded()];
   const [filter, setFilter] = useState<keyof typeof filters>("all");
   const [search, setSearch] = useState("");
+  const [chosenDensity, chooseDensity] = useState(() => localStorage.getItem(densityKey));
+  // Settled when the view opens, so that it does not flip as agents come and go.
+  const isCrowded = useMemo(() => living.size > crowdSize, [loaded]);
   const foldedIds = useSelector(folded, (ids) => ids);
   const { data: past = [] } = useQuery("actor.ls", filter === "ended" ? { all: true } : null);
   const actors = filter === "ended" ? new Map([...past.map((it) => [it.id, place(it)] as const), ...living]) : living;
@@ -68,6 +74,11 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
   const folds: Folds = {
     isFolded: (id) => !wanted && foldedIds.has(id),
     toggle: (id) => folded.set((ids) => new Set(ids.has(id) ? [...ids].filter((it) => it !== id) : [...ids, id])),
+  };
+  const isDense = !isNarrowed && (chosenDensity ? chosenDensity === "dense" : isCrowded && !onlyBase);
+  const toggleDensity = (): void => {
+    localStorage.setItem(densityKey, isDense ? "roomy" : "dense");
+    chooseDensity(localStorage.getItem(densityKey));
   };
   const allFolded = bases.length > 0 && bases.every(({ id }) => foldedIds.has(id));
   const actions = (
@@ -86,9 +97,12 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
         onInput={({ currentTarget }) => setSearch(currentTarget.value)}
       />
       <Choice label="Show" value={filter} options={filterTitles} onChange={setFilter} />
+      <span class="map-density">
+        <Button quiet icon="menu" label="Names only" pressed={isDense} onClick={toggleDensity} />
+      </span>
       <Button
         quiet
-        icon={allFolded ? "plus" : "minus"}
+        icon={allFolded ? "unfold" : "fold"}
         label={allFolded ? "Unfold all" : "Fold all"}
         onClick={() => folded.set(new Set(allFolded ? [] : bases.map(({ id }) => id)))}
       />
@@ -101,7 +115,7 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
         {loaded && isEmpty && (isNarrowed ? <Empty icon="search" title="No agent fits" /> : <FirstAgent />)}
         {!isEmpty && (
           <Scroll label="The net">
-            <div class="map">
+            <div class="map" data-dense={isDense}>
               <div class="map-top">
                 <span class="boss" data-actor="boss">
                   <Icon name="person" /> You
@@ -112,7 +126,7 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
                 <BaseSection key={base.id} base={base} folds={folds} />
               ))}
               {!isNarrowed && !onlyBase && <Lazy load={loadTeammates} props={{}} />}
-<Flights />
+              <Flights />
             </div>
           </Scroll>
         )}

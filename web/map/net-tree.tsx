@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { usePositions } from "../net/positions.ts";
 import { kindOf, workspaceName } from "../net/status.ts";
 import { hrefOf, useRoute } from "../shell/route.ts";
@@ -8,7 +8,7 @@ import { memo } from "../ui/memo.ts";
 import { StatusMark } from "../ui/status.tsx";
 import { actorsOf, type Member, shapeOf } from "./net-shape.ts";
 
-/** Bases are open until this many rows are shown. The rest start folded. */
+/** A base that is first seen in a larger net than this starts folded. */
 const openRows = 30;
 
 const TreeRow = memo(({ actor, depth, panel, isCurrent }: Member & { panel?: string; isCurrent: boolean }) => {
@@ -35,14 +35,15 @@ export function NetTree(): JSX.Element {
   const row = ({ actor, depth }: Member): JSX.Element => (
     <TreeRow key={actor.id} actor={actor} depth={depth} panel={current && panel} isCurrent={actor === current} />
   );
-  let rows = 0;
+  const opensItself = useRef(new Map<string, boolean>()).current;
   return (
     <div class="tree">
       {head && row({ actor: head, depth: 0 })}
       {bases.map((base) => {
-        const count = actorsOf(base).length;
-        rows += count;
-        const isOpen = chosen[base.id] ?? (rows <= openRows || current?.workspace === base.id);
+        const agents = actorsOf(base);
+        if (!opensItself.has(base.id)) opensItself.set(base.id, actors.size <= openRows);
+        const isOpen = chosen[base.id] ?? (opensItself.get(base.id) || current?.workspace === base.id);
+        const asking = agents.find(({ tone }) => tone === "attention");
         return (
           <div key={base.id}>
             <button
@@ -53,7 +54,8 @@ export function NetTree(): JSX.Element {
             >
               <span class="clip">{workspaceName(base.id)}</span>
               <Icon name={isOpen ? "down" : "right"} />
-              {!isOpen && <small>{count}</small>}
+              {!isOpen && asking && <StatusMark tone={asking.tone} label={asking.word} />}
+              {!isOpen && <small>{agents.length}</small>}
             </button>
             {isOpen && base.tower && row({ actor: base.tower, depth: 0 })}
             {isOpen && base.groups.flatMap(({ members }) => members.map(row))}

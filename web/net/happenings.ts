@@ -1,9 +1,9 @@
-import { run } from "./commands.ts";
 import { createAtom } from "@xstate/store-preact";
 import type { ActorView, Step } from "../../machines/actor-view.ts";
 import { hrefOf } from "../shell/route.ts";
 import type { Tone } from "../ui/status.tsx";
 import { toast } from "../ui/toast.tsx";
+import { run } from "./commands.ts";
 import { actorsNow, onSteps } from "./net-store.ts";
 import { inWords, kindOf, lastPart, statusOf } from "./status.ts";
 import { subjectOf } from "./step-words.ts";
@@ -33,9 +33,14 @@ function tell(step: Step, actor: ActorView): [text: string, tone: Tone] | null {
   if (actor.chart === "stall") return step.previous === 0 ? [actor.task ?? "", "bad"] : null;
   if (!actor.position || !entered[0]) return null;
   if (actor.position === "train") return [inWords(lastPart(entered[0])), statusOf({ ...actor, states: step.to }).tone];
-  if (step.previous === 0) return [actor.parent ? `started as a ${kindOf(actor)}` : actor.chart === "session" ? "joined" : "opened", "rest"];
+  if (step.previous === 0)
+    return [actor.parent ? `started as a ${kindOf(actor)}` : actor.chart === "session" ? "joined" : "opened", "rest"];
   const role = enters(/^role\./);
-  if (role) return [`is now ${role === "role.member" ? "a member" : `a main (${lastPart(role)})`}`, "leading"];
+  if (role)
+    return [
+      `is now ${role === "role.member" ? "member" : kindOf({ ...actor, position: "main", kind: lastPart(role) })}`,
+      "leading",
+    ];
   if (enters(/\.planned$/)) return ["made a plan", "leading"];
   if (enters(/\.done$/)) return ["finished", "good"];
   const trouble = enters(/\.(failed|died)$/);
@@ -62,7 +67,9 @@ function note(steps: Step[]): Happening[] {
 async function catchUp(): Promise<void> {
   const placed = [...actorsNow().values()].filter(({ position }) => position);
   const latest = placed.sort((a, b) => b.seq - a.seq).slice(0, journalsRead);
-  const journals = await Promise.all(latest.map(({ id }) => run("actor.log", { who: id, limit: kept }).catch(() => [])));
+  const journals = await Promise.all(
+    latest.map(({ id }) => run("actor.log", { who: id, limit: kept }).catch(() => [])),
+  );
   note(journals.flat());
 }
 

@@ -1,6 +1,6 @@
-import { BossEvents } from "../inspector/boss-events.tsx";
 import type { JSX } from "preact";
 import type { ActorView } from "../../machines/actor-view.ts";
+import { BossEvents } from "../inspector/boss-events.tsx";
 import { useQuery } from "../net/commands.ts";
 import { useActor } from "../net/net-store.ts";
 import { place, usePlaced } from "../net/positions.ts";
@@ -65,7 +65,13 @@ export default function ActorScreen({ path: [who = "", panelId, ...path] }: View
       </header>
       <nav class="tabs" aria-label="Panels">
         {fitting.map(({ id, title }) => (
-          <a key={id} class="tab" data-panel={id} href={hrefOf("actor", actor.id, id)} aria-current={id === panel?.id ? "page" : undefined}>
+          <a
+            key={id}
+            class="tab"
+            data-panel={id}
+            href={hrefOf("actor", actor.id, id)}
+            aria-current={id === panel?.id ? "page" : undefined}
+          >
             {title}
           </a>
         ))}
