@@ -45,6 +45,6 @@ export function wireQueue(net: Net): QueueParts {
   const focus = async ({ about }: Actor): Promise<void> => {
     throw new Refusal("no-pane", `${about.name} has no pane.`);
   };
-  net.dispatcher.handle(queueHandlers(core, queue, { skipMinutes: config.queue.skipMinutes, excerpt, focus }));
+  net.dispatcher.handle(queueHandlers(core, queue, { ...config.queue, excerpt, focus }));
   return { ...queue, attention: new AttentionItems(runtime, items), resting: new RestingItems(core, items, around) };
 }

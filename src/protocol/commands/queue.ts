@@ -10,6 +10,8 @@ export interface QueueChange {
   order: string[];
   changed: QueueItem[];
   auto: AutoStatus;
+  /** The setting `queue.bell`. */
+  bell: boolean;
 }
 
 export interface ItemDetails extends QueueItem {
@@ -29,7 +31,7 @@ export const queueCommands = {
     input: z.strictObject({ all: z.boolean().optional().describe("Also skipped and parked items") }),
     output: returns<QueueItem[]>(),
     repeatable: true,
-    cli: { words: "queue", short: { all: "a" } },
+    cli: { words: "queue", short: { all: "a" }, local: "terminal" },
   },
   "queue.watch": {
     ...bossOnly,

@@ -14,6 +14,7 @@ import { callingAgent } from "./agent.ts";
 
 export interface QueueSources {
   skipMinutes: number;
+  bell: boolean;
   excerpt(actor: Actor): Promise<string>;
   focus(actor: Actor): Promise<void>;
 }
@@ -34,7 +35,7 @@ export function queueHandlers(
     "queue.watch": {
       async run({ signal, send }) {
         await runtime.transaction.committed();
-        const stop = listing.watch((change) => send({ ...change, auto: auto.status() }));
+        const stop = listing.watch((change) => send({ ...change, auto: auto.status(), bell: sources.bell }));
         return untilCancelled(signal, stop);
       },
     },

@@ -1,0 +1,91 @@
+import { execFile } from "node:child_process";
+import type { Environment } from "../../actors/presence/ports.ts";
+import type { Log } from "../../actors/runtime/ports.ts";
+import { oneLine } from "../../machines/one-line.ts";
+import { isBlocking, type ItemKind, type QueueItem } from "../../machines/queue/item.ts";
+
+export interface NotifierParts {
+  settings: { desktop: boolean; command?: string | undefined; commandKinds: readonly ItemKind[] };
+  log: Log;
+  /** Undefined once it is no longer in the queue. */
+  listed(id: string): QueueItem | undefined;
+  hasFocus(actor: string): Promise<boolean>;
+  linkTo(item: QueueItem): string;
+  environment(item: QueueItem): Environment;
+}
+
+const timeoutMs = 30_000;
+/** Items that come within this time of a desktop notification share the next one. */
+const desktopPauseMs = 2000;
+
+const summary = ({ text, questions }: QueueItem, length: number): string =>
+  oneLine([text, ...questions.map((question) => question.text)].join(" "), length);
+
+function desktopCommand(title: string, body: string, env: Environment): string[] | null {
+  if (process.platform === "darwin") {
+    const script = ["on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run"];
+    return ["osascript", ...script.flatMap((line) => ["-e", line]), "--", title, body];
+  }
+  if (!(env.DBUS_SESSION_BUS_ADDRESS || env.DISPLAY || env.WAYLAND_DISPLAY)) return null;
+  // A notification's body is markup, and notify-send reads backslashes in it.
+  const escaped = body.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll("\\", "\\\\");
+  return ["notify-send", "--app-name=Straw Boss", "--", title, escaped];
+}
+
+/** Tells the boss of new items: on the desktop, and through a command of the user's own. */
+export class Notifier {
+  readonly #parts: NotifierParts;
+  #forDesktop: string[] | undefined;
+  /** One command at a time, so that a flood of items is no flood of processes. */
+  #commands: Promise<void> = Promise.resolve();
+
+  constructor(parts: NotifierParts) {
+    this.#parts = parts;
+  }
+
+  notify(id: string, kind: ItemKind): void {
+    const { desktop, command, commandKinds } = this.#parts.settings;
+    if (command && commandKinds.includes(kind)) this.#commands = this.#commands.then(() => this.#runCommand(command, id));
+    if (!desktop || !isBlocking({ kind })) return;
+    if (this.#forDesktop) this.#forDesktop.push(id);
+    else void this.#showOnDesktop([id]);
+  }
+
+  async #showOnDesktop(ids: string[]): Promise<void> {
+    const { listed, hasFocus, environment } = this.#parts;
+    const waiting: string[] = [];
+    this.#forDesktop = waiting;
+    setTimeout(() => {
+      this.#forDesktop = undefined;
+      if (waiting.length > 0) void this.#showOnDesktop(waiting);
+    }, desktopPauseMs).unref();
+    const [item, ...more] = ids.flatMap((id) => listed(id) ?? []);
+    if (!item) return;
+    const env = environment(item);
+    const title = `${item.name}: ${item.kind}${more.length > 0 ? `, and ${more.length} more` : ""}`;
+    const argv = desktopCommand(title, summary(item, 200), env);
+    if (!argv || (more.length === 0 && item.actor && (await hasFocus(item.actor)))) return;
+    await this.#run(argv, env, "");
+  }
+
+  /** The item is data in the environment and on stdin, and never part of the command. */
+  async #runCommand(command: string, id: string): Promise<void> {
+    const item = this.#parts.listed(id);
+    if (!item) return;
+    const link = this.#parts.linkTo(item);
+    const data = { SB_ID: id, SB_KIND: item.kind, SB_NAME: item.name, SB_TEXT: summary(item, 500), SB_LINK: link };
+    const env = { ...this.#parts.environment(item), ...data };
+    await this.#run(["/bin/sh", "-c", command], env, JSON.stringify({ ...item, link }));
+  }
+
+  #run([program = "", ...args]: string[], env: Environment, input: string): Promise<void> {
+    return new Promise((resolve) => {
+      execFile(program, args, { env, timeout: timeoutMs, killSignal: "SIGKILL" }, (error) => {
+        if (error) this.#parts.log.warn({ program, code: error.code }, "a notification failed");
+        resolve();
+      })
+        .stdin?.on("error", () => {})
+        .end(input);
+    });
+  }
+}
