@@ -76,7 +76,7 @@ export function shareDialogs(membership: Membership): Dialogs {
     },
     input: (title, placeholder, given) =>
       share(
- textDialog(title, placeholder, `${title} ${placeholder}`),
+        textDialog(title, placeholder, `${title} ${placeholder}`),
         given,
         (options) => input(title, placeholder, options),
         typed,

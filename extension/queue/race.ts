@@ -20,7 +20,12 @@ const retryMs = 500;
 const arbiterMs = 500;
 const passingRefusals = new Set(["no-server", "rate-limited", "not-saved", "stopping", "start-failed", "restarting"]);
 
-async function askQueue({ line }: Membership, command: Asking, input: object, signal: AbortSignal): Promise<Outcome | null> {
+async function askQueue(
+  { line }: Membership,
+  command: Asking,
+  input: object,
+  signal: AbortSignal,
+): Promise<Outcome | null> {
   for (;;) {
     try {
       return (await line.client.call(command, input, { signal })).result as Outcome | null;

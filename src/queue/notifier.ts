@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import type { Environment } from "../../actors/presence/ports.ts";
 import type { Log } from "../../actors/runtime/ports.ts";
 import { oneLine } from "../../machines/one-line.ts";
-import { isBlocking, type ItemKind, type QueueItem } from "../../machines/queue/item.ts";
+import { type ItemKind, isBlocking, type QueueItem } from "../../machines/queue/item.ts";
 
 export interface NotifierParts {
   settings: { desktop: boolean; command?: string | undefined; commandKinds: readonly ItemKind[] };
@@ -45,7 +45,8 @@ export class Notifier {
 
   notify(id: string, kind: ItemKind): void {
     const { desktop, command, commandKinds } = this.#parts.settings;
-    if (command && commandKinds.includes(kind)) this.#commands = this.#commands.then(() => this.#runCommand(command, id));
+    if (command && commandKinds.includes(kind))
+      this.#commands = this.#commands.then(() => this.#runCommand(command, id));
     if (!desktop || !isBlocking({ kind })) return;
     if (this.#forDesktop) this.#forDesktop.push(id);
     else void this.#showOnDesktop([id]);

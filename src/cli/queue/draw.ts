@@ -5,7 +5,13 @@ import { idleLine, itemBody, itemKinds, type QueueItem } from "../../protocol/qu
 import { fit, paint, plain } from "../screen.ts";
 import { idleRow, type Selection } from "./selection.ts";
 
-const kindPaints = { permission: paint.yellow, plan: paint.cyan, question: paint.cyan, failed: paint.red, idle: paint.dim };
+const kindPaints = {
+  permission: paint.yellow,
+  plan: paint.cyan,
+  question: paint.cyan,
+  failed: paint.red,
+  idle: paint.dim,
+};
 
 export function headline({ blocking, idle, hidden, auto }: Selection): string {
   const kinds = itemKinds.flatMap((kind) => {
@@ -34,7 +40,8 @@ export function listLines(selection: Selection, height: number, width: number): 
   const selected = rows.findIndex((row) => (row === idleRow ? row : row.id) === selection.row);
   const first = Math.max(0, Math.min(selected - Math.floor(height / 2), rows.length - height));
   const lines = rows.slice(first, first + height).map((row, index) => {
-    const words = row === idleRow ? `${selection.unfolded ? "▾" : "▸"} ${plain(idleLine(selection.idle))}` : itemRow(row);
+    const words =
+      row === idleRow ? `${selection.unfolded ? "▾" : "▸"} ${plain(idleLine(selection.idle))}` : itemRow(row);
     return first + index === selected ? paint.inverse(fit(`> ${words}`, width)) : `  ${words}`;
   });
   const place = rows.length > height ? ` ${selected + 1} of ${rows.length} ` : "";

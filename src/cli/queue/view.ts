@@ -51,10 +51,17 @@ export class QueueView implements Component {
     const { selection } = this;
     const height = this.#screen.tui.terminal.rows;
     const status = this.client ? headline(selection) : paint.red("no server; waiting for it");
-    const top = [`${paint.bold("Queue")}  ${status}`, ...listLines(selection, Math.max(2, Math.floor(height / 4)), width)];
+    const top = [
+      `${paint.bold("Queue")}  ${status}`,
+      ...listLines(selection, Math.max(2, Math.floor(height / 4)), width),
+    ];
     const keys = selection.isHeld ? "" : paint.dim(keyLine(selection));
     const bottom = this.#draft
-      ? [paint.bold(this.#draft.title), ...this.#draft.editor.render(width), this.#notice || paint.dim("enter sends · esc cancels")]
+      ? [
+          paint.bold(this.#draft.title),
+          ...this.#draft.editor.render(width),
+          this.#notice || paint.dim("enter sends · esc cancels"),
+        ]
       : [this.#notice || plain(this.#picking?.progress() ?? ""), keys];
     const middle = this.#detail(Math.max(0, height - top.length - bottom.length), width);
     return [...top, ...middle, ...bottom].map((line) => fit(line, width));
@@ -62,7 +69,8 @@ export class QueueView implements Component {
 
   #detail(height: number, width: number): string[] {
     const shown = this.#shown;
-    if (shown && shown.width !== width) Object.assign(shown, { width, lines: detailLines(shown.item, shown.excerpt, width) });
+    if (shown && shown.width !== width)
+      Object.assign(shown, { width, lines: detailLines(shown.item, shown.excerpt, width) });
     const all = shown?.lines ?? [];
     this.#scroll = Math.max(0, Math.min(this.#scroll, all.length - height));
     const lines = all.slice(this.#scroll, this.#scroll + height);
