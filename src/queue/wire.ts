@@ -6,12 +6,17 @@ import { Listing } from "../../actors/queue/listing.ts";
 import type { Surroundings } from "../../actors/queue/ports.ts";
 import { RestingItems } from "../../actors/queue/resting.ts";
 import type { Actor } from "../../actors/runtime/actor.ts";
+import { claimChart, claimGroup } from "../../machines/claims/claim.ts";
+import { itemChart } from "../../machines/queue/chart.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { wireAuto } from "../auto/wire.ts";
+import { tokenVariable } from "../protocol/environment.ts";
 import { queueHandlers } from "../server/commands/queue.ts";
 import type { Net } from "../server/net.ts";
+import { outsiderId } from "../server/reception.ts";
 import { entryWords } from "../transcript/entry-words.ts";
 import { readTranscriptPage } from "../transcript/read-page.ts";
+import { Notifier } from "./notifier.ts";
 import type { Queue } from "./parts.ts";
 
 export interface QueueParts extends Queue {
@@ -29,10 +34,35 @@ async function excerpt({ about }: Actor): Promise<string> {
   return entries.map(entryWords).filter(Boolean).join("\n").slice(-excerptLength).toWellFormed();
 }
 
+function waitingOn({ core }: Net, { id }: Actor): number {
+  const claims = core.runtime.actors.living(claimChart, claimGroup.waiting);
+  return new Set(claims.flatMap(({ context }) => (context.waitsFor.includes(id) ? context.holder : []))).size;
+}
+
+function notifyOfItems(net: Net, { items, listing }: Queue, { hasFocus }: Surroundings): void {
+  const { runtime, environments } = net.core;
+  const notifier = new Notifier({
+    settings: net.config.queue,
+    log: runtime.log,
+    hasFocus,
+    listed: (id) =>
+      [items.get(id)].filter(({ active }) => active.has("open.place.listed")).map((item) => listing.view(item))[0],
+    // Never the page's own address, which holds the boss's token.
+    linkTo: ({ id }) => (net.page.phones.origin ? `${net.page.phones.origin}/#/queue/${id}` : ""),
+    environment: ({ workspace }) => ({
+      ...environments.of(workspace ?? ""),
+      [tokenVariable]: net.tokens.issue(outsiderId),
+    }),
+  });
+  runtime.onEffect(itemChart, "boss.notify", (_, { id, context }) => {
+    runtime.transaction.afterCommit(() => notifier.notify(id, context.kind));
+  });
+}
+
 export function wireQueue(net: Net): QueueParts {
   const { core, config } = net;
   const { runtime, presence } = core;
-  const around: Surroundings = { hasFocus: async () => false, waitingOn: () => 0 };
+  const around: Surroundings = { hasFocus: async () => false, waitingOn: (actor) => waitingOn(net, actor) };
   const items = new Items(runtime);
   const queue: Queue = {
     items,
@@ -42,6 +72,7 @@ export function wireQueue(net: Net): QueueParts {
   };
   presence.onLink((id, connected) => connected && queue.asks.expectCallers(resentWithinMs, id));
   wireAuto(net, queue);
+  notifyOfItems(net, queue, around);
   const focus = async ({ about }: Actor): Promise<void> => {
     throw new Refusal("no-pane", `${about.name} has no pane.`);
   };
