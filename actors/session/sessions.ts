@@ -3,7 +3,7 @@ import { Refusal } from "../../machines/refusal.ts";
 import { dutyOf, integratorKey, mainKey, sessionChart, sessionKey } from "../../machines/session/chart.ts";
 import { sessionPrompts } from "../../machines/session/prompts.ts";
 import type { Todo } from "../../machines/session/todos.ts";
-import type { Binding, Duty, Rivals, SessionContext, SessionEvent } from "../../machines/session/types.ts";
+import type { Binding, Duty, Rivals, Seat, SessionContext, SessionEvent } from "../../machines/session/types.ts";
 import type { SubagentKind } from "../../machines/subagent/kind.ts";
 import type { Core } from "../core.ts";
 import type { Actor } from "../runtime/actor.ts";
@@ -20,6 +20,14 @@ export interface Arrival extends Omit<Binding, "tab"> {
   program: SessionContext["program"];
   /** Started by `/new`, so the plan of the conversation before it no longer holds. */
   newConversation: boolean;
+  /** The session that it was started to bring back. One that never had a turn returns with a new session id. */
+  resumes?: string | null;
+}
+
+/** While its host is silent, a process is taken to be where it was last seen. */
+function seatOf(known: Session | undefined, { process, pane }: Pick<Binding, "process" | "pane">): Seat | undefined {
+  if (!known || pane?.terminal !== null || known.context.process?.pid !== process?.pid) return undefined;
+  return { workspace: known.context.workspace, tab: known.context.tab, pane: known.context.pane };
 }
 
 function profileOf(session: Session): Profile {
@@ -61,15 +69,15 @@ export class Sessions {
   }
 
   /** Reload and resume find the actor by its session id; `/new` and fork find it by its process. */
-  join({ name, program, newConversation, ...place }: Arrival): Session {
+  join({ name, program, newConversation, resumes, ...place }: Arrival): Session {
     const { runtime } = this.#core;
     const bySession = this.#holder(sessionKey(place.sessionId));
     const byProcess = place.process && !place.sharesProcess ? this.#holder(processKey(place.process)) : undefined;
     if (bySession) this.#refuseSecondProcess(bySession, place);
     if (bySession && byProcess && bySession.id !== byProcess.id) this.ask(byProcess.id, { type: "switched" });
-    const known = bySession ?? byProcess;
+    const known = bySession ?? byProcess ?? runtime.actors.of(sessionChart, resumes);
     const id = known?.id ?? newId("s");
-    const binding: Binding = { ...place, tab: place.tab ?? id };
+    const binding: Binding = { ...place, tab: place.tab ?? id, ...seatOf(known, place) };
     if (!known) return runtime.create(sessionChart, id, { ...binding, id, program, name: this.#freeName(name, id) });
     const facts = this.#rivals(id, binding);
     return this.ask(id, { type: "connected", binding, newConversation: newConversation && !bySession, facts });
@@ -77,6 +85,14 @@ export class Sessions {
 
   ask(id: string, event: SessionEvent): Session {
     return this.#core.runtime.ask(sessionChart, id, event);
+  }
+
+  /** Its pane has moved. In a tab that has a main, it is a member. */
+  move(session: Session, seat: Seat): void {
+    const facts = this.#rivals(session.id, { ...session.context, ...seat });
+    this.#core.runtime.tell(sessionChart, session.id, { type: "moved", ...seat, facts });
+    if (facts.tabMain && dutyOf(session))
+      this.#core.mail.notify(session.id, `Your pane moved to the tab of ${facts.tabMain}. You are a member now.`);
   }
 
   /** Only the boss displaces a living main. */
@@ -95,8 +111,12 @@ export class Sessions {
     return this.ask(id, { type: "duty", duty, reason, facts: this.#rivals(id, context) });
   }
 
-  rename({ id }: Session, name: string): Session {
+  /** The name `integ <project>` also makes it the project's integrator. */
+  rename(session: Session, name: string): Session {
+    const { id } = session;
     const taken = this.#core.runtime.actors.group(groupOf.name(name)).some((other) => other.id !== id);
+    if (!taken && /^integ\s+\S/i.test(name) && dutyOf(session) !== "integrator")
+      this.setDuty(this.promote(session, "tool"), "integrator", `named ${name}`);
     return this.ask(id, { type: "rename", name, facts: { taken } });
   }
 
@@ -123,12 +143,12 @@ export class Sessions {
     return this.#holder(key);
   }
 
-  #rivals(id: string, { tab, workspace }: Binding): Rivals {
+  #rivals(id: string, { tab, project }: Binding): Rivals {
     const rival = (key: string): string | null => {
       const holder = this.#living(key);
       return holder && holder.id !== id ? holder.context.name : null;
     };
-    return { tabMain: rival(mainKey(tab)), integrator: rival(integratorKey(workspace)) };
+    return { tabMain: rival(mainKey(tab)), integrator: rival(integratorKey(project)) };
   }
 
   #refuseSecondProcess({ id, context }: Session, { process }: Pick<Binding, "process">): void {

@@ -5,6 +5,7 @@ import { toolsOfKind } from "../../machines/subagent/kind.ts";
 import { resultText, resumeText, subagentPrompt } from "../../machines/subagent/texts.ts";
 import type { SubagentContext, SubagentInput } from "../../machines/subagent/types.ts";
 import type { Core, Subject } from "../core.ts";
+import type { PaneWorks } from "../hosts/ports.ts";
 import { senderOf } from "../mail/mail.ts";
 import type { Actor } from "../runtime/actor.ts";
 import type { Collection } from "../runtime/ports.ts";
@@ -28,6 +29,7 @@ export class Subagents implements Subject {
   /** Each child's role as it was at dispatch, so that a resumed child keeps its prompt and tools. */
   readonly #roles: Collection<Pick<Role, "prompt" | "tools">>;
   readonly #outputs: Collection<string>;
+  #panes: PaneWorks | undefined;
 
   constructor(core: Core, worktrees: Worktrees, { children }: { children: number }) {
     const { runtime, presence, mail } = core;
@@ -35,7 +37,7 @@ export class Subagents implements Subject {
     this.#limit = children;
     this.#roles = runtime.collection("subagent-role");
     this.#outputs = runtime.collection("subagent-output");
-    runSubagentJobs(core, worktrees, this.#outputs);
+    runSubagentJobs(core, worktrees, () => this.#panes, this.#outputs);
 
     presence.register(subagentChart, {
       arrived: ({ id }, launched) => runtime.ask(subagentChart, id, { type: "connected", ...launched }),
@@ -58,9 +60,24 @@ export class Subagents implements Subject {
     runtime.onEffect(subagentChart, "result.send", (_, child) => this.#sendResult(child));
     runtime.onEffect(subagentChart, "task.continue", (_, { id }) => mail.notify(id, resumeText, { wakes: true }));
     runtime.onEffect(sessionChart, "children.interrupt", (_, { id }) => this.#interrupt(this.childrenOf(id), "quit"));
-    runtime.onStep(subagentChart, ({ before, actor }) => {
-      if (before?.ended !== actor.ended) this.#childrenChanged(actor.context.parent);
+    runtime.onAnyStep(({ before, actor: { about, ended } }) => {
+      const hasChanged = before?.ended !== ended || before.about.parent !== about.parent;
+      if (about.position === "subagent" && about.parent && hasChanged) this.#childrenChanged(about.parent);
     });
+    runtime.onStep(sessionChart, ({ before, actor: { id, context } }) => {
+      const { workspace, tab } = context;
+      if (!before || (before.context.workspace === workspace && before.context.tab === tab)) return;
+      for (const child of this.#withGuests(id)) runtime.tellAny(child.id, { type: "moved", workspace, tab });
+    });
+    mail.onChange(({ kind, state, from }) => {
+      const child = kind === "result" && state !== "queued" && runtime.actors.of(subagentChart, from.id);
+      if (child) runtime.tell(subagentChart, child.id, { type: "delivered" });
+    });
+  }
+
+  /** Without this, every child is headless. */
+  usePanes(panes: PaneWorks): void {
+    this.#panes = panes;
   }
 
   childrenOf(parent: string): Subagent[] {
@@ -117,11 +134,16 @@ export class Subagents implements Subject {
     for (const { id } of children) this.#core.runtime.tell(subagentChart, id, { type: "interrupt", by });
   }
 
+  /** Its own children, and those that another package started for it. */
+  #withGuests(parent: string): Actor[] {
+    return this.#core.runtime.actors.group(groupOf.parent(parent)).filter(({ about }) => about.position === "subagent");
+  }
+
   #childrenChanged(parent: string): void {
     const { runtime } = this.#core;
     const children = this.childrenOf(parent);
     const queued = children.filter(({ active }) => active.has("queued"));
-    runtime.tell(sessionChart, parent, { type: "children", count: children.length });
+    runtime.tell(sessionChart, parent, { type: "children", count: this.#withGuests(parent).length });
     // Asked and not told, so that a second child which ends in the same step sees this one as running.
     const [next] = queued;
     if (!next || next.supervision) return;

@@ -16,7 +16,7 @@ export type SessionState = ChartState<SessionContext>;
 
 export const sessionKey = (sessionId: string): string => `session:${sessionId}`;
 export const mainKey = (tab: string): string => `main:${tab}`;
-export const integratorKey = (workspace: string): string => `integrator:${workspace}`;
+export const integratorKey = (project: string): string => `integrator:${project}`;
 
 const dutyPaths = duties.map((duty) => [duty, `role.main.${duty}`] as const);
 
@@ -66,12 +66,12 @@ export const sessionChart: Chart<SessionContext, SessionEvent, SessionEffect, Se
     return { position, kind: duty, name, workspace, tab, parent: null, task, process, transcript, attention: null };
   },
   keys(state) {
-    const { sessionId, process, sharesProcess, tab, workspace } = state.context;
+    const { sessionId, process, sharesProcess, tab, project } = state.context;
     const keys = [sessionKey(sessionId)];
     if (process && !sharesProcess) keys.push(processKey(process));
     const duty = state.tags.has("ended") ? null : dutyOf(state);
     if (duty) keys.push(mainKey(tab));
-    if (duty === "integrator") keys.push(integratorKey(workspace));
+    if (duty === "integrator") keys.push(integratorKey(project));
     return keys;
   },
 };

@@ -15,6 +15,7 @@ const sessionSetup = setup({
     nameIsFree: ({ event }) => event.type === "rename" && !event.facts.taken,
     isOwnProcess: ({ context, event }) => event.type === "died" && event.pid === context.process?.pid,
     isNewConversation: ({ event }) => event.type === "connected" && event.newConversation,
+    isStash: ({ event }) => event.type === "close" && event.stash,
 
     showsDialog: ({ event }) => event.type === "report" && event.dialog !== null,
     isWorking: ({ event }) => event.type === "report" && event.activity === "working",
@@ -47,6 +48,10 @@ const sessionSetup = setup({
     bind: assign(({ event }) => {
       assertEvent(event, "connected");
       return event.binding;
+    }),
+    follow: assign(({ event }) => {
+      assertEvent(event, "moved");
+      return { workspace: event.workspace, tab: event.tab, pane: event.pane };
     }),
     forgetProcess: assign({ process: null, dialog: null }),
     rename: assign(({ event }) => {
@@ -99,6 +104,7 @@ const role = sessionSetup.createStateConfig({
         leave: "member",
         // Its tab found another main while it was gone, or it came back in another tab.
         connected: { guard: "tabHasMain", target: "member" },
+        moved: { guard: "tabHasMain", target: "member" },
         duty: [
           { guard: "integratorIsTaken", actions: refuse("project-has-integrator") },
           { guard: "wantsIntegrator", target: ".integrator", actions: "noteDuty" },
@@ -143,6 +149,7 @@ const activity = sessionSetup.createStateConfig({
         result: {},
         died: { guard: "isOwnProcess", target: "ended" },
         quit: "ended",
+        close: "ended",
         switched: "ended",
         leave: "ended",
       },
@@ -179,6 +186,8 @@ const connection = sessionSetup.createStateConfig({
         connected: { target: ".online", actions: "bind" },
         died: { guard: "isOwnProcess", target: "gone.died" },
         quit: { target: "gone.quit", actions: "interruptChildren" },
+        moved: { actions: "follow" },
+        close: [{ guard: "isStash", target: "gone.stashed" }, { target: "gone.closed" }],
         switched: "gone.quit",
         leave: "left",
       },
@@ -191,7 +200,12 @@ const connection = sessionSetup.createStateConfig({
       initial: "quit",
       entry: "forgetProcess",
       on: { connected: { target: "linked", actions: "bind" } },
-      states: { quit: {}, died: { description: "Its subagents work on." } },
+      states: {
+        quit: {},
+        died: { description: "Its subagents work on, and sb restore brings it back." },
+        closed: {},
+        stashed: { description: "sb pop brings it back." },
+      },
     },
     left: {
       description: "Stays out of the net until it joins again.",

@@ -1,18 +1,25 @@
 import type { PresenceEvent, Report } from "../agent.ts";
 import type { ProcessId, RuntimeEffect } from "../chart.ts";
+import type { PaneRef } from "../hosts/pane.ts";
 import type { SubagentKind } from "../subagent/kind.ts";
 import type { Plan, Todo, TodoChange } from "./todos.ts";
 
 export const duties = ["coordinator", "integrator", "standing"] as const;
 export type Duty = (typeof duties)[number];
 
+export interface Seat {
+  workspace: string;
+  tab: string;
+  pane: PaneRef | null;
+}
+
 /** Where a session runs and what it is bound to. Every connection states it afresh. */
-export interface Binding {
+export interface Binding extends Seat {
   sessionId: string;
   transcript: string | null;
   cwd: string;
-  workspace: string;
-  tab: string;
+  /** The main checkout of its repository, else its folder. */
+  project: string;
   process: ProcessId | null;
   /** Other sessions live in the same process, so the process does not identify this one. */
   sharesProcess: boolean;
@@ -40,6 +47,8 @@ export interface Rivals {
 export type SessionEvent =
   | PresenceEvent
   | { type: "connected"; binding: Binding; newConversation: boolean; facts: Rivals }
+  | ({ type: "moved"; facts: Rivals } & Seat)
+  | { type: "close"; stash: boolean }
   | { type: "quit" | "leave" | "join" | "switched" | "displaced" | "demote" | "interrupt" }
   | ({ type: "report" } & Report)
   | { type: "promote"; by: "tool" | "dispatch" | "boss" | "tower"; facts: Rivals }

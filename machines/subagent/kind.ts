@@ -19,5 +19,6 @@ const readOnlyTools = ["read", "grep", "find", "ls"];
 
 /** A shell can edit, so a scout or planner has none, whatever its role file lists. */
 export function toolsOfKind(kind: SubagentKind, listed: readonly string[] | null): readonly string[] | null {
+  if (kind === "watchdog") return [...readOnlyTools, "net_watch"];
   return kind === "scout" || kind === "planner" ? readOnlyTools : listed;
 }

@@ -36,6 +36,9 @@ export const subagentMachine = setup({
     runFailed: ({ event }) => event.type === "report" && event.activity === "failed",
     wasInterrupted: ({ event }) => event.type === "report" && event.activity === "interrupted",
     collectingFailed: ({ event }) => event.type === "job.failed" && event.job === "work.collect",
+    isFirstCutOff: ({ context, event }) =>
+      event.type === "collected" && event.cutOff === true && context.outcome === "died" && !context.revived,
+    hasPane: ({ context }) => context.pane !== null,
     outcomeIsDone: ({ context }) => context.outcome === "done",
     outcomeIsFailed: ({ context }) => context.outcome === "failed",
     outcomeIsDied: ({ context }) => context.outcome === "died",
@@ -47,6 +50,13 @@ export const subagentMachine = setup({
     startPi: emit({ type: "pi.start" }),
     collectWork: emit({ type: "work.collect" }),
     sendResult: emit({ type: "result.send" }),
+    closePane: emit(({ context }) => ({ type: "pane.close" as const, pane: context.pane })),
+    forgetPane: assign({ pane: null }),
+    noteRevival: assign(({ event }) => ({ revived: event.type === "collected", process: null })),
+    follow: assign(({ event }) => {
+      assertEvent(event, ["seated", "moved"]);
+      return event.type === "seated" ? { pane: event.pane } : { workspace: event.workspace, tab: event.tab };
+    }),
     armStartTimer: emit({ type: "timer.set", name: "start", ms: startTimeoutMs, event: { type: "startTimedOut" } }),
     clearStartTimer: emit({ type: "timer.clear", name: "start" }),
     beginRun: assign({ run: ({ context }) => context.run + 1, outcome: null, reason: null }),
@@ -59,11 +69,22 @@ export const subagentMachine = setup({
   },
 }).createMachine({
   id: "subagent",
-  context: ({ input }) => ({ ...input, run: 0, process: null, outcome: null, reason: null, work: null }),
+  context: ({ input }) => ({
+    ...input,
+    run: 0,
+    process: null,
+    pane: null,
+    revived: false,
+    outcome: null,
+    reason: null,
+    work: null,
+  }),
   initial: "queued",
   on: {
     connected: { actions: refuse("stale-process") },
     resume: { actions: refuse("not-ended") },
+    seated: { actions: "follow" },
+    moved: { actions: "follow" },
   },
   states: {
     queued: {
@@ -129,6 +150,11 @@ export const subagentMachine = setup({
       entry: "collectWork",
       on: {
         collected: [
+          {
+            guard: "isFirstCutOff",
+            target: "launched",
+            actions: ["noteRevival", "closePane", "forgetPane", "continueTask"],
+          },
           { guard: "outcomeIsDone", target: "ended.done" },
           { guard: "outcomeIsFailed", target: "ended.failed" },
           { guard: "outcomeIsDied", target: "ended.died" },
@@ -141,7 +167,11 @@ export const subagentMachine = setup({
       tags: "ended",
       initial: "done",
       entry: ["noteWork", "sendResult"],
-      on: { resume: { target: "queued", actions: "continueTask" }, interrupt: { actions: refuse("already-ended") } },
+      on: {
+        delivered: { guard: "hasPane", actions: ["closePane", "forgetPane"] },
+        resume: { target: "queued", actions: ["noteRevival", "closePane", "forgetPane", "continueTask"] },
+        interrupt: { actions: refuse("already-ended") },
+      },
       states: { done: {}, failed: {}, died: {}, interrupted: {} },
     },
   },

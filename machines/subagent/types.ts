@@ -1,5 +1,6 @@
 import type { PresenceEvent, Report } from "../agent.ts";
 import type { JobFailed, ProcessId, RuntimeEffect } from "../chart.ts";
+import type { PaneRef } from "../hosts/pane.ts";
 import type { SubagentKind } from "./kind.ts";
 
 export interface Worktree {
@@ -42,6 +43,9 @@ export interface SubagentContext extends SubagentInput {
   /** Counts its processes, so that a late word from an earlier one is ignored. */
   run: number;
   process: ProcessId | null;
+  pane: PaneRef | null;
+  /** It was cut off, and has had the one resume that it gets unasked. */
+  revived: boolean;
   outcome: Outcome | null;
   reason: string | null;
   work: WorkState | null;
@@ -57,7 +61,11 @@ export type SubagentEvent =
   | { type: "startTimedOut" }
   | ({ type: "report"; facts: { unread: boolean } } & Report)
   | { type: "interrupt"; by?: "launcher" | "quit" | "stop" }
-  | { type: "collected"; work: WorkState | null }
+  | { type: "seated"; pane: PaneRef }
+  | { type: "moved"; workspace: string; tab: string }
+  /** `cutOff`: its launcher or its host went with it. */
+  | { type: "collected"; work: WorkState | null; cutOff?: boolean }
+  | { type: "delivered" }
   | { type: "resume" };
 
 export type SubagentEffect =
@@ -66,4 +74,5 @@ export type SubagentEffect =
   | { type: "task.continue" }
   | { type: "pi.start" }
   | { type: "work.collect" }
+  | { type: "pane.close"; pane: PaneRef | null }
   | { type: "result.send" };

@@ -1,8 +1,67 @@
 import type { Subject } from "../../actors/core.ts";
+import { Absentees } from "../../actors/hosts/absentees.ts";
+import { Closings } from "../../actors/hosts/closings.ts";
+import { Guests } from "../../actors/hosts/guests.ts";
+import { Openings, type Request } from "../../actors/hosts/openings.ts";
+import { rehomeOrphanedResults } from "../../actors/hosts/orphans.ts";
+import { PiFolders } from "../launch/folders.ts";
+import { hostsHandlers } from "../server/commands/hosts.ts";
+import { openingHandlers } from "../server/commands/opening.ts";
+import { stashHandlers } from "../server/commands/stash.ts";
 import type { Net } from "../server/net.ts";
+import { showBadges } from "./badges.ts";
+import { Follower } from "./follower.ts";
+import { Hosts } from "./hosts.ts";
+import { PaneLauncher } from "./pane-launcher.ts";
+import { Panes } from "./panes.ts";
+import { Placement } from "./placement.ts";
+import { Workspaces } from "./workspaces.ts";
 
-export type HostsParts = Record<string, Subject>;
+interface Services {
+  servers: Hosts;
+  workspaces: Workspaces;
+  placement: Placement;
+  follower: Follower;
+  panes: Panes;
+  paneLauncher: PaneLauncher;
+  openings: Openings;
+  closings: Closings;
+  absentees: Absentees;
+  guests: Guests;
+}
 
-export function wireHosts(_net: Net): HostsParts {
-  return {};
+export type HostsParts = { [Name in keyof Services]: Services[Name] & Subject };
+
+export function wireHosts(net: Net): HostsParts {
+  const { core, config, sessions, piCommand, paths } = net;
+  const { runtime, mail } = core;
+  const servers = new Hosts();
+  const workspaces = new Workspaces(runtime.collection("workspace"));
+  const placement = new Placement(servers, workspaces, runtime.actors);
+  const follower = new Follower(core, { hosts: servers, workspaces, placement, sessions });
+  const panes = new Panes(core, servers);
+  const folders = new PiFolders(paths.agent, runtime.collection("trusted-folder"));
+  const paneLauncher = new PaneLauncher(core, {
+    ...{ hosts: servers, workspaces, panes, folders, piCommand },
+    agentFolder: paths.agent,
+    subagentPanes: config.subagentPanes,
+  });
+
+  function handOver(session: string, request: Request): void {
+    if ("run" in request) net.tower.exchange.handOver(request.run, session, request.text, request);
+    else mail.post({ ...request, to: session, kind: "task", wakes: true });
+  }
+
+  const openings = new Openings(core, { sessions, panes: paneLauncher, folders, handOver, settings: config });
+  const closings = new Closings(core, openings, paneLauncher);
+  const absentees = new Absentees(core, openings);
+  net.subagents.usePanes(paneLauncher);
+  rehomeOrphanedResults(core, {
+    waitMs: config.orphanWaitMinutes * 60_000,
+    towerOf: (workspace) => net.tower.towers.open(workspace).id,
+  });
+  if (config.sidebar) showBadges(runtime, servers, follower);
+  net.dispatcher.handle({ ...hostsHandlers(net), ...openingHandlers(net), ...stashHandlers(net) });
+  const guests = new Guests(core);
+  return { servers, workspaces, placement, follower, panes, paneLauncher, openings, closings, absentees, guests };
 }

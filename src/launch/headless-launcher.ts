@@ -8,6 +8,7 @@ import { reasonOf } from "../../machines/refusal.ts";
 import { identify } from "../procs/processes.ts";
 import { linesBackwards } from "../transcript/lines-backwards.ts";
 import { lastWords } from "../transcript/read-page.ts";
+import { checkFolder } from "./check-folder.ts";
 import type { PiCommand } from "./pi-command.ts";
 
 const errorLines = 20;
@@ -28,7 +29,7 @@ export class HeadlessLauncher implements Launcher {
   }
 
   async start(launch: Launch, onExit: () => void): Promise<ProcessId> {
-    if (!existsSync(launch.cwd)) throw new Error(`the folder ${launch.cwd} does not exist`);
+    await checkFolder(launch.cwd);
     const { argv, env } = this.#command.of(launch);
     const [program = "pi", ...args] = argv;
     mkdirSync(dirname(this.#errorFile(launch.actor)), { recursive: true, mode: 0o700 });

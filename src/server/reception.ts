@@ -3,14 +3,18 @@ import type { z } from "zod";
 import { senderOf } from "../../actors/mail/mail.ts";
 import type { Actor } from "../../actors/runtime/actor.ts";
 import { processKey } from "../../machines/agent.ts";
+import type { ProcessId } from "../../machines/chart.ts";
+import { openingChart } from "../../machines/hosts/opening.ts";
+import { plainName } from "../../machines/hosts/plain-name.ts";
 import { theBoss, theNet } from "../../machines/message.ts";
-import { oneLine } from "../../machines/one-line.ts";
 import { Refusal } from "../../machines/refusal.ts";
-import { locate, type Place } from "../hosts/locate.ts";
+import { sessionChart } from "../../machines/session/chart.ts";
+import { kindOfRole } from "../../machines/subagent/kind.ts";
+import type { Place } from "../hosts/placement.ts";
 import { ancestorsOf, identify } from "../procs/processes.ts";
 import { helloInput } from "../protocol/commands/agent.ts";
 import { tokenVariable, withoutIdentity } from "../protocol/environment.ts";
-import { describeIssues, nameField } from "../protocol/fields.ts";
+import { describeIssues } from "../protocol/fields.ts";
 import type { Peer } from "./connection.ts";
 import type { Caller } from "./handler.ts";
 import type { Net } from "./net.ts";
@@ -36,27 +40,32 @@ export class Reception {
     const parsed = helloInput.safeParse(input);
     if (!parsed.success) throw new Refusal("usage", describeIssues(parsed.error));
     const hello = parsed.data;
-    const place = await locate(hello.cwd, hello.env);
-    if (hello.agent) return this.#admit(hello, hello.agent, place);
+    const { placement } = this.#net.hosts;
+    if (hello.agent) return this.#admit(hello, hello.agent, await placement.locate(hello));
     const principal = this.#principalOf(hello);
-    if (principal === null) this.#net.core.environments.remember(place.workspace, withoutIdentity(hello.env));
-    return { caller: () => this.#caller(hello, place, principal, principal === null) };
+    // An agent's workspace is its actor's, so its calls need not wait for a host.
+    const place = await placement.locate(principal === null ? hello : { ...hello, env: {} });
+    const workspace = placement.workspaceMeant(place);
+    if (principal === null) this.#net.core.environments.remember(workspace, withoutIdentity(hello.env));
+    return { caller: () => this.#caller(hello, workspace, principal, principal === null) };
   }
 
   async #admit(hello: Hello, agent: AgentHello, place: Place): Promise<Peer> {
     const { runtime, presence, environments } = this.#net.core;
-    const { id } = runtime.transaction.atomically(() =>
-      agent.launch ? this.#admitLaunched(hello, agent.launch) : this.#admitSession(hello, agent, place),
-    );
+    const process = identify(hello.pid);
+    if (!process)
+      throw new Refusal("unknown-process", `the server cannot see process ${hello.pid}. Is it in a container?`);
+    const { id, about, chart } = runtime.transaction.atomically(() => this.#actorOf(hello, agent, place, process));
     await runtime.transaction.committed();
-    if (!agent.launch) {
-      const environment = withoutIdentity(hello.env);
-      for (const owner of [id, place.workspace]) environments.remember(owner, environment);
+    if (chart === sessionChart) {
+      // What the net gave an opened session is no news of the user's environment.
+      const owners = agent.launch ? [id] : [id, about.workspace ?? place.workspace];
+      for (const owner of owners) environments.remember(owner, withoutIdentity(hello.env));
     }
-    // A pi that an agent or the net started has no human at its keyboard.
-    const isTypedByBoss = (): boolean => !agent.launch && this.#principalOf(hello) === null;
+    // A pi that an agent started, or the net did without a pane, has no human at its keyboard.
+    const isTypedByBoss = (): boolean => (!agent.launch || place.pane !== null) && this.#principalOf(hello) === null;
     return {
-      caller: (asBoss) => this.#caller(hello, place, id, asBoss && isTypedByBoss()),
+      caller: (asBoss) => this.#caller(hello, place.workspace, id, asBoss && isTypedByBoss()),
       closed: (link) => presence.detach(id, link),
       welcome: (link) => {
         const profile = presence.attach(runtime.actors.get(id) as Actor, link);
@@ -65,34 +74,35 @@ export class Reception {
     };
   }
 
-  #admitSession({ pid, cwd }: Hello, agent: AgentHello, place: Place): Actor {
-    const { program, sessionId, transcript, newConversation, sharesProcess, command } = agent;
-    const process = identify(pid);
-    if (!process) throw new Refusal("unknown-process", `the server cannot see process ${pid}. Is it in a container?`);
-    if (command) this.#net.piCommand.remember(command);
-    const wanted = oneLine(agent.name || basename(cwd), 48).replaceAll(/[[\]]/g, "");
-    const name = nameField.safeParse(wanted).data ?? program;
-    return this.#net.sessions.join({
-      ...place,
-      program,
-      sessionId,
-      transcript,
-      newConversation,
-      sharesProcess,
-      cwd,
-      process,
-      name,
-    });
+  #actorOf({ cwd, env }: Hello, agent: AgentHello, place: Place, process: ProcessId): Actor {
+    const { core, hosts, sessions, piCommand, tokens } = this.#net;
+    const { program, sessionId, transcript, newConversation, sharesProcess, command, launch } = agent;
+    const name = plainName(agent.name || basename(cwd), program);
+    const arrival = { ...place, program, sessionId, transcript, newConversation, sharesProcess, cwd, process, name };
+    if (!launch && transcript && env.PI_SUBAGENT_ID && env.PI_SUBAGENT_SESSION === transcript) {
+      const own = {
+        name: plainName(env.PI_SUBAGENT_NAME ?? "", name),
+        kind: kindOfRole(env.PI_SUBAGENT_AGENT ?? null),
+      };
+      const facts = { ...own, parent: null, workspace: place.workspace, tab: place.tab };
+      return this.#seated(hosts.guests.connected(transcript, process, facts), place);
+    }
+    if (!launch) {
+      if (command) piCommand.remember(command);
+      return sessions.join(arrival);
+    }
+    const [run, token = ""] = launch.split(":");
+    const actor = core.runtime.actors.get(tokens.read(token) ?? "");
+    const opening = core.runtime.actors.of(openingChart, actor?.id);
+    if (opening) return hosts.openings.admit(opening, arrival);
+    const kind = actor && core.presence.kindOf(actor);
+    if (!actor || !kind?.arrived) throw new Refusal("stale-process", "this net did not start this process.");
+    kind.arrived(actor, { run: Number(run), process });
+    return this.#seated(actor, place);
   }
 
-  #admitLaunched({ pid }: Hello, launch: string): Actor {
-    const [run, token = ""] = launch.split(":");
-    const actor = this.#net.core.runtime.actors.get(this.#net.tokens.read(token) ?? "");
-    const process = identify(pid);
-    const kind = actor && this.#net.core.presence.kindOf(actor);
-    if (!actor || !process || !kind?.arrived)
-      throw new Refusal("stale-process", "this net did not start this process.");
-    kind.arrived(actor, { run: Number(run), process });
+  #seated(actor: Actor, { pane }: Place): Actor {
+    if (pane) this.#net.core.runtime.tellAny(actor.id, { type: "seated", pane });
     return actor;
   }
 
@@ -109,7 +119,7 @@ export class Reception {
     return token ? outsiderId : null;
   }
 
-  #caller({ pid, cwd, env }: Hello, place: Place, principal: Principal, isBoss: boolean): Caller {
+  #caller({ pid, cwd, env }: Hello, workspace: string, principal: Principal, isBoss: boolean): Caller {
     const actor = (principal && this.#net.core.runtime.actors.get(principal)) || null;
     const face = (actor?.about.actsFor && this.#net.core.runtime.actors.get(actor.about.actsFor)) || actor;
     const position = face && !actor?.ended ? face.about.position : null;
@@ -121,7 +131,7 @@ export class Reception {
         : face
           ? { ...senderOf(face), ...(actor?.about.peer && { peer: actor.about.peer }) }
           : { ...theNet, id: outsiderId },
-      workspace: face?.about.workspace ?? place.workspace,
+      workspace: face?.about.workspace ?? workspace,
       cwd,
       pid,
       env,

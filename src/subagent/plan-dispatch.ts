@@ -8,6 +8,7 @@ import { Refusal } from "../../machines/refusal.ts";
 import { kindOfRole } from "../../machines/subagent/kind.ts";
 import { commitOf } from "../git/git.ts";
 import { locateRepository, projectOf } from "../git/locate-repository.ts";
+import { checkFolder } from "../launch/check-folder.ts";
 import type { subagentCommands } from "../protocol/commands/subagent.ts";
 import { expandHome } from "../protocol/paths.ts";
 import { chooseModel } from "./choose-model.ts";
@@ -44,6 +45,7 @@ export async function planDispatch(
   const { name, task, agent, launcher, worktree: wish } = input;
   const id = newId("a");
   const folder = await existingFolder(resolve(launcherCwd, expandHome(input.cwd ?? "")));
+  await checkFolder(folder);
   const role = (agent && (await rolesAt(launcherCwd, sources)).get(agent.toLowerCase())) || null;
   if (role && "problem" in role) throw new Refusal("bad-role", `${role.problem}. Correct it, or use another role.`);
   const kind = kindOfRole(agent || null);

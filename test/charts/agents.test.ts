@@ -22,6 +22,7 @@ test("generated paths reach every state of the session chart, and a session that
       ...plain("promote", "demote", "disconnected", "died", "quit", "leave", "join"),
       ...["integrator", "standing"].map((duty) => ({ type: "duty", duty, facts })),
       { type: "connected", binding: { process }, newConversation: false, facts },
+      ...[true, false].map((stash) => ({ type: "close", stash })),
       { type: "children", count: 1 },
       { type: "todo", change: { action: "create", fields: { subject: "s", metadata: { graph: "fan-out" } } } },
     ],

@@ -1,0 +1,138 @@
+import { closingChart } from "../../machines/hosts/closing.ts";
+import { theNet } from "../../machines/message.ts";
+import { reasonOf } from "../../machines/refusal.ts";
+import { dutyOf, sessionChart } from "../../machines/session/chart.ts";
+import { resumeText } from "../../machines/subagent/texts.ts";
+import type { Core } from "../core.ts";
+import type { Environment } from "../presence/ports.ts";
+import type { Collection } from "../runtime/ports.ts";
+import type { Session } from "../session/sessions.ts";
+import type { Opening, Openings } from "./openings.ts";
+
+interface Absence {
+  session: string;
+  at: number;
+  /** The tower that had opened it, which may close it again. */
+  opener: string | null;
+  sender: string | null;
+  wasWorking: boolean;
+}
+
+export interface Absentee extends Omit<Absence, "session"> {
+  session: Session;
+}
+
+export type Return = { session: Session } & ({ opening: Opening } | { failure: string });
+
+/** Deaths that follow each other this closely had one cause. */
+const sameLossMs = 120_000;
+const deathsKept = 1000;
+/** Each pi takes a core for a moment, and all must join before their deadline. */
+const tabsAtOnce = 4;
+
+/** Sessions that were stashed or lost, and their way back. */
+export class Absentees {
+  readonly #core: Core;
+  readonly #openings: Openings;
+  /** Until they are back. */
+  readonly #stashed: Collection<Absence>;
+  /** Kept after a return, so that the latest loss stays the latest. */
+  readonly #deaths: Collection<Absence>;
+
+  constructor(core: Core, openings: Openings) {
+    const { runtime } = core;
+    this.#core = core;
+    this.#openings = openings;
+    this.#stashed = runtime.collection("stashed-session");
+    this.#deaths = runtime.collection("lost-session");
+    runtime.onStep(sessionChart, ({ before, actor: { id, active, context, ended } }) => {
+      if (!before || before.ended === ended) return;
+      // The process that is being ended may connect once more.
+      if (!ended) return void (this.#isStillEnding(id) || this.#stashed.delete(id));
+      const { opener = null, sender = null } = openings.of(id)?.context ?? {};
+      const absence = {
+        session: id,
+        at: runtime.clock.now(),
+        opener,
+        sender,
+        wasWorking: before.active.has("activity.present.working"),
+      };
+      if (active.has("connection.gone.stashed")) this.#stashed.put(id, absence);
+      if (!active.has("connection.gone.died") || context.program !== "pi" || context.sharesProcess) return;
+      this.#deaths.put(id, absence);
+      this.#deaths.trim(deathsKept);
+    });
+  }
+
+  stashed(): Absentee[] {
+    return this.#absent(this.#stashed.list());
+  }
+
+  /** Those of the latest loss, and those that were lost before it. */
+  lost(): { latest: Absentee[]; earlier: Absentee[] } {
+    const deaths = this.#deaths.list().sort((a, b) => a.at - b.at);
+    const start = deaths.findLastIndex(({ at }, index) => at - (deaths[index - 1]?.at ?? 0) > sameLossMs);
+    const dead = (list: Absence[]): Absentee[] =>
+      this.#absent(list).filter(({ session }) => session.active.has("connection.gone.died"));
+    return { latest: dead(deaths.slice(start)), earlier: dead(deaths.slice(0, Math.max(0, start))) };
+  }
+
+  /** A tab's main goes first, so that it has the tab to itself when it claims its role. */
+  async bringBack(
+    absentees: readonly Absentee[],
+    options: { headless: boolean; environment: Environment },
+  ): Promise<Return[]> {
+    const rank = ({ session }: Absentee): number => (dutyOf(session) ? 0 : 1);
+    const inOrder = absentees.toSorted((a, b) => rank(a) - rank(b) || a.session.createdAt - b.session.createdAt);
+    const tabs = Map.groupBy(inOrder, ({ session }) => session.context.tab).values();
+    const returns: Return[] = [];
+    const work = async (): Promise<void> => {
+      for (const tab of tabs) for (const absentee of tab) returns.push(await this.#reopen(absentee, options));
+    };
+    await Promise.all(Array.from({ length: tabsAtOnce }, work));
+    return returns;
+  }
+
+  async #reopen(
+    { session, opener, sender, wasWorking }: Absentee,
+    { headless, environment }: { headless: boolean; environment: Environment },
+  ): Promise<Return> {
+    const { runtime, environments } = this.#core;
+    const { workspace, tab, pane, name, cwd } = session.context;
+    if (!runtime.actors.get(session.id)?.ended) return { session, failure: "it came back by itself" };
+    try {
+      const { id } = runtime.transaction.atomically(() =>
+        this.#openings.open({
+          ...{
+            workspace,
+            opener,
+            tab,
+            cwd,
+            duty: null,
+            request: wasWorking ? { from: theNet, text: resumeText } : null,
+            resumes: session,
+          },
+          ...(sender && { sender }),
+          label: pane?.tabLabel ?? name,
+          key: `resume:${session.id}`,
+          headless: headless || !pane,
+        }),
+      );
+      environments.remember(id, environment);
+      return { session, opening: await this.#openings.settled(id, new AbortController().signal) };
+    } catch (error) {
+      return { session, failure: reasonOf(error) };
+    }
+  }
+
+  #absent(absences: Absence[]): Absentee[] {
+    return absences.flatMap((absence) => {
+      const session = this.#core.runtime.actors.of(sessionChart, absence.session);
+      return session?.ended ? { ...absence, session } : [];
+    });
+  }
+
+  #isStillEnding(session: string): boolean {
+    return this.#core.runtime.actors.living(closingChart).some(({ context }) => context.session === session);
+  }
+}

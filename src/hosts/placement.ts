@@ -1,0 +1,101 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Environment } from "../../actors/presence/ports.ts";
+import { groupOf, type Registry } from "../../actors/runtime/registry.ts";
+import type { PaneRef } from "../../machines/hosts/pane.ts";
+import { folderOf } from "../../machines/hosts/workspace.ts";
+import { projectOf } from "../git/locate-repository.ts";
+import { ancestorsOf } from "../procs/processes.ts";
+import type { Layout, Pane } from "./host.ts";
+import { type Claim, claimsOf, type Hosts, tabOf } from "./hosts.ts";
+import { terminalUse } from "./terminal-use.ts";
+import type { Workspaces } from "./workspaces.ts";
+
+export interface Place {
+  workspace: string;
+  project: string;
+  /** Null for a session that is alone in its tab. */
+  tab: string | null;
+  pane: PaneRef | null;
+}
+
+export interface Seeker {
+  cwd: string;
+  env: Environment;
+  pid: number;
+}
+
+interface Sighting {
+  host: string;
+  layout: Layout;
+  pane: Pane;
+  /** How many generations lie between the pane's first process and this one. */
+  distance: number;
+}
+
+/** A hello waits no longer for a host. The place is corrected when the host answers. */
+const patienceMs = 1500;
+
+export const refOf = (host: string, { id, terminal, tabLabel }: Pane): PaneRef => ({ host, id, terminal, tabLabel });
+
+/** Finds out where a process runs. It is in a pane only if it descends from that pane's first process. */
+export class Placement {
+  readonly #hosts: Hosts;
+  readonly #workspaces: Workspaces;
+  readonly #actors: Registry;
+
+  constructor(hosts: Hosts, workspaces: Workspaces, actors: Registry) {
+    this.#hosts = hosts;
+    this.#workspaces = workspaces;
+    this.#actors = actors;
+  }
+
+  async locate(seeker: Seeker): Promise<Place> {
+    const { cwd, env, pid } = seeker;
+    const [project, found] = await Promise.all([projectOf(cwd), this.#seek(seeker)]);
+    const tab = env.STRAW_BOSS_TAB ? `${project}#${env.STRAW_BOSS_TAB}` : null;
+    const plain = { workspace: project, project, tab, pane: null };
+    if (!found) return plain;
+    const isAtTerminal = (await terminalUse(pid)) !== "none";
+    if (!("pane" in found))
+      return { ...plain, pane: isAtTerminal ? { ...found, terminal: null, tabLabel: null } : null };
+    const { host, layout, pane } = found;
+    const workspace = this.#workspaces.resolve(host, layout, pane, project);
+    return { workspace, project, tab: tabOf(host, pane.tab), pane: isAtTerminal ? refOf(host, pane) : null };
+  }
+
+  /** From a plain terminal, the boss means a project's agents even if they all sit in one workspace of a host. */
+  workspaceMeant({ workspace, project }: Place): string {
+    const isPeopled = (id: string): boolean => this.#actors.groupSize(groupOf.workspace(id)) > 0;
+    if (workspace !== project || isPeopled(workspace)) return workspace;
+    const [only, other] = this.#workspaces.all().filter(({ id }) => folderOf(id) === project && isPeopled(id));
+    return only && !other ? only.id : workspace;
+  }
+
+  /** The host that a process runs in, whether or not that answers. */
+  async hostOf(seeker: Seeker): Promise<string | null> {
+    return (await this.#seek(seeker))?.host ?? null;
+  }
+
+  /** Null if the process is not in that pane. Throws if the host does not answer. */
+  async sight({ host, id }: Claim, pid: number, layout: Layout): Promise<Sighting | null> {
+    const found = await this.#hosts.at(host).find(id, layout);
+    const pane = layout.panes.find(({ terminal }) => terminal === found?.terminal);
+    const distance = [pid, ...ancestorsOf(pid).map((ancestor) => ancestor.pid)].indexOf(found?.pid ?? 0);
+    return pane && distance >= 0 ? { host, layout, pane, distance } : null;
+  }
+
+  /** The nearest pane, since one host can run inside another. Else a claim whose host is silent. */
+  async #seek({ env, pid }: Seeker): Promise<Sighting | Claim | undefined> {
+    const claims = claimsOf(env);
+    const ask = async (claim: Claim): Promise<Sighting | null | undefined> => {
+      const layout = await this.#hosts.look(claim.host);
+      return layout ? this.sight(claim, pid, layout).catch(() => undefined) : undefined;
+    };
+    for (const { host } of claims) this.#hosts.remember(host, env);
+    const answers = await Promise.all(
+      claims.map((claim) => Promise.race([ask(claim), sleep(patienceMs, undefined, { ref: false })])),
+    );
+    const [nearest] = answers.flatMap((answer) => answer ?? []).sort((a, b) => a.distance - b.distance);
+    return nearest ?? claims.find((_, index) => answers[index] === undefined);
+  }
+}

@@ -1,0 +1,208 @@
+import { hash } from "node:crypto";
+import { realpath } from "node:fs/promises";
+import { basename, resolve } from "node:path";
+import type { z } from "zod";
+import type { Closing } from "../../../actors/hosts/closings.ts";
+import type { Opening, OpenOrder } from "../../../actors/hosts/openings.ts";
+import { findActor } from "../../../actors/presence/directory.ts";
+import { groupOf } from "../../../actors/runtime/registry.ts";
+import type { Session } from "../../../actors/session/sessions.ts";
+import { closingChart } from "../../../machines/hosts/closing.ts";
+import { folderOf, workspaceName } from "../../../machines/hosts/workspace.ts";
+import { theBoss } from "../../../machines/message.ts";
+import { Refusal } from "../../../machines/refusal.ts";
+import { sessionChart } from "../../../machines/session/chart.ts";
+import type { Duty } from "../../../machines/session/types.ts";
+import { projectOf } from "../../git/locate-repository.ts";
+import { findWorkspace } from "../../hosts/find-workspace.ts";
+import { checkFolder } from "../../launch/check-folder.ts";
+import type { Closed, Opened, openingCommands } from "../../protocol/commands/opening.ts";
+import { withoutIdentity } from "../../protocol/environment.ts";
+import { expandHome } from "../../protocol/paths.ts";
+import type { Call, Caller, Handlers } from "../handler.ts";
+import type { Net } from "../net.ts";
+
+type Inputs = { [Name in keyof typeof openingCommands]: z.output<(typeof openingCommands)[Name]["input"]> };
+type Where = Pick<OpenOrder, "workspace" | "tab"> & { cwd: string };
+
+/** A run that crashed gets its events again, perhaps after the main that it opened has been closed. */
+const repeatMs = 3_600_000;
+
+const keyOf = (...parts: unknown[]): string => hash("sha256", JSON.stringify(parts), "base64url");
+
+function openedText({ opening, state, name, workspace, again }: Opened): string {
+  if (state === "asking")
+    return `${name} waits for the boss to say whether its folder is trusted, and opens then. Answer in sb queue, or with: sb actor send ${opening} trust (or distrust, or cancel)`;
+  if (state === "closed") return `This request has had its main, ${name}, which is closed now. Nothing was opened.`;
+  if (again) return `This request is already with ${name}. Nothing more was opened.`;
+  return `${state === "open" ? "Opened" : "Opening"} ${name} in ${workspaceName(workspace)}.`;
+}
+
+export function closedOf({ runtime }: Net["core"], closing: Closing): Closed {
+  const { active, context } = runtime.actors.of(closingChart, closing.id) ?? closing;
+  const { session, name, blockers } = context;
+  return { id: session, name, state: active.has("waiting") ? "waiting" : "closed", blockers };
+}
+
+/** Closes all of a workspace's agents or none, and then the panes that the net opened there for commands. */
+export async function closeWorkspace(
+  net: Net,
+  call: Call<{ workspace?: string | undefined }>,
+  stash: boolean,
+): Promise<Closed[]> {
+  const { closings, paneLauncher } = net.hosts;
+  const workspace = findWorkspace(net, call.input.workspace, call.caller);
+  const actors = net.core.runtime.actors.group(groupOf.workspace(workspace));
+  const begun = closings.closeAll(workspaceName(workspace), actors, { stash });
+  if (begun.length === 0) throw new Refusal("empty", `${workspace} has no member or main. See: sb actor ls`);
+  const closed = call.finish(() => begun.map((closing) => closedOf(net.core, closing)));
+  await closings.settled(begun, call.signal);
+  await paneLauncher.closeCommands(workspace);
+  return closed;
+}
+
+export const namesOf = (list: readonly { name: string }[]): string => list.map(({ name }) => name).join(", ");
+
+export function openingHandlers(net: Net): Handlers<typeof openingCommands> {
+  const { runtime, environments } = net.core;
+  const { actors } = runtime;
+
+  function viewOf({ id, active, about, context }: Opening, again: boolean): Opened {
+    const { session, label, workspace, failure } = context;
+    if (active.has("ended.failed")) throw new Refusal("open-failed", `${label} was not opened: ${failure}`);
+    const state = active.has("ended") ? "closed" : active.has("open") ? "open" : about.attention ? "asking" : "opening";
+    return { opening: id, state, id: session, name: actors.get(session ?? "")?.about.name ?? label, workspace, again };
+  }
+
+  async function open({ finish, signal }: Call<unknown>, order: OpenOrder): Promise<Opened> {
+    const { openings } = net.hosts;
+    const { opening, again } = finish(() => {
+      const earlier = order.key ? openings.withKey(order.key) : undefined;
+      const isRecent =
+        order.opener && earlier?.active.has("ended.closed") && runtime.clock.now() - earlier.since < repeatMs;
+      const made = earlier && isRecent ? earlier : openings.open(order);
+      return viewOf(made, made.id === earlier?.id);
+    });
+    return viewOf(await openings.settled(opening, signal), again);
+  }
+
+  async function folderAt(given: string, { cwd }: Caller): Promise<string> {
+    const folder = resolve(cwd ?? expandHome("~"), expandHome(given));
+    await checkFolder(folder);
+    return realpath(folder);
+  }
+
+  async function whereTo({ input, caller }: Call<Inputs["open.member"]>): Promise<Where> {
+    const given = input.cwd && (await folderAt(input.cwd, caller));
+    if (input.beside) {
+      const { workspace, tab, cwd } = sessionNamed(input.beside, caller).context;
+      return { workspace, tab, cwd: given || cwd };
+    }
+    if (input.workspace || !caller.cwd) {
+      const workspace =
+        given && !input.workspace ? await projectOf(given) : findWorkspace(net, input.workspace, caller);
+      return { workspace, cwd: given || folderOf(workspace) };
+    }
+    if (!given) return { workspace: findWorkspace(net, undefined, caller), cwd: await realpath(caller.cwd) };
+    const { placement } = net.hosts;
+    const place = await placement.locate({ cwd: given, env: caller.env, pid: caller.pid ?? 0 });
+    return { workspace: placement.workspaceMeant(place), cwd: given };
+  }
+
+  function openForBoss(
+    call: Call<Inputs["open.workspace" | "open"]>,
+    where: Where,
+    duty: Duty | null,
+  ): Promise<Opened> {
+    const { request, model, headless, label = basename(where.cwd) } = call.input;
+    if (call.caller.door === "socket") environments.remember(where.workspace, withoutIdentity(call.caller.env));
+    return open(call, {
+      ...{ ...where, opener: null, duty, label, model: model ?? null, headless: headless ?? false },
+      request: request ? { from: theBoss, text: request } : null,
+      ...(request && { key: keyOf(where, label, duty, request) }),
+    });
+  }
+
+  function sessionNamed(who: string, { actor }: Caller): Session {
+    const found = findActor(actors, who, actor);
+    const session = actors.of(sessionChart, found.id);
+    if (session && !session.ended) return session;
+    if (session) throw new Refusal("ended", `${found.about.name} is not in the net any more.`);
+    throw new Refusal("no-session", `${found.about.name} is no member or main. To stop it: sb actor stop ${found.id}`);
+  }
+
+  const openMain = {
+    run: async (call: Call<Inputs["open"]>) => openForBoss(call, await whereTo(call), call.input.duty ?? "coordinator"),
+    text: openedText,
+  };
+
+  return {
+    open: openMain,
+    "open.main": openMain,
+    "open.member": { run: async (call) => openForBoss(call, await whereTo(call), null), text: openedText },
+    "open.workspace": {
+      async run(call) {
+        const { input, caller } = call;
+        const cwd = await folderAt(input.folder, caller);
+        const project = await projectOf(cwd);
+        const seeker = { cwd, env: caller.env, pid: caller.pid ?? 0 };
+        const host = input.headless ? null : await net.hosts.placement.hostOf(seeker);
+        const workspace = host ? net.hosts.workspaces.plan(host, project, input.label) : project;
+        return openForBoss(call, { workspace, cwd }, input.duty ?? "coordinator");
+      },
+      text: openedText,
+    },
+    "open.forTower": {
+      async run(call) {
+        const { input, caller } = call;
+        const { request: text, role } = input;
+        const workspace = findWorkspace(net, undefined, caller);
+        if (role === "train") return { departed: await departCars(net, call, folderOf(workspace)) };
+        const duty = role ?? input.duty ?? "coordinator";
+        if (!text?.trim() && duty !== "integrator")
+          throw new Refusal("usage", "request is missing. Give it word for word.");
+        const sender = input.sender?.trim() || "the tower";
+        const usualLabel = duty === "integrator" ? `integ ${basename(folderOf(workspace))}` : (text ?? "").slice(0, 24);
+        return open(call, {
+          ...{ workspace, duty, opener: caller.sender.id, label: input.label || usualLabel },
+          sender: actors.get(sender)?.about.name.toLowerCase() ?? sender.toLowerCase().replace(/^the /, ""),
+          request: text?.trim() ? { run: caller.actor?.id ?? "", sender, text } : null,
+          key: keyOf(caller.sender.id, text?.trim() || runtime.clock.now()),
+        });
+      },
+      text: (result) => ("departed" in result ? result.departed : openedText(result)),
+    },
+    close: {
+      async run({ input, caller, signal, finish }) {
+        const { closings } = net.hosts;
+        const closing = closings.close(
+          sessionNamed(input.name, caller),
+          caller.role === "boss" ? null : caller.sender.id,
+        );
+        const closed = finish(() => closedOf(net.core, closing));
+        await closings.settled([closing], signal);
+        return closed;
+      },
+      text: ({ name, state, blockers }) =>
+        state === "closed" ? `Closed ${name}.` : `${name} has ${blockers.join(", ")}, and closes when that ends.`,
+    },
+    "close.tab": {
+      async run({ input, caller, signal, finish }) {
+        const { closings } = net.hosts;
+        const { tab, name } = sessionNamed(input.who, caller).context;
+        const begun = closings.closeAll(`the tab of ${name}`, actors.group(groupOf.tab(tab)), { stash: false });
+        const closed = finish(() => begun.map((closing) => closedOf(net.core, closing)));
+        await closings.settled(begun, signal);
+        return closed;
+      },
+      text: (closed) => `Closed ${namesOf(closed)}.`,
+    },
+    "close.workspace": {
+      run: (call) => closeWorkspace(net, call, false),
+      text: (closed) => `Closed ${namesOf(closed)}.`,
+    },
+  };
+}
+async function departCars(_net: Net, _call: Call<unknown>, _folder: string): Promise<string> {
+  throw new Refusal("no-train", "this project has no train. The boss can run: sb train init");
+}

@@ -1,0 +1,124 @@
+import type { Absentee, Return } from "../../../actors/hosts/absentees.ts";
+import { findActor } from "../../../actors/presence/directory.ts";
+import { folderOf, workspaceName } from "../../../machines/hosts/workspace.ts";
+import { Refusal } from "../../../machines/refusal.ts";
+import { chooseWorkspace } from "../../hosts/find-workspace.ts";
+import type { Absent, Returned, stashCommands } from "../../protocol/commands/stash.ts";
+import { withoutIdentity } from "../../protocol/environment.ts";
+import { age } from "../../protocol/glance.ts";
+import type { Call, Handlers } from "../handler.ts";
+import type { Net } from "../net.ts";
+import { table } from "../words.ts";
+import { closeWorkspace, namesOf } from "./opening.ts";
+
+const absentOf = ({ id, about, context, since }: Absentee["session"]): Absent => ({
+  id,
+  name: about.name,
+  role: about.kind ?? "member",
+  workspace: context.workspace,
+  since,
+});
+
+function returnedOf(outcome: Return): Returned {
+  const absent = absentOf(outcome.session);
+  if ("failure" in outcome) return { ...absent, state: "failed", reason: outcome.failure };
+  const { id, active, about, context } = outcome.opening;
+  if (about.attention)
+    return { ...absent, state: "asking", reason: `is its folder trusted? See sb queue, or: sb actor send ${id} trust` };
+  return { ...absent, state: active.has("ended.failed") ? "failed" : "back", reason: context.failure };
+}
+
+const rowOf = ({ name, role, workspace }: Absent): string[] => [name, role, workspaceName(workspace)];
+const returnedTable = (list: Returned[]): string =>
+  table(list.map((one) => [...rowOf(one), one.state, one.reason ?? ""]));
+
+export function stashHandlers(net: Net): Handlers<typeof stashCommands> {
+  async function bringBack(
+    absentees: Absentee[],
+    { input, caller }: Call<{ headless?: boolean | undefined }>,
+  ): Promise<Returned[]> {
+    const options = {
+      headless: input.headless ?? false,
+      environment: caller.door === "socket" ? withoutIdentity(caller.env) : net.core.environments.of(),
+    };
+    const returned = (await net.hosts.absentees.bringBack(absentees, options)).map(returnedOf);
+    if (returned.length > 0 && returned.every(({ state }) => state === "failed"))
+      throw new Refusal(
+        "open-failed",
+        `nothing came back. If its host is gone for good, add --headless.\n${returnedTable(returned)}`,
+      );
+    return returned;
+  }
+
+  /** Herdr resumes the pis that it knows of, and two pis must not share a session file. */
+  async function isLeftToHost({ session: { context } }: Absentee): Promise<boolean> {
+    const layout = context.pane && (await net.hosts.servers.look(context.pane.host));
+    return layout?.panes.some(({ resumes }) => resumes !== null && resumes === context.transcript) ?? false;
+  }
+
+  function lostOnes({ input, caller }: Call<{ who?: string[] | undefined; all?: boolean | undefined }>): Absentee[][] {
+    const { latest, earlier } = net.hosts.absentees.lost();
+    const every = [...earlier, ...latest];
+    if (!input.who) return input.all ? [every, []] : [latest, earlier];
+    const named = input.who.map((who) => {
+      const lost = every.findLast(({ session }) => session.id === who || session.about.name === who);
+      if (lost) return lost;
+      const { name } = findActor(net.core.runtime.actors, who, caller.actor).about;
+      throw new Refusal("not-lost", `${name} is not a session that was lost. See: sb restore --all --dry-run`);
+    });
+    return [[...new Set(named)], []];
+  }
+
+  return {
+    stash: {
+      run: (call) => closeWorkspace(net, call, true),
+      text: (closed) => `Stashed ${namesOf(closed)}. To bring them back: sb pop`,
+    },
+    "stash.list": {
+      run: () => net.hosts.absentees.stashed().map(({ session }) => absentOf(session)),
+      text: (list) => table(list.map((one) => [...rowOf(one), `${age(one.since)} ago`])) || "Nothing is stashed.",
+    },
+    pop: {
+      async run(call) {
+        const { input, caller } = call;
+        const stashed = net.hosts.absentees.stashed();
+        const known = stashed.map(({ session }) => session.context.workspace);
+        const here = caller.workspace ?? "";
+        const workspace = input.workspace
+          ? chooseWorkspace(known, input.workspace, caller)
+          : (known.find((id) => id === here) ??
+            known.findLast((id) => folderOf(id) === folderOf(here)) ??
+            known.at(-1));
+        if (!workspace) throw new Refusal("empty", "nothing is stashed.");
+        const returned = await bringBack(
+          stashed.filter((_, index) => known[index] === workspace),
+          call,
+        );
+        if (!input.headless) await net.hosts.paneLauncher.reopenCommands(workspace);
+        return returned;
+      },
+      text: returnedTable,
+    },
+    restore: {
+      async run(call) {
+        const { dryRun, who } = call.input;
+        const [chosen = [], earlier = []] = lostOnes(call);
+        const isLeft = await Promise.all(chosen.map(async (one) => dryRun || (!who && (await isLeftToHost(one)))));
+        const reason = dryRun ? null : "Herdr resumes it once you attach. If it does not, name it to sb restore";
+        const left = chosen
+          .filter((_, index) => isLeft[index])
+          .map(({ session }): Returned => ({ ...absentOf(session), state: "left", reason }));
+        const returned = await bringBack(
+          chosen.filter((_, index) => !isLeft[index]),
+          call,
+        );
+        return { sessions: [...returned, ...left], earlier: earlier.map(({ session }) => absentOf(session)) };
+      },
+      text: ({ sessions, earlier }) =>
+        [
+          returnedTable(sessions) || "Nothing is missing from the latest loss.",
+          ...(earlier.length > 0 ? [`Lost earlier: ${namesOf(earlier.slice(-20))}. Name them, or add --all.`] : []),
+        ].join("\n"),
+    },
+  };
+}
