@@ -1,24 +1,14 @@
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import {
-  type CliCommand,
-  cliCommands,
-  commandOf,
-  flagsOf,
-  parseCommandLine,
-  splitLine,
-} from "../src/protocol/command-line.ts";
+import type { OutputOf } from "../src/protocol/command.ts";
+import { cliCommands, parseCommandLine, splitLine } from "../src/protocol/command-line.ts";
+import type { Commands } from "../src/protocol/commands/index.ts";
+import { complete } from "../src/protocol/complete.ts";
 import { printable } from "../src/protocol/printable.ts";
 import { Refusal, reasonOf } from "../src/protocol/refusal.ts";
-import { isListening, startServer } from "../src/protocol/start-server.ts";
+import { bringUp } from "../src/protocol/start-server.ts";
+import type { CliCommand } from "../src/protocol/usage.ts";
 import type { Membership } from "./membership.ts";
-
-interface Completion {
-  value: string;
-  label: string;
-  description?: string;
-}
 
 /** Lets a subject run one of its commands differently inside pi. Return undefined to leave it to the usual route. */
 export type BossLineHook = (
@@ -30,11 +20,6 @@ export type BossLineHook = (
 const completionMs = 300;
 const offered = cliCommands.filter(({ cli }) => !cli.ownTerminal);
 
-async function bringUp({ paths }: Membership): Promise<void> {
-  rmSync(paths.stopped, { force: true });
-  if (!(await isListening(paths.socket))) await startServer(import.meta.dirname, paths);
-}
-
 /** A child `sb` would count as this agent, so what needs the boss goes over the session's own connection. */
 async function runLocal(
   membership: Membership,
@@ -45,7 +30,7 @@ async function runLocal(
   if (command.name === "stop") return ask("stop").then(() => "Stopped, until /boss up.");
   if (command.name === "restart") return ask("restart").then(() => "Restarting.");
   if (command.name === "up" || command.name === "gui") {
-    await bringUp(membership);
+    await bringUp(import.meta.dirname, membership.paths);
     return ask(command.name === "up" ? "status" : "gui");
   }
   const args = [join(import.meta.dirname, "sb.cjs"), ...words];
@@ -76,32 +61,6 @@ async function runLine(membership: Membership, line: string, hooks: readonly Bos
   return command.cli.local === "always" ? runLocal(membership, command, words, ask) : ask(command.name);
 }
 
-async function complete(typed: string, membership: Membership | undefined): Promise<Completion[]> {
-  const commands = offered.map(({ cli, help }) => ({ value: cli.words, label: cli.words, description: help }));
-  const words = typed.split(/\s+/);
-  const command = commandOf(words.slice(0, -1));
-  if (!command) return commands;
-  const before = typed.slice(0, typed.length - (words.at(-1) ?? "").length);
-  const slot = command.cli.positional?.[words.length - 1 - command.cli.words.split(" ").length];
-  const signal = AbortSignal.timeout(completionMs);
-  const actors =
-    slot === "who" || slot === "to"
-      ? await membership?.line.client.request("actor.ls", {}, { signal }).catch(() => [])
-      : [];
-  const next = [
-    ...(actors ?? []).map(({ id, name, position }) => ({
-      label: /\s/.test(name) ? id : name,
-      description: `${position} ${name}`,
-    })),
-    ...(command.cli.fields.find(({ name }) => name === slot)?.choices ?? []).map((label) => ({ label })),
-    ...(words.at(-1)?.startsWith("-") ? flagsOf(command) : []).map(({ flag, help }) => ({
-      label: `--${flag}`,
-      description: help,
-    })),
-  ];
-  return [...commands, ...next.map((item) => ({ ...item, value: before + item.label }))];
-}
-
 /** `/boss <words>` is `sb <words>`. Injected messages are custom ones, which pi never runs as commands. */
 export function registerBossCommand(
   pi: ExtensionAPI,
@@ -111,9 +70,10 @@ export function registerBossCommand(
   pi.registerCommand("boss", {
     description: "Lead this tab, or run an sb command (/boss help)",
     async getArgumentCompletions(typed) {
-      const fitting = (await complete(typed, current())).filter(
-        ({ value }) => value.startsWith(typed) && value !== typed,
-      );
+      const signal = AbortSignal.timeout(completionMs);
+      const actors = async (): Promise<OutputOf<Commands["actor.ls"]>> =>
+        (await current()?.line.client.request("actor.ls", {}, { signal })) ?? [];
+      const fitting = (await complete(typed, offered, actors)).filter(({ value }) => value !== typed);
       // With nothing typed, an open list would turn the Enter of a bare /boss into its first item.
       return typed && fitting.length > 0 ? fitting : null;
     },

@@ -158,6 +158,7 @@ export class Membership {
     const { sessionManager, cwd } = this.context;
     return {
       pid: process.pid,
+      package: { version: manifest.version, dist: import.meta.dirname },
       cwd,
       // The token that pi was started with, and not its own, says who started it.
       env: { ...(process.env as Record<string, string>), [tokenVariable]: processFacts.inheritedToken },

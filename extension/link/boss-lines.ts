@@ -1,7 +1,7 @@
-import type { CliCommand } from "../../src/protocol/command-line.ts";
 import { withAnswers } from "../../src/protocol/link-questions.ts";
 import { printable } from "../../src/protocol/printable.ts";
 import { Refusal } from "../../src/protocol/refusal.ts";
+import type { CliCommand } from "../../src/protocol/usage.ts";
 import type { BossLineHook } from "../boss-command.ts";
 import type { Membership } from "../membership.ts";
 

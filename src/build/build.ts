@@ -50,11 +50,21 @@ const module: BuildOptions = {
   banner: { js: `const require = process.getBuiltinModule("module").createRequire(import.meta.url);` },
 };
 
-/** A bundle behind a tiny entry, which turns V8's code cache on for it. */
+/** Runs on any Node, to refuse one that is too old, and turns V8's code cache on for the bundle behind it. */
+const entryScript = (name: string): string => `#!/usr/bin/env node
+var version = process.versions.node.split(".");
+if (version[0] * 1000 + Number(version[1]) < 22019) {
+  console.error("sb: Straw Boss needs Node 22.19 or newer, and this is " + process.version + ".");
+  process.exit(1);
+}
+globalThis.sbDist = __dirname;
+require("node:module").enableCompileCache();
+require("./programs/${name}.cjs");
+`;
+
 async function program(name: string, entry: string, options: BuildOptions = {}): Promise<void> {
   await build({ ...script, ...options, entryPoints: [entry], outfile: join(dist, "programs", `${name}.cjs`) });
-  const start = `globalThis.sbDist = __dirname;\nrequire("node:module").enableCompileCache?.();\nrequire("./programs/${name}.cjs");\n`;
-  await writeFile(join(dist, `${name}.cjs`), `#!/usr/bin/env node\n${start}`);
+  await writeFile(join(dist, `${name}.cjs`), entryScript(name));
   await chmod(join(dist, `${name}.cjs`), 0o755);
 }
 

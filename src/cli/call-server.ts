@@ -1,7 +1,11 @@
 import { Client } from "../protocol/client.ts";
+import type { Hello } from "../protocol/commands/agent.ts";
 import { dial, type Line, processHello } from "../protocol/dial.ts";
+import { manifest } from "../protocol/manifest.ts";
 import type { Paths } from "../protocol/paths.ts";
 import { Refusal } from "../protocol/refusal.ts";
+
+const hello = (): Hello => ({ ...processHello(), package: { version: manifest.version, dist: import.meta.dirname } });
 
 const answerMs = 20_000;
 const reconnectMs = 10_000;
@@ -22,7 +26,7 @@ export async function withServer<Result>(
   { waits = false } = {},
 ): Promise<Result> {
   const client = new Client();
-  let line: Line = await dial(paths.socket, client, processHello);
+  let line: Line = await dial(paths.socket, client, hello);
   let done = false;
   const giveUp = (cause: string): void =>
     client.failPending(new Refusal("no-server", `${cause}, so the command may or may not have taken effect.`));
@@ -31,7 +35,7 @@ export async function withServer<Result>(
     await line.closed;
     for (const deadline = Date.now() + reconnectMs; !done && Date.now() < deadline; ) {
       await new Promise((resolve) => setTimeout(resolve, 100));
-      const next = done ? null : await dial(paths.socket, client, processHello).catch(() => null);
+      const next = done ? null : await dial(paths.socket, client, hello).catch(() => null);
       if (!next) continue;
       line = next;
       return done ? line.close() : stayConnected();

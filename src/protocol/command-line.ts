@@ -1,28 +1,12 @@
 import { type ParseArgsOptionsConfig, parseArgs } from "node:util";
 import { Refusal, reasonOf } from "../../machines/refusal.ts";
-import { type Field, type ManifestCommand, manifest } from "./manifest.ts";
-
-export type CliCommand = ManifestCommand & { cli: NonNullable<ManifestCommand["cli"]> };
+import { manifest } from "./manifest.ts";
+import { bare, type CliCommand, flagOf, flagsOf, isCliCommand, usageOf } from "./usage.ts";
 
 export type Invocation =
   { help: string } | { command: CliCommand; input: Record<string, unknown>; json: boolean; hasText: boolean };
 
-export const cliCommands = manifest.commands.filter((command): command is CliCommand => command.cli !== null);
-
-const bare = (slot: string): string => slot.replace("...", "");
-const flagOf = (field: Field): string => field.name.replaceAll(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-
-export const flagsOf = ({ cli }: CliCommand): (Field & { flag: string })[] =>
-  cli.fields
-    .filter((field) => !cli.positional?.map(bare).includes(field.name))
-    .map((field) => ({ ...field, flag: flagOf(field) }));
-
-function usageOf({ cli }: CliCommand): string {
-  const slots = (cli.positional ?? []).map((slot) =>
-    cli.fields.find((field) => field.name === bare(slot))?.required ? `<${slot}>` : `[${slot}]`,
-  );
-  return [cli.words, ...slots].join(" ");
-}
+export const cliCommands = manifest.commands.filter(isCliCommand);
 
 function columns(rows: [string, string][]): string {
   const width = Math.max(...rows.map(([left]) => left.length));
@@ -34,11 +18,7 @@ const listing = (commands: CliCommand[]): string =>
 const under = (words: string): CliCommand[] => cliCommands.filter(({ cli }) => cli.words.startsWith(`${words} `));
 
 function helpOf(command: CliCommand): string {
-  const flags = flagsOf(command).map((field): [string, string] => {
-    const short = command.cli.short?.[field.name];
-    const value = field.type === "boolean" ? "" : ` <${field.choices.join("|") || field.type}>`;
-    return [`${short ? `-${short}, ` : ""}--${field.flag}${value}`, field.help];
-  });
+  const flags = flagsOf(command).map((field): [string, string] => [flagOf(command, field), field.help]);
   const below = under(command.cli.words);
   const sections = [`Usage: sb ${usageOf(command)}`, `${command.help}.`, columns([...flags, ["--json", "Print JSON"]])];
   return [...sections, ...(below.length > 0 ? [listing(below)] : [])].join("\n\n");

@@ -1,10 +1,15 @@
-import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, readFileSync } from "node:fs";
+import type { ChildProcess } from "node:child_process";
+import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../../machines/refusal.ts";
 import { withoutIdentity } from "./environment.ts";
+import { newestDist } from "./newest-package.ts";
 import type { Paths } from "./paths.ts";
+
+/** Asks `sb serve` to start the server again. */
+export const restartExitCode = 75;
 
 const startMs = 30_000;
 const errorFileBytes = 1024 * 1024;
@@ -21,13 +26,17 @@ export function isListening(socketPath: string): Promise<boolean> {
 export function serverCommand(dist: string, paths: Paths): { args: string[]; env: Record<string, string> } {
   return {
     // A small young generation keeps the resident size down, and costs no speed that shows.
-    args: ["--disable-warning=ExperimentalWarning", "--max-semi-space-size=8", join(dist, "sb-server.cjs")],
+    args: [
+      "--disable-warning=ExperimentalWarning",
+      "--max-semi-space-size=8",
+      join(newestDist(dist, paths), "sb-server.cjs"),
+    ],
     env: { ...withoutIdentity(process.env), PI_CODING_AGENT_DIR: paths.agent },
   };
 }
 
-/** Starts a detached server and waits until one listens. If several start at once, the lock picks one. */
-export async function startServer(dist: string, paths: Paths, signal?: AbortSignal): Promise<void> {
+/** `offset` is where its words begin in the error file. */
+export function spawnServer(dist: string, paths: Paths): { server: ChildProcess; offset: number } {
   mkdirSync(paths.logs, { recursive: true, mode: 0o700 });
   const errors = openSync(paths.serverErrors, "a", 0o600);
   if (fstatSync(errors).size > errorFileBytes) ftruncateSync(errors);
@@ -42,6 +51,12 @@ export async function startServer(dist: string, paths: Paths, signal?: AbortSign
   });
   closeSync(errors);
   server.on("error", () => {}).unref();
+  return { server, offset };
+}
+
+/** Starts a detached server and waits until one listens. If several start at once, the lock picks one. */
+export async function startServer(dist: string, paths: Paths, signal?: AbortSignal): Promise<void> {
+  const { server, offset } = spawnServer(dist, paths);
   for (const deadline = Date.now() + startMs; Date.now() < deadline; await sleep(10, null, { signal })) {
     const ended = server.exitCode !== null || server.signalCode !== null;
     if (await isListening(paths.socket)) return;
@@ -50,4 +65,10 @@ export async function startServer(dist: string, paths: Paths, signal?: AbortSign
   const said = readFileSync(paths.serverErrors).subarray(offset).toString().trim();
   const reason = said.match(/^sb: (.*)$/m)?.[1] ?? `the server did not start. ${said}`;
   throw new Refusal("start-failed", reason.trim());
+}
+
+/** Lifts a deliberate stop, and starts the server unless it runs. */
+export async function bringUp(dist: string, paths: Paths): Promise<void> {
+  rmSync(paths.stopped, { force: true });
+  if (!(await isListening(paths.socket))) await startServer(dist, paths);
 }

@@ -3,6 +3,7 @@ import { setImmediate as nextTick } from "node:timers/promises";
 import type { Subject } from "../../actors/core.ts";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
 import type { Paths } from "../protocol/paths.ts";
+import { restartExitCode, spawnServer } from "../protocol/start-server.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 
 /** What is not done by then stays in the outbox, for the next server. */
@@ -12,6 +13,7 @@ export interface LifecycleParts {
   runtime: Runtime;
   dispatcher: Dispatcher;
   paths: Paths;
+  dist: string;
   subjects: readonly Subject[];
   /** Closes the log and the database. */
   close(): Promise<void>;
@@ -42,19 +44,26 @@ export class Lifecycle {
   }
 
   /** Ends the process once the open batch is committed and answered. Agents work on. */
-  leave(): void {
+  leave(then: () => void = () => {}): void {
     if (this.#leaving) return;
     this.#leaving = true;
-    void this.#exit();
+    void this.#exit(then);
   }
 
-  async #exit(): Promise<void> {
+  /** Leaves, and has the newest package's server follow. Under `sb serve` that is for it to start. */
+  restart(): void {
+    const { dist, paths } = this.#parts;
+    this.leave(() => (process.connected ? process.exit(restartExitCode) : spawnServer(dist, paths)));
+  }
+
+  async #exit(then: () => void): Promise<void> {
     const { runtime, paths, close } = this.#parts;
     rmSync(paths.socket, { force: true });
     runtime.log.info({}, "server ends");
     await runtime.transaction.committed().catch(() => {});
     await nextTick();
     await close();
+    then();
     process.exit(0);
   }
 }

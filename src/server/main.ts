@@ -39,6 +39,7 @@ import { sessionHandlers } from "./commands/session.ts";
 import { subagentHandlers } from "./commands/subagent.ts";
 import { transcriptHandlers } from "./commands/transcript.ts";
 import { readConfig } from "./config.ts";
+import type { Peer } from "./connection.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { Lifecycle } from "./lifecycle.ts";
 import { openLog } from "./log.ts";
@@ -47,6 +48,7 @@ import { Reception } from "./reception.ts";
 import { listenOnSocket } from "./socket-listener.ts";
 import { makePrivate, takeLock, writeShim } from "./state-folder.ts";
 import { systemClock } from "./system-clock.ts";
+import { yieldsTo } from "./takeover.ts";
 import { Tokens } from "./tokens.ts";
 
 const dist = import.meta.dirname;
@@ -119,7 +121,7 @@ async function serve(paths: Paths, unlock: () => void): Promise<void> {
     database.close();
     unlock();
   };
-  const lifecycle = new Lifecycle({ runtime, dispatcher, paths, subjects, close });
+  const lifecycle = new Lifecycle({ runtime, dispatcher, paths, dist, subjects, close });
   const roleFolders = [join(paths.agent, "agents"), join(dist, "..", "roles")];
   dispatcher.handle({
     ...serverHandlers(runtime, lifecycle, page),
@@ -136,8 +138,12 @@ async function serve(paths: Paths, unlock: () => void): Promise<void> {
   await page.listen();
   await runtime.transaction.committed();
   lifecycle.start();
-  await listenOnSocket(paths.socket, { ...listening, reception: new Reception(net) });
-  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => lifecycle.leave());
+  const reception = new Reception(net);
+  // Left unanswered, a newer package's requests go to the next server.
+  const receive = (hello: unknown): Promise<Peer> =>
+    yieldsTo(hello, paths, lifecycle) ? new Promise(() => {}) : reception.receive(hello);
+  await listenOnSocket(paths.socket, { ...listening, receive });
+  for (const event of ["SIGTERM", "SIGINT", "SIGHUP", "disconnect"]) process.on(event, () => lifecycle.leave());
   process.on("unhandledRejection", (err) => log.error({ err }, "unhandled rejection"));
   log.info({ version: manifest.version, actors: runtime.actors.all().length }, "server started");
 }

@@ -2,18 +2,17 @@ import { once } from "node:events";
 import { chmodSync, rmSync } from "node:fs";
 import { createServer, type Server } from "node:http";
 import { WebSocketServer } from "ws";
-import { Connection, type ConnectionServices } from "./connection.ts";
-import type { Reception } from "./reception.ts";
+import { Connection, type ConnectionServices, type Peer } from "./connection.ts";
 
 /** Call with the folder's lock held: whatever socket is there was left by a server that is gone. */
 export async function listenOnSocket(
   path: string,
-  services: ConnectionServices & { reception: Reception; frameBytes: number },
+  services: ConnectionServices & { receive(hello: unknown): Promise<Peer>; frameBytes: number },
 ): Promise<Server> {
   const server = createServer((_, response) => response.writeHead(426).end());
   new WebSocketServer({ server, maxPayload: services.frameBytes, clientTracking: false }).on(
     "connection",
-    (socket) => new Connection(socket, services, (hello) => services.reception.receive(hello)),
+    (socket) => new Connection(socket, services, services.receive),
   );
   rmSync(path, { force: true });
   await once(server.listen({ path, backlog: 4096 }), "listening");

@@ -50,7 +50,9 @@ export class TestNet {
     await this.model.server.install(this.paths.agent, { packages: [root], ...settings });
     this.write(".gitconfig", "[user]\nname = Test\nemail = test@example.org\n[init]\ndefaultBranch = main\n");
     // A spare pi for the towers costs a start, so only a test that asks for one gets it.
-    this.write(this.paths.config, JSON.stringify({ ...config, towerRuns: { spare: false, ...config?.towerRuns } }));
+    this.write(this.paths.config, JSON.stringify({ ...config, towerRuns: { spare: false, ...config?.towerRuns } }), {
+      mode: 0o600,
+    });
     if (up) await this.up();
   }
 

@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
-import { bringUp } from "../bring-up.ts";
+import { bringUp } from "../../protocol/start-server.ts";
 import type { LocalCall } from "../local-command.ts";
 
 export default async function gui(call: LocalCall): Promise<undefined> {
-  await bringUp(call);
+  await bringUp(call.dist, call.paths);
   const { url } = await call.withServer(({ client }) => client.request("gui", {}));
   call.print({ url }, url);
   if (call.json || !process.stdout.isTTY) return;

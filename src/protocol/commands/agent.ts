@@ -12,6 +12,8 @@ export const helloInput = z.object({
   pid: z.int().positive(),
   cwd: z.string(),
   env: z.record(z.string(), z.string()),
+  /** The caller's own. A server that is older hands over to it. */
+  package: z.object({ version: z.string(), dist: z.string() }).optional(),
   agent: z
     .object({
       program: z.enum(["pi", "claude"]).default("pi"),

@@ -52,6 +52,16 @@ export const serverCommands = {
     help: "Play a short story with real pi processes and a scripted model, in a scratch folder",
     cli: { words: "demo", local: "always", ownTerminal: true },
   },
+  completion: {
+    help: "Print the script that completes sb's words in a shell",
+    input: z.strictObject({
+      shell: z.enum(["bash", "zsh", "fish"]),
+      line: z.string().optional().describe("Print the words that can end this line, as the script does"),
+    }),
+    callers: anyone,
+    output: returns<string | string[]>(),
+    cli: { words: "completion", positional: ["shell"], local: "always", ownTerminal: true },
+  },
   logs: {
     help: "Print the server's log",
     input: z.strictObject({

@@ -18,7 +18,7 @@ export function serverHandlers(
   runtime: Runtime,
   lifecycle: Lifecycle,
   page: { url: string },
-): Handlers<typeof serverCommands, "up" | "serve" | "logs" | "demo"> {
+): Handlers<typeof serverCommands, "up" | "serve" | "logs" | "demo" | "completion"> {
   return {
     status: {
       run({ caller }) {
@@ -39,7 +39,7 @@ export function serverHandlers(
     },
     restart: {
       run() {
-        lifecycle.leave();
+        lifecycle.restart();
         return null;
       },
     },

@@ -1,0 +1,83 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+import { call, gate, say } from "../support/model.ts";
+import { startNet } from "../support/net.ts";
+import { root } from "../support/pi.ts";
+import { dist } from "../support/test-net.ts";
+
+/** The same package under a higher version number. */
+function newerPackage(net, from, to) {
+  const folder = join(net.home, "newer");
+  cpSync(dist, join(folder, "dist"), { recursive: true });
+  for (const name of ["node_modules", "roles", "package.json"]) symlinkSync(join(root, name), join(folder, name));
+  for (const file of readdirSync(join(folder, "dist"), { recursive: true }).filter((name) =>
+    /^(?!web).*\.(c?js|json)$/.test(name),
+  )) {
+    const path = join(folder, "dist", file);
+    writeFileSync(path, readFileSync(path, "utf8").replaceAll(`"version":"${from}"`, `"version":"${to}"`));
+  }
+  return join(folder, "dist", "sb.cjs");
+}
+
+test("a newer package takes over from the running server, and no agent or message is lost", async () => {
+  const net = await startNet();
+  const lead = await net.pi({ name: "lead" });
+  const busy = gate(say("Scouted"));
+  await lead.run(net.model.script(call("subagent", { name: "s", agent: "scout", task: net.model.script(busy) })));
+  await busy.reached;
+
+  const sb = newerPackage(net, net.status.version, "99.0.0");
+  await promisify(execFile)(process.execPath, [sb, "send", "lead", "through the upgrade"], { env: net.env });
+  await lead.received("through the upgrade");
+  await net.watch();
+  expect(net.status.version).toBe("99.0.0");
+
+  // The agents still run the older extension, and start the newer server all the same.
+  await net.killServer();
+  busy.open();
+  await lead.received("Scouted");
+  await net.watch();
+  expect(net.status.version).toBe("99.0.0");
+  expect((await net.json("messages")).filter(({ kind }) => kind === "message")).toHaveLength(1);
+});
+
+test("sb serve stays in the foreground through a restart, and ends with sb stop", async () => {
+  const net = await startNet({ up: false });
+  const serve = spawn(process.execPath, [join(dist, "sb.cjs"), "serve"], { env: net.env });
+  net.onClose(() => serve.kill());
+  const exited = once(serve, "exit");
+  await net.serverStarted();
+  expect((await net.sb("serve")).stderr).toMatch(/already serves/);
+  const again = await net.json("restart");
+  expect(again.pid).not.toBe(net.status.pid);
+  await net.sb("stop");
+  expect(await exited).toEqual([0, null]);
+});
+
+test("a shell completes commands, flags and names, and too old a Node gets one line", async () => {
+  const net = await startNet();
+  await net.agent("api");
+  const script = (await net.sb("completion", "bash")).stdout;
+  const env = { ...net.env, PATH: `${net.paths.bin}:${net.env.PATH}` };
+  const tab = async (line) => {
+    const program = `${script}\nCOMP_LINE=$1; COMP_POINT=\${#1}; _sb; echo "\${COMPREPLY[*]}"`;
+    return (await promisify(execFile)("bash", ["-c", program, "bash", line], { env })).stdout.trim();
+  };
+  expect(await Promise.all(["sb acto", "sb actor l", "sb actor log a", "sb actor ls --a"].map(tab))).toEqual([
+    "actor",
+    "ls log",
+    "api",
+    "--all",
+  ]);
+
+  const asOld = net.write("old.cjs", 'Object.defineProperty(process.versions, "node", { value: "22.18.0" });');
+  const old = await net.sb("status", { env: { NODE_OPTIONS: `--require ${asOld}` } });
+  expect(old).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^sb: Straw Boss needs Node 22\.19 or newer.*\n$/),
+  });
+});
