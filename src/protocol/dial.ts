@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import WebSocket from "ws";
 import type { Client } from "./client.ts";
 import type { Hello, Welcome } from "./commands/agent.ts";
+import { socketIsFile } from "./paths.ts";
 import { noServer, Refusal } from "./refusal.ts";
 
 const handshakeMs = 5000;
@@ -20,9 +21,9 @@ export interface Line {
 export function dial(socketPath: string, client: Client, hello: () => Hello, signal?: AbortSignal): Promise<Line> {
   return new Promise((resolve, reject) => {
     // The hello holds the user's environment, so it never goes to a folder that another user made.
-    const folder = statSync(dirname(socketPath), { throwIfNoEntry: false });
-    if (!folder) throw noServer();
-    if (process.getuid && folder.uid !== process.getuid()) {
+    const folder = socketIsFile && statSync(dirname(socketPath), { throwIfNoEntry: false });
+    if (folder === undefined) throw noServer();
+    if (folder && folder.uid !== process.getuid?.()) {
       throw new Refusal("foreign-folder", `${dirname(socketPath)} belongs to another user.`);
     }
     const socket = new WebSocket("ws://localhost/", {

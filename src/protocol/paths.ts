@@ -23,10 +23,14 @@ const longestSocketPath = 103;
 
 export const expandHome = (path: string): string => path.replace(/^~(?=$|[/\\])/, () => homedir());
 
+/** A named pipe is no file: it has no folder and no mode, and it goes with its server. */
+export const socketIsFile = process.platform !== "win32";
+
 function socketPath(state: string): string {
   const inState = join(state, "sb.sock");
-  if (Buffer.byteLength(inState) <= longestSocketPath) return inState;
+  if (socketIsFile && Buffer.byteLength(inState) <= longestSocketPath) return inState;
   const hash = process.getBuiltinModule("node:crypto").hash("sha256", state).slice(0, 24);
+  if (!socketIsFile) return `\\\\.\\pipe\\straw-boss-${hash}`;
   // Not TMPDIR, which differs between the programs that must agree on this path.
   return `/tmp/straw-boss-${process.getuid?.()}/${hash}.sock`;
 }

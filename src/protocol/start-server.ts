@@ -47,6 +47,7 @@ export function spawnServer(dist: string, paths: Paths): { server: ChildProcess;
     env,
     cwd: paths.state,
     detached: true,
+    windowsHide: true,
     stdio: ["ignore", "ignore", errors],
   });
   closeSync(errors);

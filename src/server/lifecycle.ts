@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { setImmediate as nextTick } from "node:timers/promises";
 import type { Subject } from "../../actors/core.ts";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
-import type { Paths } from "../protocol/paths.ts";
+import { type Paths, socketIsFile } from "../protocol/paths.ts";
 import { restartExitCode, spawnServer } from "../protocol/start-server.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 
@@ -58,7 +58,7 @@ export class Lifecycle {
 
   async #exit(then: () => void): Promise<void> {
     const { runtime, paths, close } = this.#parts;
-    rmSync(paths.socket, { force: true });
+    if (socketIsFile) rmSync(paths.socket, { force: true });
     runtime.log.info({}, "server ends");
     await runtime.transaction.committed().catch(() => {});
     await nextTick();

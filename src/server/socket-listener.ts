@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { chmodSync, rmSync } from "node:fs";
 import { createServer, type Server } from "node:http";
 import { WebSocketServer } from "ws";
+import { socketIsFile } from "../protocol/paths.ts";
 import { Connection, type ConnectionServices, type Peer } from "./connection.ts";
 
 /** Call with the folder's lock held: whatever socket is there was left by a server that is gone. */
@@ -14,8 +15,8 @@ export async function listenOnSocket(
     "connection",
     (socket) => new Connection(socket, services, services.receive),
   );
-  rmSync(path, { force: true });
+  if (socketIsFile) rmSync(path, { force: true });
   await once(server.listen({ path, backlog: 4096 }), "listening");
-  chmodSync(path, 0o600);
+  if (socketIsFile) chmodSync(path, 0o600);
   return server;
 }

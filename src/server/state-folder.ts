@@ -1,9 +1,9 @@
-import { chmodSync, closeSync, existsSync, lstatSync, mkdirSync, openSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, lstatSync, mkdirSync, openSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { Refusal } from "../../machines/refusal.ts";
-import type { Paths } from "../protocol/paths.ts";
-import { shellQuote } from "../protocol/shell-quote.ts";
+import { platform } from "../procs/platform.ts";
+import { type Paths, socketIsFile } from "../protocol/paths.ts";
 import { isListening } from "../protocol/start-server.ts";
 
 const lockWaitMs = 15_000;
@@ -13,10 +13,10 @@ const sqliteBusy = 5;
 export function makePrivate(paths: Paths): void {
   for (const folder of [paths.state, paths.logs, paths.bin]) {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    chmodSync(folder, 0o700);
+    platform.makePrivate(folder);
   }
   const sockets = dirname(paths.socket);
-  if (sockets !== paths.state) {
+  if (socketIsFile && sockets !== paths.state) {
     mkdirSync(sockets, { recursive: true, mode: 0o700 });
     const { uid, mode } = lstatSync(sockets);
     if (uid !== process.getuid?.() || mode & 0o077)
@@ -48,8 +48,9 @@ export async function takeLock(paths: Paths): Promise<DatabaseSync | null> {
 
 /** Agents get this `sb`, which runs on the server's own Node whatever their PATH holds. */
 export function writeShim(paths: Paths, dist: string): void {
-  const shim = join(paths.bin, "sb");
-  const script = `#!/bin/sh\nexec ${shellQuote(process.execPath)} ${shellQuote(join(dist, "sb.cjs"))} "$@"\n`;
-  writeFileSync(`${shim}.new`, script, { mode: 0o700 });
-  renameSync(`${shim}.new`, shim);
+  for (const [name, script] of Object.entries(platform.shims("sb", [process.execPath, join(dist, "sb.cjs")]))) {
+    const shim = join(paths.bin, name);
+    writeFileSync(`${shim}.new`, script, { mode: 0o700 });
+    renameSync(`${shim}.new`, shim);
+  }
 }

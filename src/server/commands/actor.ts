@@ -13,6 +13,8 @@ import { type Call, type Handlers, untilCancelled } from "../handler.ts";
 import { actorTable, positionWords, stateWords, stepWords, table, timeOfDay } from "../words.ts";
 
 const endedListed = 1000;
+/** No positions, but they say why an agent that is "working" does not move. */
+const holdUpCharts = new Set(["pause", "budget", "breaker", "limit", "stall", "slot"]);
 
 function detailsText(details: ActorDetails): string {
   const { id, name, states, since, workspace, tab, parent, pid, inbox, attention, error, parked, bossEvents } = details;
@@ -72,7 +74,11 @@ export function actorHandlers({ runtime, mail }: Core): Handlers<typeof actorCom
         [...actors.all(), ...(input.all ? actors.ended(endedListed) : [])]
           .filter(({ about }) => about.position)
           .map(viewOf),
-      text: (views) => (views.length > 0 ? actorTable(views) : "No agents yet. Start pi, and it joins by itself."),
+      text(views) {
+        if (views.length === 0) return "No agents yet. Start pi, and it joins by itself.";
+        const holdUps = actors.all().filter(({ chart }) => holdUpCharts.has(chart.name));
+        return actorTable([...views, ...holdUps.map(viewOf)]);
+      },
     },
     "actor.show": {
       run(call) {
