@@ -9,6 +9,6 @@ export const headCommands = {
     /** Null until the boss's first message has made the head. */
     output: returns<Talk | null>(),
     waits: true,
-    cli: { words: "head", positional: ["text..."] },
+    cli: { words: "head", positional: ["text..."], local: "terminal" },
   },
 } satisfies CommandTable;

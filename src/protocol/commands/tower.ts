@@ -5,6 +5,8 @@ import type { DeskView } from "../../../machines/tower/views.ts";
 import { anyone, type CommandTable, returns, sessions } from "../command.ts";
 import { noInput, textField, whoField } from "../fields.ts";
 
+export type * from "../../../machines/tower/views.ts";
+
 export interface Talk extends DeskView {
   /** The id of the boss's message, if there was one. */
   id: string | null;
@@ -36,7 +38,7 @@ export const towerCommands = {
     callers: ["boss"],
     output: returns<Talk>(),
     waits: true,
-    cli: { words: "tower", positional: ["text..."], short: { workspace: "w" } },
+    cli: { words: "tower", positional: ["text..."], short: { workspace: "w" }, local: "terminal" },
   },
   "tower.watch": {
     help: "Follow a tower or the head, by its id",

@@ -5,7 +5,7 @@ import { until } from "../../../actors/runtime/until.ts";
 import type { Desk } from "../../../actors/tower/ports.ts";
 import { theBoss } from "../../../machines/message.ts";
 import { Refusal } from "../../../machines/refusal.ts";
-import { deskState, eventLine, instructionLine } from "../../../machines/tower/desk-words.ts";
+import { deskState, eventLine, instructionLine } from "../../protocol/desk-words.ts";
 import type { headCommands } from "../../protocol/commands/head.ts";
 import type { Talk, talkInput, towerCommands } from "../../protocol/commands/tower.ts";
 import { withoutIdentity } from "../../protocol/environment.ts";

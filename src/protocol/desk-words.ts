@@ -1,5 +1,5 @@
-import { oneLine } from "../one-line.ts";
-import type { DeskView, InstructionView, QueuedEvent } from "./views.ts";
+import { oneLine } from "../../machines/one-line.ts";
+import type { DeskView, InstructionView, QueuedEvent } from "./commands/tower.ts";
 
 export function deskState({ desk, run }: DeskView): string {
   const isIn = (state: string): boolean => desk.states.some((path) => path.endsWith(state));

@@ -1,0 +1,108 @@
+import { type Component, wrapTextWithAnsi } from "pi-tui";
+import { deskState, eventLine, instructionLine } from "../protocol/desk-words.ts";
+import type { DeskView, PastRun } from "../protocol/commands/tower.ts";
+import type { TranscriptChange, TranscriptEntry } from "../protocol/commands/transcript.ts";
+import { printable } from "../protocol/printable.ts";
+import { entryWords } from "../transcript/entry-words.ts";
+import { fit, paint, plain } from "./screen.ts";
+
+const rowsShown = 4;
+
+const clock = (at: number): string => new Date(at).toTimeString().slice(0, 5);
+
+/** Lines after the first are indented, so that no text can pass for a line of the pane's own. */
+function wrapped(text: string, width: number, indent: string): string[] {
+  const lines = wrapTextWithAnsi(printable(text).replaceAll("\t", "  "), Math.max(1, width - indent.length));
+  return lines.map((line) => indent + line);
+}
+
+function runLine({ at, outcome, note, peer }: PastRun): string {
+  const words = `${clock(at)} run ${outcome}${peer ? ` for teammate ${plain(peer)}` : ""}${note ? `: ${plain(note)}` : ""}`;
+  return (outcome === "failed" ? paint.red : paint.dim)(words);
+}
+
+function section(title: string, rows: string[], tint = (text: string): string => text): string[] {
+  const more = rows.length - rowsShown;
+  const shown = [...rows.slice(0, rowsShown).map(plain), ...(more > 0 ? [`and ${more} more`] : [])];
+  return rows.length > 0 ? [paint.bold(title), ...shown.map((row) => `  ${tint(row)}`)] : [];
+}
+
+/** What the standing pane shows of a tower or the head. */
+export class DeskBoard {
+  view: DeskView | undefined;
+  #entries: TranscriptEntry[] = [];
+  #streaming = "";
+  #history: { width: number; lines: string[] } | undefined;
+
+  /** What waits: parked events, the queue, open questions and instructions. */
+  readonly agenda: Component = { render: (width) => this.#agenda(width), invalidate: () => {} };
+  /** The conversation and past runs in the order of time, then the run that is under way. */
+  readonly story: Component = { render: (width) => this.#story(width), invalidate: () => {} };
+
+  show(view: DeskView): void {
+    if (view.run?.id !== this.view?.run?.id) this.follow({ type: "page", entries: [], before: null });
+    this.view = view;
+    this.#history = undefined;
+  }
+
+  follow(change: TranscriptChange): void {
+    if (change.type === "streaming") {
+      this.#streaming = (change.restart ? "" : this.#streaming) + change.text;
+      return;
+    }
+    if (change.type === "page" || change.entries.some(({ role }) => role === "assistant")) this.#streaming = "";
+    this.#entries = [...(change.type === "page" ? [] : this.#entries), ...change.entries];
+  }
+
+  title(): string {
+    return this.view ? `${paint.bold(plain(this.view.desk.name))}  ${deskState(this.view)}` : paint.bold("head");
+  }
+
+  #agenda(width: number): string[] {
+    if (!this.view) return [];
+    const { desk, queue, questions, instructions } = this.view;
+    const round = instructions.slice(-rowsShown);
+    const isOpen = round.some(({ state }) => state === "waiting" || state === "received");
+    return [
+      ...(desk.attention
+        ? [...wrapped(desk.attention.text, width, ""), "Ctrl+R delivers again · Ctrl+X drops"]
+        : []
+      ).map(paint.red),
+      ...section("Queue", queue.map(eventLine)),
+      ...section("Open questions", questions, paint.yellow),
+      ...section("Instructions", isOpen ? round.map(instructionLine) : []),
+    ].map((line) => fit(line, width));
+  }
+
+  #story(width: number): string[] {
+    if (this.#history?.width !== width) this.#history = { width, lines: this.#past(width) };
+    const lines = [...this.#history.lines, ...this.#present(width)];
+    return lines.length > 0 ? lines : [fit(paint.dim("Nothing has been said yet. Type below."), width)];
+  }
+
+  #past(width: number): string[] {
+    const { conversation = [], runs = [], desk } = this.view ?? {};
+    const said = conversation.map(({ at, from, text }) => {
+      const speaker = from === "boss" ? paint.cyan("you") : paint.green(plain(desk?.name ?? ""));
+      return { at, lines: [fit(`${paint.dim(clock(at))} ${speaker}`, width), ...wrapped(text, width, "  ")] };
+    });
+    const ran = runs
+      .filter(({ kind, outcome, note }) => kind !== "conversation" || outcome !== "done" || note)
+      .map((run) => ({ at: run.at, lines: [fit(runLine(run), width)] }));
+    return [...said, ...ran].sort((a, b) => a.at - b.at).flatMap(({ lines }) => lines);
+  }
+
+  #present(width: number): string[] {
+    if (!this.view?.run) return [];
+    // A conversation's file holds its earlier runs too.
+    const since = this.view.runs.at(-1)?.at ?? 0;
+    const steps = this.#entries.filter(
+      ({ role, at }) => (role === "assistant" || role === "tool") && (at ?? 0) > since,
+    );
+    return [
+      fit(paint.yellow("now"), width),
+      ...steps.map(entryWords).flatMap((words) => (words ? wrapped(words, width, "  ") : [])),
+      ...(this.#streaming ? wrapped(this.#streaming, width, "    ") : []),
+    ];
+  }
+}

@@ -1,0 +1,31 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { call, gate, say, together } from "../support/model.ts";
+import { startNet } from "../support/net.ts";
+import { dist } from "../support/test-net.ts";
+import { terminal } from "../support/tmux.ts";
+import { main, towerNet, userText } from "./real-net.ts";
+
+test("the standing pane shows the queue, open questions and the run as it goes, and takes a paste as one message", async () => {
+  const net = await startNet(towerNet());
+  const cwd = net.repo();
+  const lead = await main(net, "lead", cwd);
+  const pane = terminal(net, [process.execPath, join(dist, "sb.cjs"), "tower"], { cwd });
+  expect(await pane.shows(/lead.*main/)).toMatch(/tower-app +idle/);
+
+  const last = gate(
+    together(call("tower_reply", { to: "lead", message: "4000" }), call("tower_done", { note: "Gave out 4000" })),
+  );
+  const script = net.model.script(call("read", { path: "README.md" }), last);
+  await lead.request("tower.call", { reply: true, message: `Which \x1b[2Jport? ${script}` });
+  const working = await pane.shows("│ # App");
+  expect(working).toMatch(/handling events.*running blocked from lead: Which.*owes lead a reply.*● read/s);
+
+  pane.type(`\x1b[200~First line\rSecond line ${net.model.script(say("Got both."))}\x1b[201~`);
+  await pane.shows("Second line");
+  pane.keys("Enter");
+  await pane.shows("waiting message from the boss");
+  last.open();
+  expect(await pane.shows(/Got both\./)).toContain("run done: Gave out 4000");
+  expect(userText(net.model.requests.at(-1))).toContain("from the boss]\nFirst line\nSecond line");
+});
