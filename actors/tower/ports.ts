@@ -31,7 +31,7 @@ export interface ToolCall {
   path: string | null;
 }
 
-/** What sets one kind of run apart. All but `vet` and `mayShow` are called inside a transaction. */
+/** What sets one kind of run apart. All but `vet` are called inside a transaction. */
 export interface RunPolicy {
   /** Static text for the system prompt. */
   prompt(run: Run): string;
@@ -39,8 +39,6 @@ export interface RunPolicy {
   begin(run: Run): Message[];
   /** Sees each tool call that names no credential path. It may wait, and denies by throwing a `Refusal`. */
   vet?(run: Run, call: ToolCall, signal: AbortSignal): Promise<void>;
-  /** Whether a search may show this file, given by its real path. */
-  mayShow?(run: Run, path: string): boolean | Promise<boolean>;
   /** A line for each reply that it must give before it ends. */
   owed(run: Run, wakeAfter: number | null): string[];
   /** Has the first go at `tower_reply`. Returns the outcome in words if it has dealt with it. */

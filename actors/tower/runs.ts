@@ -167,7 +167,7 @@ export class Runs implements Subject {
   request(desk: Desk, { args = [], ...request }: RunRequest): Run {
     const { runtime } = this.#core;
     const id = newId("r");
-    runtime.create(runChart, id, { model: this.modelOf(desk), args: [...new Set([...leanArgs, ...args])], fit: null });
+    runtime.create(runChart, id, { model: this.modelOf(desk), args: [...leanArgs, ...args], fit: null });
     this.schedule();
     return runtime.ask(runChart, id, { type: "assign", assignment: this.assignment(id, desk, request) }) as Run;
   }

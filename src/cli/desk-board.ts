@@ -1,7 +1,7 @@
 import { type Component, wrapTextWithAnsi } from "pi-tui";
-import { deskState, eventLine, instructionLine } from "../protocol/desk-words.ts";
 import type { DeskView, PastRun } from "../protocol/commands/tower.ts";
 import type { TranscriptChange, TranscriptEntry } from "../protocol/commands/transcript.ts";
+import { deskState, eventLine, instructionLine } from "../protocol/desk-words.ts";
 import { printable } from "../protocol/printable.ts";
 import { entryWords } from "../transcript/entry-words.ts";
 import { fit, paint, plain } from "./screen.ts";

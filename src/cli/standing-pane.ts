@@ -1,8 +1,7 @@
 import { type Component, Editor, isKeyRelease, matchesKey, ScrollView, VStack } from "pi-tui";
-import type { DeskView } from "../protocol/commands/tower.ts";
 import type { Client } from "../protocol/client.ts";
 import type { NetChange } from "../protocol/commands/actor.ts";
-import type { Talk } from "../protocol/commands/tower.ts";
+import type { DeskView, Talk } from "../protocol/commands/tower.ts";
 import type { TranscriptChange } from "../protocol/commands/transcript.ts";
 import { reasonOf } from "../protocol/refusal.ts";
 import { Dashboard } from "./dashboard.ts";

@@ -34,11 +34,10 @@ function filesOf(tool: string, line: string): string[] {
   return [...line.matchAll(/([:-])\d+\1( |$)/g)].map(({ index }) => line.slice(0, index));
 }
 
-/** A search's result, less the lines about files that the run may not see. */
+/** A search's result, less the lines about credential files. */
 export async function sifted(
   credentials: CredentialPaths,
   { tool, path, text }: { tool: string; path: string; text: string },
-  mayShow: (real: string) => boolean | Promise<boolean>,
 ): Promise<string> {
   const root = credentials.absolute(path || ".");
   const folder = (await stat(root).catch(() => null))?.isFile() ? dirname(root) : root;
@@ -47,7 +46,7 @@ export async function sifted(
     const written = resolve(folder, file);
     const real = await realPathOf(written);
     if (!real) return "missing";
-    return credentials.covers(written) || credentials.covers(real) || !(await mayShow(real)) ? "hidden" : "shown";
+    return credentials.covers(written) || credentials.covers(real) ? "hidden" : "shown";
   }
 
   const kept: string[] = [];

@@ -54,7 +54,7 @@ test("a spelling that only pi would resolve is refused, and ordinary files and w
 });
 
 test("a search shows no line of a credential file, and no sign that one matched", async () => {
-  const grep = (...lines) => sifted(credentials, { tool: "grep", path: ".", text: lines.join("\n") }, () => true);
+  const grep = (...lines) => sifted(credentials, { tool: "grep", path: ".", text: lines.join("\n") });
   const notice = ["", "[1 matches limit reached]"];
   const secrets = [".env.local:1: TOKEN=1", ".env.local-2- MORE=2", "a-1- b.key:1: KEY", "tls/Server.PEM:3:"];
   expect(await grep(...secrets, "environment.ts:7: TOKEN", ...notice)).toBe(
@@ -62,5 +62,5 @@ test("a search shows no line of a credential file, and no sign that one matched"
   );
   expect(await grep(...secrets, ...notice)).toBe(await grep("No matches found"));
   const found = { tool: "find", path: "", text: "environment.ts\nsettings\na" };
-  expect(await sifted(credentials, found, (path) => path !== join(cwd, "a"))).toBe("environment.ts");
+  expect(await sifted(credentials, found)).toBe("environment.ts\na");
 });

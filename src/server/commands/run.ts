@@ -27,8 +27,7 @@ export function runHandlers(
     "run.sift": {
       async run({ input, caller }) {
         const run = runs.acting(caller.actor);
-        const mayShow = (path: string): boolean | Promise<boolean> => runs.policyOf(run).mayShow?.(run, path) ?? true;
-        return sifted(await credentialsOf(run, caller), input, mayShow);
+        return sifted(await credentialsOf(run, caller), input);
       },
     },
     "run.turn": { run: ({ input, caller }) => ({ goOn: runs.turnEnded(callingAgent(caller).id, input.said) }) },

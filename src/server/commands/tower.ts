@@ -2,6 +2,7 @@ import type { Core } from "../../../actors/core.ts";
 import { viewOf } from "../../../actors/runtime/actor.ts";
 import { groupOf } from "../../../actors/runtime/registry.ts";
 import type { ActorView } from "../../../machines/actor-view.ts";
+import { scrub } from "../../../machines/claims/scrub.ts";
 import { workspaceName } from "../../../machines/hosts/workspace.ts";
 import { oneLine } from "../../../machines/one-line.ts";
 import type { towerCommands } from "../../protocol/commands/tower.ts";
@@ -52,11 +53,15 @@ export function towerHandlers(
       run({ caller }) {
         const run = runs.get(caller.actor?.id);
         // A teammate learns nothing of this computer's other work.
-        const places = run?.context.kind === "ally" ? [run.context.workspace ?? ""] : towers.workspaces();
+        const isAlly = run?.context.kind === "ally";
+        const places = isAlly ? [run.context.workspace ?? ""] : towers.workspaces();
         const workspaces = places.map((workspace) => {
           const there = actors.group(groupOf.workspace(workspace));
           const of = (position: string): ActorView[] =>
-            there.filter(({ about }) => about.position === position).map(viewOf);
+            there
+              .filter(({ about }) => about.position === position)
+              .map(viewOf)
+              .map((view) => (isAlly && view.task ? { ...view, task: scrub(view.task, workspace) } : view));
           return { workspace, tower: of("tower")[0] ?? null, agents: [...of("main"), ...of("member")] };
         });
         return { workspaces, peers: run ? exchange.peersOf(run) : [] };
