@@ -1,15 +1,17 @@
 import { runChart } from "../../machines/tower/run-chart.ts";
-import { stages } from "../../machines/tower/run-types.ts";
+import { type RunContext, stages } from "../../machines/tower/run-types.ts";
 import type { Core } from "../core.ts";
-import type { Environment } from "../presence/ports.ts";
+import type { Launch } from "../presence/ports.ts";
 import type { Collection } from "../runtime/ports.ts";
 import { until } from "../runtime/until.ts";
 import type { RunPlace } from "./ports.ts";
 
+type Session = Pick<Launch, "cwd" | "transcript" | "environment">;
+
 declare module "../../machines/agent.ts" {
   interface Pushes {
-    /** Makes a spare the pi of a run. */
-    wake: { stage: number; cwd: string; transcript: string; environment: Environment };
+    /** Moves a spare into another session. */
+    wake: Session & { stage: number };
   }
 }
 
@@ -27,32 +29,28 @@ export function runRunJobs(core: Core, place: RunPlace, closings: Collection<Clo
   /** So that a run which ends as it starts leaves no process behind. */
   const starts = new Map<string, ReturnType<typeof launcher.start>>();
 
+  /** A spare has no place of its own yet. */
+  const sessionOf = (id: string, context: RunContext, spareFile: string): Session => ({
+    cwd: context.cwd ?? place.emptyFolder(),
+    transcript: context.transcript ?? launcher.transcriptPath(id, spareFile),
+    environment: environments.of(context.workspace ?? context.desk ?? id),
+  });
+
   runtime.onJob(runChart, "pi.start", async (_, { id, context }, again) => {
     const hasMovedOn = (): boolean => {
       const active = runtime.actors.get(id)?.active;
       return !active?.has("live.starting.cold") && !active?.has("live.spare.starting");
     };
     if (again ? await until(runtime, hasMovedOn, AbortSignal.timeout(adoptionMs)) : hasMovedOn()) return undefined;
-    const { kind, desk = id, workspace, model, args } = context;
-    const start = launcher.start(
-      {
-        actor: id,
-        run: kind ? stages.assigned : stages.spare,
-        cwd: context.cwd ?? place.emptyFolder(),
-        transcript: context.transcript ?? launcher.transcriptPath(id, "spare"),
-        environment: environments.of(workspace ?? desk),
-        trusted: null,
-        model,
-        args,
-      },
-      () => presence.check(id),
-    );
+    const { kind, model, args } = context;
+    const launch = { actor: id, run: kind ? stages.assigned : stages.spare, trusted: null, model, args };
+    const start = launcher.start({ ...launch, ...sessionOf(id, context, "spare") }, () => presence.check(id));
     starts.set(id, start);
     return { type: "started" as const, process: await start };
   });
 
-  runtime.onEffect(runChart, "pi.wake", (_, { id, context: { cwd = "", transcript = "", workspace, desk = id } }) => {
-    const wake = { stage: stages.assigned, cwd, transcript, environment: environments.of(workspace ?? desk) };
+  runtime.onEffect(runChart, "pi.wake", (_, { id, context }) => {
+    const wake = { stage: context.kind ? stages.assigned : stages.rehearsed, ...sessionOf(id, context, "rehearsal") };
     // From a hello, the connection is attached only after the commit.
     const send = (): void => presence.push(id, "wake", wake);
     runtime.transaction.afterCommit(() => (presence.isConnected(id) ? send() : runtime.clock.endOfTick(send)));

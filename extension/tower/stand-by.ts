@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Pushes } from "../../src/protocol/agent-types.ts";
 import { withoutIdentity } from "../../src/protocol/environment.ts";
 import { reasonOf } from "../../src/protocol/refusal.ts";
@@ -7,11 +8,22 @@ import type { Membership } from "../membership.ts";
 import { processFacts } from "../process-facts.ts";
 
 const command = "sb-wake";
+/** pi's own adapters that call `onPayload` before they send, and take a `fetch`. */
+const stopsAtPayload = ["anthropic-messages", "openai-completions", "openai-responses"];
 
 function takeEnvironment(environment: Pushes["wake"]["environment"]): void {
   const agentFolder = process.env.PI_CODING_AGENT_DIR;
   for (const name of Object.keys(withoutIdentity(process.env))) delete process.env[name];
   Object.assign(process.env, environment, { PI_CODING_AGENT_DIR: agentFolder });
+}
+
+/** pi loads a provider's code at its first request. This one has no key, and ends as its payload is built. */
+async function loadProvider({ model, modelRegistry }: ExtensionContext): Promise<void> {
+  if (!model || !stopsAtPayload.includes(model.api)) return;
+  if (modelRegistry.getRegisteredProviderIds().includes(model.provider)) return;
+  const stop = (): Promise<never> => Promise.reject(new Error("nothing is to be sent"));
+  const messages = [{ role: "user" as const, content: "-", timestamp: 0 }];
+  await modelRegistry.streamSimple(model, { messages }, { apiKey: "none", onPayload: stop, fetch: stop }).result();
 }
 
 /**
@@ -31,6 +43,7 @@ export function standBy(membership: Membership): void {
     pi.registerCommand(command, {
       async handler(_, commandContext) {
         try {
+          if (processFacts.launch?.startsWith("0:")) await loadProvider(context);
           process.chdir(cwd);
           takeEnvironment(environment);
           mkdirSync(dirname(transcript), { recursive: true, mode: 0o700 });

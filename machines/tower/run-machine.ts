@@ -26,6 +26,7 @@ export const runMachine = setup({
     computerHasRoom: ({ event }) => event.type === "admit" && event.facts.running < event.facts.limit,
     isOwnProcess: ({ context, event }) =>
       context.process?.pid === (event.type === "died" ? event.pid : "process" in event && event.process.pid),
+    hasRehearsed: ({ event }) => event.type === "connected" && event.run === stages.rehearsed,
     hasItsSession: ({ event }) => event.type === "connected" && event.run === stages.assigned,
     netStops: ({ event }) => event.type === "interrupt" && event.by === "stop",
     hasMoreToDo: ({ event }) =>
@@ -120,7 +121,8 @@ export const runMachine = setup({
               starting: {
                 entry: "armTick",
                 on: {
-                  connected: { target: "ready", actions: "noteProcess" },
+                  // Switching sessions once, for nothing, makes the real switch quicker.
+                  connected: [{ guard: "hasRehearsed", target: "ready" }, { actions: ["noteProcess", "wakePi"] }],
                   tick: { target: ending, actions: endAs("failed", "pi did not connect") },
                 },
               },

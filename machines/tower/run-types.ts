@@ -48,8 +48,8 @@ export interface RunContext extends RunInput, Partial<Omit<Assignment, "boss" | 
   reason: string | null;
 }
 
-/** A pi says in its hello whether it has taken its run's session: a spare has not. */
-export const stages = { spare: 0, assigned: 1 } as const;
+/** A pi says in its hello which session it is in: a spare's first, a spare's second, or its run's. */
+export const stages = { spare: 0, rehearsed: 1, assigned: 2 } as const;
 
 export type RunEvent =
   | PresenceEvent

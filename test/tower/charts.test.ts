@@ -30,7 +30,7 @@ const run = {
     ...plain("standBy", "turn", "collected", "interrupt"),
     { type: "assign", assignment: { kind: "event", maxTurns: 9 } },
     { type: "admit", facts: room },
-    { type: "connected", run: 1, process, facts: { now: 1 } },
+    ...[1, 2].map((stage) => ({ type: "connected", run: stage, process, facts: { now: 1 } })),
     { type: "report", activity: "idle", facts: { now: 1 } },
     { type: "done", facts: { owed: [] } },
     { type: "died", pid: 1 },

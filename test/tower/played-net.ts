@@ -6,6 +6,7 @@ import { Sessions } from "../../actors/session/sessions.ts";
 import { charts } from "../../machines/charts.ts";
 import { theBoss } from "../../machines/message.ts";
 import { runChart } from "../../machines/tower/run-chart.ts";
+import { stages } from "../../machines/tower/run-types.ts";
 import { towerServices } from "../../src/tower/services.ts";
 import { bareRuntime } from "../support/bare-runtime.ts";
 
@@ -89,7 +90,7 @@ export function playedNet(towerRuns = {}) {
       const now = () => net.runs.get(id);
       const kind = () => net.presence.kindOf(now());
       const read = [];
-      kind().arrived(found, { run: 1, process: context.process });
+      kind().arrived(found, { run: stages.assigned, process: context.process });
       net.presence.attach(now(), { close() {}, push: (topic, data) => topic === "messages" && read.push(...data) });
       await net.settle();
       return {
