@@ -16,7 +16,7 @@ export function deskState({ desk, run }: DeskView): string {
 }
 
 export const eventLine = ({ state, kind, from, gist }: QueuedEvent): string =>
-  `${state.padEnd(7)}  ${kind} from ${from.name}: ${gist}`;
+  `${state} · ${from.name} (${kind}): ${gist}`;
 
 export const instructionLine = ({ state, tower, text }: InstructionView): string =>
-  `${state.padEnd(8)}  ${tower}: ${oneLine(text)}`;
+  `${state} · ${tower}: ${oneLine(text)}`;

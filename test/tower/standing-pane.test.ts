@@ -19,12 +19,12 @@ test("the standing pane shows the queue, open questions and the run as it goes, 
   const script = net.model.script(call("read", { path: "README.md" }), last);
   await lead.request("tower.call", { reply: true, message: `Which \x1b[2Jport? ${script}` });
   const working = await pane.shows("│ # App");
-  expect(working).toMatch(/handling events.*running blocked from lead: Which.*owes lead a reply.*● read/s);
+  expect(working).toMatch(/handling events.*running · lead \(blocked\): Which.*owes lead a reply.*● read/s);
 
   pane.type(`\x1b[200~First line\rSecond line ${net.model.script(say("Got both."))}\x1b[201~`);
   await pane.shows("Second line");
   pane.keys("Enter");
-  await pane.shows("waiting message from the boss");
+  await pane.shows("waiting · the boss");
   last.open();
   expect(await pane.shows(/Got both\./)).toContain("run done: Gave out 4000");
   expect(userText(net.model.requests.at(-1))).toContain("from the boss]\nFirst line\nSecond line");

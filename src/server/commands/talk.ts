@@ -20,12 +20,14 @@ type TalkCommands = typeof headCommands & Pick<typeof towerCommands, "tower" | "
 const usualWaitSeconds = 120;
 const linesShown = 6;
 
-function talkText(talk: Talk | null, { input }: TalkCall): string {
+function talkText(talk: Talk | null, { input, caller }: TalkCall): string {
   if (!talk) return "There is no head tower yet. Your first message makes it: sb head <text>";
   const { desk, id, answer, queue, questions, conversation, instructions } = talk;
   const open = instructions.filter(({ state }) => state === "waiting" || state === "received").map(instructionLine);
   if (id) {
-    const later = `It goes on without you. See: sb ${desk.position === "head" ? "head" : `tower -w ${desk.name}`}`;
+    const later = caller.actor
+      ? "Its answer will show here."
+      : `It goes on without you. See: sb ${desk.position === "head" ? "head" : `tower -w ${desk.name}`}`;
     if (answer !== null && open.length === 0) return answer;
     return [answer ?? `Sent to ${desk.name}.`, ...open, later].join("\n");
   }
