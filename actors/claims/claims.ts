@@ -1,4 +1,4 @@
-import { type ClaimEvent, claimChart, claimGroup } from "../../machines/claims/claim.ts";
+import { type ClaimContext, type ClaimEvent, claimChart, claimGroup } from "../../machines/claims/claim.ts";
 import { covers, listResources, type Resource } from "../../machines/claims/resource.ts";
 import { theBoss } from "../../machines/message.ts";
 import { Refusal } from "../../machines/refusal.ts";
@@ -28,7 +28,7 @@ const holderNews = {
 export class Claims {
   readonly #core: Core;
   readonly #listeners: ((news: ClaimNews) => void)[] = [];
-  #advancing = false;
+  #changed: ClaimContext[] = [];
 
   constructor(core: Core) {
     const { runtime, mail } = core;
@@ -108,35 +108,34 @@ export class Claims {
     return { type: "check", waitsFor, facts: { cycle: cycle?.map((holder) => this.nameOf(holder)) ?? null } };
   }
 
-  /** Each waiter is judged after the step of the one before it, so they are asked and not told. */
-  #advanceQueue(): void {
-    if (this.#advancing) return;
-    this.#advancing = true;
+  /** Judges again those whom a changed claim concerns. Each grant or refusal among them calls this once more. */
+  #advanceQueue(claim: ClaimContext): void {
+    const isNested = this.#changed.length > 0;
+    this.#changed.push(claim);
+    if (isNested) return;
     try {
-      // A refusal frees those who stood behind it, and a grant can close a cycle further up.
-      while (this.#walkQueue());
+      for (const changed of this.#changed) this.#walkQueue(changed);
     } finally {
-      this.#advancing = false;
+      this.#changed = [];
     }
   }
 
-  /** Returns whether a waiter left the queue. */
-  #walkQueue(): boolean {
-    const { runtime } = this.#core;
-    const queue = this.#waiting();
+  /** Each waiter is judged after the step of the one before it, so they are asked and not told. */
+  #walkQueue({ holder, resources }: ClaimContext): void {
     const earlier = new Set<string>();
-    for (const claim of queue) {
+    for (const claim of this.#waiting()) {
       try {
-        if (!isHeld(runtime.ask(claimChart, claim.id, this.#check(claim, earlier)))) earlier.add(claim.id);
+        if (claim.context.holder === holder || sharedPart(claim, resources).length > 0)
+          this.#core.runtime.ask(claimChart, claim.id, this.#check(claim, earlier));
       } catch (error) {
         // The chart has told the waiter; the one who released is not to blame.
         if (!(error instanceof Refusal)) throw error;
       }
+      earlier.add(claim.id);
     }
-    return runtime.actors.groupSize(claimGroup.waiting) < queue.length;
   }
 
-  #stepped({ before, actor, event, step }: Change<Claim["context"], ClaimEvent>): void {
+  #stepped({ before, actor, event, step }: Change<ClaimContext, ClaimEvent>): void {
     if (!before) return;
     const { holder, workspace, waitsFor } = actor.context;
     const say = (kind: ClaimNews["kind"], verb: string, rest = ""): void => {
@@ -149,7 +148,7 @@ export class Claims {
     else if (isHeld(actor)) say("granted", "holds");
     else if (before.active.has("open.asked"))
       say("queued", "waits for", `, behind ${waitsFor.map((other) => this.nameOf(other)).join(", ")}`);
-    // A claim that is only queued or refused changes nothing for the others.
-    if (event.type !== "check" || isHeld(actor)) this.#advanceQueue();
+    // A claim that only joins the queue changes nothing for the others.
+    if (event.type !== "check" || !actor.active.has("open.waiting")) this.#advanceQueue(before.context);
   }
 }

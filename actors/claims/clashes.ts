@@ -24,35 +24,36 @@ export function rivalsOf(actors: Registry, holder: string, resources: readonly R
   return [...touching].filter(({ context }) => context.holder !== holder && context.holder !== launcher);
 }
 
-/** Everyone who waits for `holder`, directly or through others, each with the next one on the way to it. */
-function waitersOn(actors: Registry, holder: string): Map<string, string> {
-  const waits = actors
-    .living(claimChart, claimGroup.waiting)
-    .flatMap(({ context }) => context.waitsFor.map((target) => ({ waiter: context.holder, target })));
-  const byTarget = Map.groupBy(waits, ({ target }) => target);
-  const next = new Map([[holder, holder]]);
-  for (const target of next.keys())
-    for (const { waiter } of byTarget.get(target) ?? []) if (!next.has(waiter)) next.set(waiter, target);
-  return next;
+const holdersOf = (claims: Claim[]): string[] => [...new Set(claims.map(({ context }) => context.holder))];
+
+const blockersOf = (actors: Registry, { context: { holder, resources } }: Claim): string[] =>
+  holdersOf(rivalsOf(actors, holder, resources).filter(isHeld));
+
+/** The shortest chain of waits that leads from `holder`, through one of `blockers`, back to it. */
+function ringThrough(actors: Registry, holder: string, blockers: string[]): string[] | null {
+  const trails = new Map(blockers.map((blocker) => [blocker, [holder, blocker]]));
+  for (const [agent, trail] of trails) {
+    if (agent === holder) return trail;
+    const next = claimsOf(actors, agent).flatMap((claim) => (isHeld(claim) ? [] : blockersOf(actors, claim)));
+    for (const blocker of next) if (!trails.has(blocker)) trails.set(blocker, [...trail, blocker]);
+  }
+  return null;
 }
 
 /**
- * Whom a claim must wait for: those who hold a part of it, else the last to ask before it. A waiter that itself
- * waits for this holder is overtaken, or good manners would make a deadlock. `earlier` holds the queue ahead.
+ * Whom a claim must wait for: those who hold a part of it, else the last in `earlier` to ask for one. Only an agent
+ * that holds nothing stands behind a waiter, so good manners never make a deadlock.
  */
 export function judge(
   actors: Registry,
-  { context: { holder, resources } }: Claim,
+  claim: Claim,
   earlier: ReadonlySet<string>,
 ): { waitsFor: string[]; cycle: string[] | null } {
-  const rivals = rivalsOf(actors, holder, resources);
-  if (rivals.length === 0) return { waitsFor: [], cycle: null };
-  // Nobody can wait for one who has no other claim, except behind this very one.
-  const next = claimsOf(actors, holder).length > 1 ? waitersOn(actors, holder) : new Map<string, string>();
-  const holding = rivals.filter(isHeld);
-  const ahead = rivals.filter(({ id, context }) => earlier.has(id) && !next.has(context.holder));
-  const waitsFor = [...new Set((holding.length > 0 ? holding : ahead.slice(-1)).map(({ context }) => context.holder))];
-  const cycle = [holder];
-  for (let at = waitsFor.find((other) => next.has(other)); at && at !== holder; at = next.get(at)) cycle.push(at);
-  return { waitsFor, cycle: cycle.length > 1 ? [...cycle, holder] : null };
+  const { holder, resources } = claim.context;
+  const blockers = blockersOf(actors, claim);
+  if (claimsOf(actors, holder).some(isHeld))
+    return { waitsFor: blockers, cycle: ringThrough(actors, holder, blockers) };
+  if (blockers.length > 0) return { waitsFor: blockers, cycle: null };
+  const ahead = rivalsOf(actors, holder, resources).filter(({ id }) => earlier.has(id));
+  return { waitsFor: holdersOf(ahead.slice(-1)), cycle: null };
 }

@@ -32,7 +32,7 @@ function placeOf(path: string, folder: string): string {
   const climbs = path.split(/[/\\]/).includes("..");
   if (!climbs && covers(folder, path)) return shortForm(path, folder);
   const sharesRoot = path.split("/")[1] === folder.split("/")[1];
-  const isFile = /\/.*\/.*\.\w+$/.test(path);
+  const isFile = path.lastIndexOf("/") > 0 && /\.\w+$/.test(path);
   return path.startsWith("/") && !climbs && !sharesRoot && !isFile && !systemFolder.test(path) ? path : "[path]";
 }
 

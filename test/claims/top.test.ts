@@ -20,7 +20,9 @@ test("sb top draws the net as it changes, fits a narrow terminal, and outlasts t
   await lead.run(net.model.script(plan(), call("subagent", { name: "alpha", agent: "scout", task })));
 
   const screen = await wide.shows(/alpha +scout +● working +\d+s +Look at the cart/);
-  expect(screen).toMatch(/shop +~\/shop *\n└ tab checkout *\n {2}├ lead +main +● \w+ .*\n {2}│ └ alpha/);
+  expect(screen).toMatch(
+    /shop +~\/shop *\n├ tower-shop +tower .*\n└ tab checkout *\n {2}├ lead +main +● \w+ .*\n {2}│ └ alpha/,
+  );
   expect(screen).toMatch(/member +◆ needs you .*Tidy ␛\[2Jup/);
   const narrow = top({ columns: 32, rows: 14, env: { NO_COLOR: "1" } });
   expect(await narrow.shows("alpha")).toMatch(/└ 名前.*… *◆ needs you/);

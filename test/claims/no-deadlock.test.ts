@@ -1,0 +1,48 @@
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { Claims } from "../../actors/claims/claims.ts";
+import { isHeld, sharedPart } from "../../actors/claims/clashes.ts";
+import { claimChart } from "../../machines/claims/claim.ts";
+import { bareRuntime } from "../support/bare-runtime.ts";
+
+const holders = ["a", "b", "c", "d"];
+const move = fc.record({
+  holder: fc.constantFrom(...holders),
+  act: fc.constantFrom("take", "take", "take", "release"),
+  resources: fc.subarray(["/p/src", "/p/src/a", "/p/src/b", "lock:x", "lock:y", "port:1"], {
+    minLength: 1,
+    maxLength: 2,
+  }),
+});
+
+test("whatever agents claim and release, no two hold the same thing, and every wait can end", async () => {
+  const world = bareRuntime([claimChart]);
+  const runtime = world.open();
+  const claims = new Claims({ runtime, mail: { notify() {} } });
+  const open = () => runtime.actors.living(claimChart);
+  const property = fc.asyncProperty(fc.array(move, { minLength: 8, maxLength: 30 }), async (moves) => {
+    for (const holder of holders) claims.release(holder, "all");
+    for (const { holder, act, resources } of moves) {
+      world.clock.advance(1);
+      try {
+        if (act === "take") claims.take(holder, null, resources);
+        else claims.release(holder, resources);
+      } catch (error) {
+        expect(error.code).toBe("claim-cycle");
+      }
+      const held = open().filter(isHeld);
+      const isShared = ({ context }) =>
+        held.some(
+          (other) => other.context.holder !== context.holder && sharedPart(other, context.resources).length > 0,
+        );
+      expect(held.filter(isShared)).toEqual([]);
+    }
+    // Only an agent that waits for nothing can finish its work.
+    for (const _round of holders)
+      for (const holder of holders)
+        if (open().every((claim) => claim.context.holder !== holder || isHeld(claim))) claims.release(holder, "all");
+    expect(open().map(({ context }) => context)).toEqual([]);
+    await runtime.transaction.committed();
+  });
+  await fc.assert(property, { numRuns: 60 });
+});
