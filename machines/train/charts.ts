@@ -1,3 +1,5 @@
 import type { AnyChart } from "../chart.ts";
+import { carChart } from "./car-chart.ts";
+import { trainChart } from "./chart.ts";
 
-export const trainCharts: readonly AnyChart[] = [];
+export const trainCharts: readonly AnyChart[] = [trainChart, carChart];

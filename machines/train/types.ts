@@ -6,8 +6,8 @@ export interface Ticket {
   branch: string;
   after: readonly string[];
   alone: boolean;
-  /** It changes the train's rules, so a green check is not enough. */
-  needsBoss: boolean;
+  /** The boss lets it change the project's rules. */
+  approved: boolean;
   needsReview: boolean;
 }
 
@@ -16,6 +16,7 @@ export interface Link {
   car: string;
   parent: string;
   commit: string;
+  changesRules: boolean;
 }
 
 export type CheckOutcome = "passed" | "failed" | "timedOut" | "setUpFailed" | "couldNotStart" | "cutShort";
@@ -49,7 +50,7 @@ export interface Drop {
 }
 
 export interface Hold {
-  cause: "red-base" | "no-start" | "no-verdict" | "unpushed" | "rejected" | "obstructed" | "deploy" | "error";
+  cause: "red-base" | "no-start" | "no-verdict" | "unpushed" | "rejected" | "protected" | "obstructed" | "deploy" | "error";
   text: string;
 }
 
@@ -141,7 +142,7 @@ export type Answer =
 
 export type TrainEvent =
   | (Answer & { turn: number })
-  | { type: "lineUp"; waiting: number; facts: { full: boolean; trackFree: boolean; dueInMs: number } }
+  | { type: "lineUp"; waiting: number; facts: { full: boolean; trackFree: boolean; dueInMs: number; parent: string | null } }
   | { type: "coupled"; count: number; facts: { cars: readonly Ticket[] } }
   | { type: "uncouple" | "reviewed"; car: string }
   | { type: "proposed"; url: string }

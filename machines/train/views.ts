@@ -82,3 +82,10 @@ export interface TrainStatus extends LineView {
   /** The trains that have not ended, and the last that has, oldest first. */
   trains: TrainView[];
 }
+
+export interface Departure {
+  /** The cars that were sent off. */
+  waiting: number;
+  /** A held train tries again. */
+  retried: boolean;
+}

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { CarView, CheckView, LineView, TrainStatus, TrainView } from "../../../machines/train/views.ts";
+import type { CarView, CheckView, Departure, LineView, TrainStatus, TrainView } from "../../../machines/train/views.ts";
 import { anyone, type CommandTable, returns, sessions } from "../command.ts";
 import { noInput, textField } from "../fields.ts";
 
@@ -84,7 +84,7 @@ export const trainCommands = {
     help: "Send the waiting cars off now, and let a held train try again",
     input: z.strictObject({ repo }),
     callers: crew,
-    output: returns<{ waiting: number; retried: boolean }>(),
+    output: returns<Departure>(),
     cli: { words: "train depart" },
   },
   "train.status": {
@@ -136,7 +136,7 @@ export const trainCommands = {
       note,
     }),
     callers: sessions,
-    output: returns<{ text: string }>(),
+    output: returns<CarView[] | CarView | TrainStatus | Departure>(),
     tool: {
       name: "train_car",
       description: "Queue a committed branch to be checked and landed. hold, release, return, depart: integrator only.",

@@ -1,0 +1,113 @@
+import type { Environment } from "../../actors/presence/ports.ts";
+import type { Railway, Site } from "../../actors/train/ports.ts";
+import { Refusal, reasonOf } from "../../machines/refusal.ts";
+import { oneLine } from "../../machines/one-line.ts";
+import { buildChain, committerOf } from "./build-chain.ts";
+import { check, prepare, runCommand } from "./check.ts";
+import { landLocally, landOnRemote } from "./land.ts";
+import { unpin } from "./pins.ts";
+import { closePullRequest, landByPullRequest } from "./pull-request.ts";
+import { readRules } from "./rules.ts";
+import { tailOf } from "./run-shell.ts";
+import type { Slots } from "./slots.ts";
+import { fetchTip, fingerprintOf, isAncestor, localTip, remoteOf, unpushedHold } from "./upstream.ts";
+
+export interface Computer {
+  /** Waits for room on the computer, and ends whatever the work leaves running. `env` marks its processes. */
+  withRoom<Result>(
+    purpose: { label: string; workspace: string; signal: AbortSignal },
+    work: (env: Environment) => Promise<Result>,
+  ): Promise<Result>;
+  /** For a deploy, which is not the boss, and whose processes may stay. */
+  outsider(): Environment;
+}
+
+interface Survey {
+  site: Site;
+  remote: string | null;
+  local: string;
+  tip: string;
+  mark: string;
+}
+
+async function survey(last: Site): Promise<Survey> {
+  const site = { ...last, rules: await readRules(last.repository, last.rules, last.env) };
+  const [local, remote] = await Promise.all([localTip(site), remoteOf(site)]);
+  if (site.rules.pullRequest && !remote) {
+    throw new Refusal("no-remote", `pullRequest is set, but ${site.rules.base} has no remote. Name one as "remote".`);
+  }
+  const tip = remote ? await fetchTip(site, remote) : local;
+  return { site, remote, local, tip, mark: `${local} ${tip} ${fingerprintOf(site.rules)}` };
+}
+
+/** Not the message, which may differ each time. */
+const markOfFailure = (error: unknown): string => (error instanceof Refusal ? error.code : "unreadable");
+
+const stepNames = { run: "The deploy", verify: "Verifying", rollback: "The rollback" };
+
+export function gitRailway(slots: Slots, computer: Computer): Railway {
+  return {
+    async build(last, order) {
+      let mark: string | undefined;
+      try {
+        const { site, remote, local, tip: base, ...seen } = await survey(last);
+        const { rules } = site;
+        mark = seen.mark;
+        if (remote && !(await isAncestor(site, local, base))) return { mark, hold: unpushedHold(rules.base, remote) };
+        const chain = await slots.use(site, 0, async (folder) => {
+          const [committer] = await Promise.all([committerOf(site), slots.checkOut(site, folder, base)]);
+          // Only two changes to one submodule need it, and a car may be the repair of a broken one.
+          await slots.followSubmodules(site, folder, base).catch(() => {});
+          return buildChain(site, { folder, base, ...committer }, order);
+        });
+        return { mark, chain, rules, fingerprint: fingerprintOf(rules) };
+      } catch (error) {
+        return { mark: mark ?? markOfFailure(error), hold: { cause: "error", text: reasonOf(error).slice(0, 1500) } };
+      }
+    },
+
+    mark: (site) => survey(site).then(({ mark }) => mark, markOfFailure),
+
+    logPath: (repository, name) => slots.logPath(repository, name),
+
+    async check(site, { slot, commit, log }, signal) {
+      const purpose = { label: `train check: ${oneLine(site.rules.check, 60)}`, workspace: site.workspace, signal };
+      const finding = await slots.use(site, slot, (folder) =>
+        computer.withRoom(purpose, (env) =>
+          check(site, slots, { folder, commit, log, signal, env: { ...env, STRAW_BOSS_TRAIN_SLOT: String(slot) } }),
+        ),
+      );
+      return { ...finding, log, tail: finding.outcome === "passed" ? "" : await tailOf(log) };
+    },
+
+    async land(site, order) {
+      const remote = await remoteOf(site);
+      if (!remote) return landLocally(site, order);
+      return (site.rules.pullRequest ? landByPullRequest : landOnRemote)(site, remote, order);
+    },
+
+    reviewFolder: (site) =>
+      slots.use(site, 0, async (folder) => {
+        await slots.checkOut(site, folder, await localTip(site));
+        return folder;
+      }),
+
+    deploy: (site, { step, commit, previous, log }) =>
+      slots.use(site, "deploy", async (folder) => {
+        const run = { folder, commit, log, env: { ...computer.outsider(), STRAW_BOSS_PREVIOUS: previous } };
+        // The later steps may need what the deploy built.
+        const prepared = step === "run" ? await prepare(site, slots, run) : null;
+        if (prepared && prepared.outcome !== "passed") throw new Error(`Its set-up failed (${prepared.detail}). Log: ${log}`);
+        const { outcome, detail } = await runCommand(site, site.rules.deploy?.[step] ?? "false", run, true);
+        const ok = outcome === "passed";
+        return { ok, detail: `${stepNames[step]} ${ok ? "succeeded." : `failed (${detail}); see ${log}.`}` };
+      }),
+
+    async clear(site, { train, cars, pullRequest }) {
+      await unpin(site, cars);
+      await slots.removeOldLogs(site.repository);
+      const remote = pullRequest && (await remoteOf(site));
+      if (remote) await closePullRequest(site, remote, train);
+    },
+  };
+}

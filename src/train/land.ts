@@ -1,0 +1,91 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { LandingOrder, Site } from "../../actors/train/ports.ts";
+import { reasonOf } from "../../machines/refusal.ts";
+import type { Hold, LandingResult } from "../../machines/train/types.ts";
+import { tryGit } from "../git/git.ts";
+import { placeOfBase } from "./obstacles.ts";
+import { fetchTip, isAncestor, localTip, unpushedHold } from "./upstream.ts";
+
+/** Another git holds a lock for moments; only one that stays is worth the boss's attention. */
+const lockPatience = { tries: 5, ms: 100 };
+const protection = /protected branch|GH006|GH013|pull request|merge request/i;
+
+export const wordsOf = ({ stdout, stderr }: { stdout: string; stderr: string }): string =>
+  `${stdout}${stderr}`.trim().slice(-1500);
+
+/** Hooks may run the project's tests, so they get as long as a check. */
+export const hookTime = ({ rules }: Site): AbortSignal => AbortSignal.timeout(Math.max(5, Math.ceil(rules.timeoutMinutes)) * 60_000);
+
+/** Moves the local base forwards to `to`, files first. Returns what stands in the way, or null. */
+async function moveLocalBase(site: Site, from: string, to: string): Promise<string | null> {
+  const { repository, rules, env } = site;
+  let place = await placeOfBase(site);
+  for (let tries = 1; "isLock" in place && tries < lockPatience.tries; tries++) {
+    await sleep(lockPatience.ms);
+    place = await placeOfBase(site);
+  }
+  if ("obstacle" in place) return place.obstacle;
+  const options = { env: { ...env, GIT_REFLOG_ACTION: "sb train" }, signal: hookTime(site) };
+  if (!place.checkout) {
+    const outcome = await tryGit(repository, ["update-ref", "-m", "sb train", `refs/heads/${rules.base}`, to, from], options);
+    return outcome.code === 0 ? null : wordsOf(outcome);
+  }
+  // A fast-forward takes no old value, so the comparison is made at the last moment, and in that checkout.
+  const { stdout } = await tryGit(place.checkout, ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"], { env });
+  if (stdout !== `${from}\nrefs/heads/${rules.base}\n`) return `${place.checkout} changed at the last moment.`;
+  const merge = ["merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", to];
+  const outcome = await tryGit(place.checkout, merge, options);
+  return outcome.code === 0 ? null : `work in ${place.checkout} stands in the way. ${wordsOf(outcome)}`;
+}
+
+export async function landLocally(site: Site, { from, commit }: LandingOrder): Promise<LandingResult> {
+  const settled = async (): Promise<LandingResult | null> => {
+    const tip = await localTip(site);
+    if (tip === from) return null;
+    return (await isAncestor(site, commit, tip)) ? { type: "landed", tip: commit, obstacle: null } : { type: "baseMoved" };
+  };
+  const before = await settled();
+  if (before) return before;
+  const obstacle = await moveLocalBase(site, from, commit);
+  return (await settled()) ?? { type: "obstructed", reason: obstacle ?? "the base did not move.", inDoubt: false };
+}
+
+/** The remote has `tip`, so the cars have landed, whether or not the local base can follow. */
+export async function followRemote(site: Site, tip: string): Promise<LandingResult> {
+  const follow = async (): Promise<string | null> => {
+    const local = await localTip(site);
+    // Commits made on it meanwhile are the user's to rebase. They hold the next train.
+    return local !== tip && (await isAncestor(site, local, tip)) ? moveLocalBase(site, local, tip) : null;
+  };
+  return { type: "landed", tip, obstacle: await follow().catch(reasonOf) };
+}
+
+function rejection(remote: string, words: string): Hold {
+  if (!protection.test(words)) {
+    return { cause: "rejected", text: `the push to ${remote} was refused. Remove the cause, then run sb train depart. ${words}` };
+  }
+  const remedy = "To land through pull requests, run sb train init --pull-request.";
+  return { cause: "protected", text: `the push to ${remote} was refused, as the branch is protected. ${remedy} ${words}` };
+}
+
+export async function landOnRemote(site: Site, remote: string, order: LandingOrder): Promise<LandingResult> {
+  const { repository, rules, env } = site;
+  const { from, commit } = order;
+  const settled = async (inDoubt: boolean): Promise<LandingResult | null> => {
+    let tip: string;
+    try {
+      tip = await fetchTip(site, remote);
+    } catch (error) {
+      return { type: "obstructed", reason: `${remote} cannot be reached. ${reasonOf(error)}`, inDoubt };
+    }
+    if (tip === from) return null;
+    return (await isAncestor(site, commit, tip)) ? followRemote(site, commit) : { type: "baseMoved" };
+  };
+  const before = await settled(order.inDoubt);
+  if (before) return before;
+  if (!(await isAncestor(site, await localTip(site), from))) return { type: "stuck", hold: unpushedHold(rules.base, remote) };
+  const push = ["push", "--quiet", "--no-follow-tags", remote, `${commit}:refs/heads/${rules.base}`];
+  const outcome = await tryGit(repository, push, { env, signal: hookTime(site) });
+  if (outcome.code === 0) return followRemote(site, commit);
+  return (await settled(true)) ?? { type: "stuck", hold: rejection(remote, wordsOf(outcome)) };
+}

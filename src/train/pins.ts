@@ -1,0 +1,66 @@
+import { existsSync } from "node:fs";
+import type { Site } from "../../actors/train/ports.ts";
+import { Refusal } from "../../machines/refusal.ts";
+import type { History } from "../../machines/train/admission.ts";
+import { projectFileName } from "../../machines/train/project.ts";
+import { listed } from "../../machines/train/texts.ts";
+import { commitOf, git } from "../git/git.ts";
+import { localTip, remoteOf, trackingRef } from "./upstream.ts";
+
+const pinOf = (car: string): string => `refs/straw-boss/cars/${car}`;
+
+async function updateRefs({ repository, env }: Site, lines: readonly string[]): Promise<void> {
+  if (lines.length > 0) await git(repository, ["update-ref", "--stdin"], { env, input: `${lines.join("\n")}\n` });
+}
+
+/** A ref of its own keeps a car's commit, whatever becomes of its branch. */
+export const pin = (site: Site, cars: readonly { id: string; head: string }[]): Promise<void> =>
+  updateRefs(site, cars.map(({ id, head }) => `update ${pinOf(id)} ${head}`));
+
+export const unpin = (site: Site, cars: readonly string[]): Promise<void> =>
+  updateRefs(site, cars.map((id) => `delete ${pinOf(id)}`));
+
+async function uncommittedIn(worktree: string, { env }: Site): Promise<string[]> {
+  if (!worktree || !existsSync(worktree)) return [];
+  const args = ["-c", "core.quotePath=false", "status", "--porcelain", "--untracked-files=normal"];
+  const changes = (await git(worktree, args, { env })).split("\n").filter(Boolean);
+  return changes.map((line) => line.slice(3)).filter((path) => path !== projectFileName);
+}
+
+/** The commit of each local or remote-tracking branch. Refuses those that are unknown or have uncommitted work. */
+export async function headsOf(site: Site, branches: readonly string[]): Promise<{ branch: string; head: string }[]> {
+  const { repository, env, rules } = site;
+  const refsOf = (branch: string): string[] => [`refs/heads/${branch}`, `refs/remotes/${branch}`];
+  const patterns = branches.filter((branch) => !branch.includes("\0")).flatMap(refsOf);
+  const format = "--format=%(refname)%00%(objectname)%00%(worktreepath)";
+  const rows = (await git(repository, ["for-each-ref", format, ...patterns], { env })).split("\n");
+  const refs = new Map(rows.map((row) => row.split("\0")).map(([ref, ...facts]) => [ref, facts]));
+  const heads: { branch: string; head: string }[] = [];
+  const faults: string[] = [];
+  for (const branch of new Set(branches)) {
+    const [head, worktree = ""] = refsOf(branch).map((ref) => refs.get(ref)).find(Boolean) ?? [];
+    const changes = await uncommittedIn(worktree, site);
+    if (!head) faults.push(`${branch} is unknown: ${repository} has no such branch`);
+    else if (branch === rules.base) faults.push(`${branch} is the base itself`);
+    else if (changes.length > 0) faults.push(`${branch} has uncommitted changes in ${worktree} (${listed(changes)}); commit or remove them`);
+    else heads.push({ branch, head });
+  }
+  if (faults.length > 0) throw new Refusal("unfit-car", `${faults.join(". ")}. Nothing was queued.`);
+  return heads;
+}
+
+/** What lies between the base and these heads. */
+export async function historyOf(site: Site, heads: readonly string[]): Promise<History> {
+  const { repository, env, rules } = site;
+  const [local, remote] = await Promise.all([localTip(site), remoteOf(site)]);
+  const upstream = remote && (await commitOf(repository, trackingRef(remote, rules.base)));
+  const input = `${[...heads, `^${local}`, ...(upstream ? [`^${upstream}`] : [])].join("\n")}\n`;
+  const args = ["rev-list", "--boundary", "--no-commit-header", "--format=%m %H %T %P", "--stdin"];
+  const rows = (await git(repository, args, { env, input })).split("\n").filter(Boolean);
+  return new Map(
+    rows.map((row) => {
+      const [side, commit = "", tree = "", ...parents] = row.trim().split(" ");
+      return [commit, { tree, parents: side === "-" ? null : parents }];
+    }),
+  );
+}

@@ -1,0 +1,50 @@
+import { join } from "node:path";
+import type { Environment } from "../../actors/presence/ports.ts";
+import { Refusal } from "../../machines/refusal.ts";
+import { type Project, projectFileName, type Rules } from "../../machines/train/project.ts";
+import { commitOf, git, tryGit } from "../git/git.ts";
+import { parseProject, readProjectFile } from "../project/project-file.ts";
+
+async function targetOf(repository: string, ref: string): Promise<string> {
+  return (await tryGit(repository, ["symbolic-ref", "--quiet", ref])).stdout.trim();
+}
+
+const currentBranch = async (repository: string): Promise<string> =>
+  (await targetOf(repository, "HEAD")).replace("refs/heads/", "");
+
+/** The remote's default branch, else main or master, else the branch that is checked out. */
+export async function guessBase(repository: string): Promise<string> {
+  const usual = (await targetOf(repository, "refs/remotes/origin/HEAD")).replace("refs/remotes/origin/", "");
+  for (const name of [usual, "main", "master"]) {
+    if (name && (await commitOf(repository, `refs/heads/${name}`))) return name;
+  }
+  return (await currentBranch(repository)) || "main";
+}
+
+export const noRules = (repository: string): Refusal =>
+  new Refusal("no-rules", `${repository} has no train check yet. The boss can run: sb train init --check <command>`);
+
+export function rulesOf(project: Project, base: string): Rules | null {
+  return project.check ? { ...project, check: project.check, base: project.base ?? base } : null;
+}
+
+/**
+ * The rules in force, which never come from a car. The main checkout's file counts while that is on the base,
+ * or if no commit there has it. Otherwise the base's own counts, and failing that the last rules read.
+ */
+export async function readRules(repository: string, last: Rules | undefined, env: Environment): Promise<Rules> {
+  const base = last?.base ?? (await guessBase(repository));
+  const isUncommitted = async (): Promise<boolean> =>
+    (await git(repository, ["ls-tree", "HEAD", "--", projectFileName], { env })) === "";
+  const file = await readProjectFile(repository);
+  let project: Project | undefined;
+  if (file && ((await currentBranch(repository)) === base || (await isUncommitted()))) {
+    project = parseProject(file, join(repository, projectFileName));
+  } else {
+    const { code, stdout } = await tryGit(repository, ["cat-file", "blob", `refs/heads/${base}:${projectFileName}`], { env });
+    if (code === 0) project = parseProject(Buffer.from(stdout), `${projectFileName} on ${base}`);
+  }
+  const rules = project ? rulesOf(project, base) : last;
+  if (!rules) throw noRules(repository);
+  return rules;
+}
