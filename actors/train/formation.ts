@@ -83,7 +83,9 @@ export class Formation {
     const { id, context } = this.#boarding(repository);
     if (ready === 0 && context.waiting === 0) return;
     const now = this.#runtime.clock.now();
-    const dueAt = batch.map((car) => (car.context.number <= called ? 0 : car.createdAt + rules.departAfterSeconds * 1000));
+    const dueAt = batch.map((car) =>
+      car.context.number <= called ? 0 : car.createdAt + rules.departAfterSeconds * 1000,
+    );
     const facts = {
       full,
       trackFree: !this.trains(repository).some(({ tags }) => tags.has("onTrack")),

@@ -29,7 +29,8 @@ export function siteOf({ environments }: Core, ledger: Ledger, { id, context }: 
 /** The car that is tried as a repair, behind those that it depends on. */
 function withDependencies(cars: readonly Ticket[], id: string): Ticket[] {
   const wanted = new Set([id]);
-  for (const member of wanted) for (const other of cars.find((car) => car.id === member)?.after ?? []) wanted.add(other);
+  for (const member of wanted)
+    for (const other of cars.find((car) => car.id === member)?.after ?? []) wanted.add(other);
   return cars.filter((car) => wanted.has(car.id));
 }
 
@@ -46,13 +47,25 @@ export function runTrainJobs(core: Core, { ledger, formation, announcer, railway
   function cargoOf({ id, alone }: Ticket, { squash }: Rules): Cargo {
     const { branch, head, after, squashed } = carOf(id).context;
     const ahead = squash ? after.flatMap((other) => ledger.cars.get(other)?.head ?? []) : [];
-    return { id, branch, head, after, alone, note: ledger.cars.get(id)?.note ?? null, squashed: [...squashed, ...ahead] };
+    return {
+      id,
+      branch,
+      head,
+      after,
+      alone,
+      note: ledger.cars.get(id)?.note ?? null,
+      squashed: [...squashed, ...ahead],
+    };
   }
 
   function policyOf(repository: string, rules: Rules, fingerprint: string): Policy {
     const { base, slots, retries, pullRequest, deploy } = rules;
     const isUnsettled = formation.trains(repository).some(({ active }) => active.has("deploying.unsettled"));
-    const steps = deploy && { approve: deploy.approve || isUnsettled, verify: !!deploy.verify, rollback: !!deploy.rollback };
+    const steps = deploy && {
+      approve: deploy.approve || isUnsettled,
+      verify: !!deploy.verify,
+      rollback: !!deploy.rollback,
+    };
     const failureRate = failureRateOf(ledger.line(repository).record);
     return { base, fingerprint, slots, retries, pullRequest, failureRate, deploy: steps ?? null };
   }
@@ -96,10 +109,17 @@ export function runTrainJobs(core: Core, { ledger, formation, announcer, railway
     const { log } = record;
     const round = rounds.get(train.id) ?? { turn, cancel: new AbortController() };
     rounds.set(train.id, round);
-    const cutShort = (detail: string): CheckResult & { tail: string } => ({ outcome: "cutShort", detail, log, tail: "" });
+    const cutShort = (detail: string): CheckResult & { tail: string } => ({
+      outcome: "cutShort",
+      detail,
+      log,
+      tail: "",
+    });
     const { tail, ...result } = again
       ? cutShort("the server restarted")
-      : await railway.check(site(train), { slot, commit, log }, round.cancel.signal).catch((error: unknown) => cutShort(reasonOf(error)));
+      : await railway
+          .check(site(train), { slot, commit, log }, round.cancel.signal)
+          .catch((error: unknown) => cutShort(reasonOf(error)));
     return () => {
       if (ledger.checks.get(record.id)?.outcome !== "running") return;
       ledger.checks.put(record.id, { ...record, ...result, endedAt: runtime.clock.now() }, train.id);
@@ -154,7 +174,8 @@ export function runTrainJobs(core: Core, { ledger, formation, announcer, railway
       if (result.type === "landed") {
         for (const { car, commit } of links.slice(0, cars.length)) ledger.merges.put(commit, carOf(car).context.branch);
       }
-      if (result.type === "stuck" && result.hold.cause === "protected") ledger.update(repository, () => ({ isProtected: true }));
+      if (result.type === "stuck" && result.hold.cause === "protected")
+        ledger.update(repository, () => ({ isProtected: true }));
       runtime.tell(trainChart, train.id, { ...result, turn } satisfies TrainEvent);
     };
   });

@@ -1,6 +1,8 @@
 import type { Rules } from "../../machines/train/project.ts";
 import type { Chain, CheckResult, DeployStep, Hold, Landing, LandingResult, Link } from "../../machines/train/types.ts";
 import type { Environment } from "../presence/ports.ts";
+import type { Role } from "../subagent/ports.ts";
+import type { Subagents } from "../subagent/subagents.ts";
 
 /** Where a train works, and by what rules. */
 export interface Site {
@@ -73,4 +75,10 @@ export interface Towers {
   find(workspace: string): string | null;
   note(workspace: string, line: string): void;
   wake(workspace: string, text: string): void;
+}
+
+export interface Reviewers {
+  subagents: Subagents;
+  /** The project's reviewer role, else the user's, else the bundled one. */
+  role(repository: string): Promise<Role | null>;
 }

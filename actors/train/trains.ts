@@ -1,6 +1,6 @@
 import { carChart, dependentsOf } from "../../machines/train/car-chart.ts";
-import { trainChart, summaryOf } from "../../machines/train/chart.ts";
-import { shortestRed, ticketsOf, baseIsRed } from "../../machines/train/evidence.ts";
+import { summaryOf, trainChart } from "../../machines/train/chart.ts";
+import { baseIsRed, shortestRed, ticketsOf } from "../../machines/train/evidence.ts";
 import { failureRateOf } from "../../machines/train/failure-rate.ts";
 import { listed } from "../../machines/train/texts.ts";
 import type { CarView, LineView, TrainStatus, TrainView } from "../../machines/train/views.ts";
@@ -10,7 +10,8 @@ import { runDeploys } from "./deploys.ts";
 import { Formation } from "./formation.ts";
 import { runTrainJobs } from "./jobs.ts";
 import { type Car, Ledger, type Line } from "./ledger.ts";
-import type { Railway, Towers } from "./ports.ts";
+import type { Railway, Reviewers, Towers } from "./ports.ts";
+import { runReviews } from "./reviews.ts";
 import { type Train, Yard } from "./yard.ts";
 
 const carsListed = 200;
@@ -28,7 +29,7 @@ export class Trains {
   readonly announcer: Announcer;
   readonly #core: Core;
 
-  constructor(core: Core, { railway, towers }: { railway: Railway; towers: Towers }) {
+  constructor(core: Core, { railway, towers, reviewers }: { railway: Railway; towers: Towers; reviewers: Reviewers }) {
     const ledger = new Ledger(core.runtime);
     this.#core = core;
     this.ledger = ledger;
@@ -37,6 +38,7 @@ export class Trains {
     this.announcer = new Announcer(core, ledger, towers);
     const parts = { ledger, formation: this.formation, announcer: this.announcer, railway };
     runTrainJobs(core, parts);
+    runReviews(core, parts, reviewers);
     runDeploys(core, parts);
   }
 
@@ -62,7 +64,8 @@ export class Trains {
     if (actor?.chart === trainChart) {
       return actor.tags.has("onTrack") ? this.yard.queue((actor as Train).context.repository).length : 0;
     }
-    if (actor?.chart === carChart) return this.#core.runtime.actors.groupSize(dependentsOf(id)) + Number(actor.active.has("queued"));
+    if (actor?.chart === carChart)
+      return this.#core.runtime.actors.groupSize(dependentsOf(id)) + Number(actor.active.has("queued"));
     if (actor?.about.kind !== "integrator") return 0;
     const line = this.ledger.lines.list().find(({ repository }) => this.announcer.integratorOf(repository)?.id === id);
     return line ? this.yard.queue(line.repository).length : 0;
@@ -76,7 +79,9 @@ export class Trains {
     return {
       ...lineView(this.ledger.line(repository)),
       cars: [...latest.values()].sort((a, b) => a.addedAt - b.addedAt),
-      trains: [...(lastEnded ? [lastEnded] : []), ...this.formation.trains(repository)].map((train) => this.view(train)),
+      trains: [...(lastEnded ? [lastEnded] : []), ...this.formation.trains(repository)].map((train) =>
+        this.view(train),
+      ),
     };
   }
 
@@ -117,7 +122,9 @@ export class Trains {
     if (!car.active.has("queued")) return view;
     const ahead = this.yard.departed(view.repository)?.context;
     if (ahead?.hold) return { ...view, reason: `${ahead.name} waits: ${ahead.hold.text}` };
-    const awaited = view.after.flatMap((id) => this.ledger.cars.get(id) ?? []).filter(({ state }) => state !== "landed");
+    const awaited = view.after
+      .flatMap((id) => this.ledger.cars.get(id) ?? [])
+      .filter(({ state }) => state !== "landed");
     return awaited.length > 0 ? { ...view, reason: `after ${listed(awaited.map(({ branch }) => branch))}` } : view;
   }
 }

@@ -1,5 +1,5 @@
-import { type Admission, admit, type Application } from "../../machines/train/admission.ts";
 import { Refusal } from "../../machines/refusal.ts";
+import { type Admission, type Application, admit } from "../../machines/train/admission.ts";
 import { carChart, carStateOf, dependentsOf, queueOf } from "../../machines/train/car-chart.ts";
 import type { CarEvent } from "../../machines/train/car-machine.ts";
 import { departedKey, trainChart } from "../../machines/train/chart.ts";
@@ -60,7 +60,10 @@ export class Yard {
     if (car) return car;
     const last = this.#ledger.cars.latest(longestQueue, repository).findLast((view) => view.branch === branch);
     const queued = listed(queue.map(({ context }) => context.branch)) || "none";
-    throw new Refusal("not-queued", `${branch} is not queued${last ? `: it was ${last.state}` : ""}. Queued: ${queued}.`);
+    throw new Refusal(
+      "not-queued",
+      `${branch} is not queued${last ? `: it was ${last.state}` : ""}. Queued: ${queued}.`,
+    );
   }
 
   /** Whether it may be reaching the base at this moment. */
@@ -88,7 +91,8 @@ export class Yard {
       queue: queue.map((car) => ({ ...car.context, id: car.id, state: carStateOf(car) })),
       carsAt: (head) => this.#ledger.carsAt(repository, head),
       hasLanded: (name) =>
-        this.#ledger.cars.latest(longestQueue, repository).findLast(({ branch }) => branch === name)?.state === "landed",
+        this.#ledger.cars.latest(longestQueue, repository).findLast(({ branch }) => branch === name)?.state ===
+        "landed",
     });
   }
 
@@ -96,7 +100,8 @@ export class Yard {
     const { repository, workspace, author, alone, note } = consignment;
     const { rules, cars: count } = this.#ledger.line(repository);
     const landing = this.landingInTheWay(consignment, rules.base)?.context.branch;
-    if (landing) throw new Refusal("landing", `${landing} is landing and has to be decided first. Add this again afterwards.`);
+    if (landing)
+      throw new Refusal("landing", `${landing} is landing and has to be decided first. Add this again afterwards.`);
     const { cars, superseded, rewired } = this.#admit(consignment, rules.base);
     const common = { repository, workspace, author, company: alone ? 1 : null, needsReview: rules.review !== false };
     for (const [index, { id, ...car }] of cars.entries()) {

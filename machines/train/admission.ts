@@ -89,7 +89,10 @@ export function admit(application: Application): Admission {
   const unknown = application.after.filter(
     (name) => !all.some(({ branch }) => branch === name) && !application.hasLanded(name),
   );
-  const faults = [...candidates.flatMap((car) => faultOf(car) ?? []), ...unknown.map((name) => `${name} is not queued`)];
+  const faults = [
+    ...candidates.flatMap((car) => faultOf(car) ?? []),
+    ...unknown.map((name) => `${name} is not queued`),
+  ];
   if (faults.length > 0) throw new Refusal("unfit-car", `${faults.join(". ")}. Nothing was queued.`);
 
   // Of two cars at one commit, the later depends on the earlier.
@@ -110,7 +113,8 @@ export function admit(application: Application): Admission {
   };
   const after = new Map(
     all.map((car, place): [string, string[]] => {
-      const stated = "after" in car ? car.after.flatMap((id) => passOn(car, id)) : named.filter((id) => id !== car.id);
+      const known = staying[place];
+      const stated = known ? known.after.flatMap((id) => passOn(known, id)) : named.filter((id) => id !== car.id);
       return [car.id, [...new Set([...stated, ...contained(car, place)])]];
     }),
   );

@@ -71,7 +71,15 @@ export const carMachine = setup({
   },
 }).createMachine({
   id: "car",
-  context: ({ input }) => ({ ...input, approved: false, train: null, reason: null, cause: null, log: null, commit: null }),
+  context: ({ input }) => ({
+    ...input,
+    approved: false,
+    train: null,
+    reason: null,
+    cause: null,
+    log: null,
+    commit: null,
+  }),
   initial: "queued",
   states: {
     queued: {

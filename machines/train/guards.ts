@@ -58,8 +58,7 @@ export const trainGuards = {
 
   nothingIsMerged: ({ context }: Moment): boolean => context.links.length === 0,
   aCheckHasNoVerdict: ({ context }: Moment): boolean => withoutVerdict(context) >= 0,
-  greenCarChangesRules: ({ context }: Moment): boolean =>
-    unapprovedGreens(context).length > 0,
+  greenCarChangesRules: ({ context }: Moment): boolean => unapprovedGreens(context).length > 0,
   aPrefixPassed: ({ context }: Moment): boolean => longestGreen(context) > 0,
   chainMayRepairBase: ({ context }: Moment): boolean =>
     baseIsRed(context) && nextRepair(context) !== undefined && !verdictAt(context, context.links.length),

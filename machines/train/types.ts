@@ -50,7 +50,16 @@ export interface Drop {
 }
 
 export interface Hold {
-  cause: "red-base" | "no-start" | "no-verdict" | "unpushed" | "rejected" | "protected" | "obstructed" | "deploy" | "error";
+  cause:
+    | "red-base"
+    | "no-start"
+    | "no-verdict"
+    | "unpushed"
+    | "rejected"
+    | "protected"
+    | "obstructed"
+    | "deploy"
+    | "error";
   text: string;
 }
 
@@ -142,7 +151,11 @@ export type Answer =
 
 export type TrainEvent =
   | (Answer & { turn: number })
-  | { type: "lineUp"; waiting: number; facts: { full: boolean; trackFree: boolean; dueInMs: number; parent: string | null } }
+  | {
+      type: "lineUp";
+      waiting: number;
+      facts: { full: boolean; trackFree: boolean; dueInMs: number; parent: string | null };
+    }
   | { type: "coupled"; count: number; facts: { cars: readonly Ticket[] } }
   | { type: "uncouple" | "reviewed"; car: string }
   | { type: "proposed"; url: string }

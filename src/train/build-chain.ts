@@ -37,7 +37,8 @@ export async function buildChain(
     git(folder, args, { env: { ...env, ...more }, input, signal: AbortSignal.timeout(5 * 60_000) });
   const trees = new Map<string, string>();
   const treeOf = async (commit: string): Promise<string> => trees.get(commit) ?? run(["rev-parse", `${commit}^{tree}`]);
-  const parentFlags = (parents: readonly string[]): string[] => [...new Set(parents)].flatMap((parent) => ["-p", parent]);
+  const parentFlags = (parents: readonly string[]): string[] =>
+    [...new Set(parents)].flatMap((parent) => ["-p", parent]);
 
   /** A throwaway commit makes squashed heads count as merged, since `merge-tree --merge-base` needs git 2.40. */
   async function merge(tip: string, { head, squashed }: Cargo): Promise<{ tree: string; conflicts: string[] | null }> {
@@ -54,13 +55,20 @@ export async function buildChain(
     const range = [car.head, "--not", tip, ...car.squashed];
     const format = "--format=%an%x01%ae%x01%aI%x01%B";
     const log = await run(["log", "-z", "--reverse", "--no-merges", "--no-show-signature", format, ...range]);
-    const commits = log.split("\0").filter(Boolean).map((entry) => {
-      const [name = "", email = "", date = "", message = ""] = entry.split("\x01");
-      return { name, email, date, message: message.trim() };
-    });
+    const commits = log
+      .split("\0")
+      .filter(Boolean)
+      .map((entry) => {
+        const [name = "", email = "", date = "", message = ""] = entry.split("\x01");
+        return { name, email, date, message: message.trim() };
+      });
     const [first] = commits;
     const people = [...new Set(commits.map(({ name, email }) => `Co-authored-by: ${name} <${email}>`))].slice(1);
-    const paragraphs = [first?.message || car.branch, ...commits.slice(1).map(({ message }) => `* ${message}`), people.join("\n")];
+    const paragraphs = [
+      first?.message || car.branch,
+      ...commits.slice(1).map(({ message }) => `* ${message}`),
+      people.join("\n"),
+    ];
     const author = first ? { ...identity("AUTHOR", first), GIT_AUTHOR_DATE: first.date } : {};
     return { message: paragraphs.filter(Boolean).join("\n\n"), author };
   }
@@ -69,14 +77,26 @@ export async function buildChain(
     const { message, author } = rules.squash
       ? await squashOf(tip, car)
       : { message: `Merge branch '${car.branch}'${car.note ? `\n\n${car.note}` : ""}`, author: {} };
-    const args = ["commit-tree", tree, ...parentFlags(rules.squash ? [tip] : [tip, car.head]), ...(signs ? ["-S"] : [])];
+    const args = [
+      "commit-tree",
+      tree,
+      ...parentFlags(rules.squash ? [tip] : [tip, car.head]),
+      ...(signs ? ["-S"] : []),
+    ];
     const made = await run(args, `${message.replaceAll("\0", "")}\n`, author);
     trees.set(made, tree);
     return made;
   }
 
   async function conflictText({ head }: Cargo, files: string[]): Promise<string> {
-    const touching = await run(["--literal-pathspecs", "rev-list", "--first-parent", `${head}..${base}`, "--", ...files.slice(0, 50)]);
+    const touching = await run([
+      "--literal-pathspecs",
+      "rev-list",
+      "--first-parent",
+      `${head}..${base}`,
+      "--",
+      ...files.slice(0, 50),
+    ]);
     const others = [...new Set(touching.split("\n").flatMap((commit) => branchOf(commit) ?? []))];
     const since = others.length > 0 ? `, changed there by ${listed(others)}` : "";
     return `it conflicts with ${rules.base} in ${listed(files)}${since}. Merge ${rules.base} into it, or rebase it.`;
@@ -112,7 +132,8 @@ export async function buildChain(
     let made = reusable.find((link) => link.car === car.id && link.parent === tip)?.commit;
     if (!made) {
       const { tree, conflicts } = await merge(tip, car);
-      const addsNothing = !conflicts && tree === (await treeOf(tip)) && (rules.squash || (await isAncestor(site, car.head, tip)));
+      const addsNothing =
+        !conflicts && tree === (await treeOf(tip)) && (rules.squash || (await isAncestor(site, car.head, tip)));
       // Against cars that may yet be dropped, neither a conflict nor an empty merge is final.
       if (conflicts && tip === base) chain.conflicts.push({ car: car.id, reason: await conflictText(car, conflicts) });
       if (addsNothing && tip === base) chain.contained.push(car.id);

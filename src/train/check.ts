@@ -6,6 +6,7 @@ import type { Site } from "../../actors/train/ports.ts";
 import { reasonOf } from "../../machines/refusal.ts";
 import type { CheckResult } from "../../machines/train/types.ts";
 import { git } from "../git/git.ts";
+import { copyIgnored } from "../project/copy-ignored.ts";
 import { logMegabytes, runShell, type ShellOutcome, tailOf } from "./run-shell.ts";
 import { type Slots, stampOf } from "./slots.ts";
 
@@ -95,6 +96,7 @@ export async function prepare(site: Site, slots: Slots, run: Run): Promise<Findi
     await appendFile(run.log, `${reasonOf(error)}\n`);
     return { outcome: "setUpFailed", detail: "its submodules could not be checked out" };
   }
+  await copyIgnored(site.repository, run.folder, site.rules.copy);
   return setUp(site, run);
 }
 

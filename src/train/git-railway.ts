@@ -1,7 +1,7 @@
 import type { Environment } from "../../actors/presence/ports.ts";
 import type { Railway, Site } from "../../actors/train/ports.ts";
-import { Refusal, reasonOf } from "../../machines/refusal.ts";
 import { oneLine } from "../../machines/one-line.ts";
+import { Refusal, reasonOf } from "../../machines/refusal.ts";
 import { buildChain, committerOf } from "./build-chain.ts";
 import { check, prepare, runCommand } from "./check.ts";
 import { landLocally, landOnRemote } from "./land.ts";
@@ -97,7 +97,8 @@ export function gitRailway(slots: Slots, computer: Computer): Railway {
         const run = { folder, commit, log, env: { ...computer.outsider(), STRAW_BOSS_PREVIOUS: previous } };
         // The later steps may need what the deploy built.
         const prepared = step === "run" ? await prepare(site, slots, run) : null;
-        if (prepared && prepared.outcome !== "passed") throw new Error(`Its set-up failed (${prepared.detail}). Log: ${log}`);
+        if (prepared && prepared.outcome !== "passed")
+          throw new Error(`Its set-up failed (${prepared.detail}). Log: ${log}`);
         const { outcome, detail } = await runCommand(site, site.rules.deploy?.[step] ?? "false", run, true);
         const ok = outcome === "passed";
         return { ok, detail: `${stepNames[step]} ${ok ? "succeeded." : `failed (${detail}); see ${log}.`}` };

@@ -28,12 +28,25 @@ export async function initRules(
   const before = parseProject(bytes, file);
   const { check: guess, setup, caches } = before.check ? {} : suggestFor(repository);
   const check = wishes.check ?? before.check ?? guess;
-  if (!check) throw new Refusal("no-check", `no file in ${repository} suggests a check. Name one: sb train init --check <command>`);
+  if (!check)
+    throw new Refusal(
+      "no-check",
+      `no file in ${repository} suggests a check. Name one: sb train init --check <command>`,
+    );
   const base = wishes.base ?? before.base ?? line?.rules.base ?? (await guessBase(repository));
-  const keys = { base, check, ...(!before.setup && { setup }), ...(before.caches.length === 0 && { caches }), ...wishes };
+  const keys = {
+    base,
+    check,
+    ...(!before.setup && { setup }),
+    ...(before.caches.length === 0 && { caches }),
+    ...wishes,
+  };
 
   let text = new TextDecoder().decode(bytes).trim() ? new TextDecoder().decode(bytes) : "{}\n";
-  const edits = [...Object.entries(keys).map(([key, value]) => ({ path: [key], value })), { path: ["deploy", "run"], value: deploy }];
+  const edits = [
+    ...Object.entries(keys).map(([key, value]) => ({ path: [key], value })),
+    { path: ["deploy", "run"], value: deploy },
+  ];
   for (const { path, value } of edits) {
     if (value !== undefined) text = applyEdits(text, modify(text, path, value, { formattingOptions }));
   }
@@ -49,7 +62,9 @@ export async function initRules(
     !wishes.check && guess && "The check is a guess from the project's files. Change it with --check.",
     !wishes.setup && !before.setup && setup && `Check worktrees are set up with: ${setup}`,
     remote && !rules.pullRequest && `Trains push to ${remote}. To keep them local, set "remote": false.`,
-    line?.isProtected && !rules.pullRequest && `A push to ${base} was refused for protection. Try: sb train init --pull-request`,
+    line?.isProtected &&
+      !rules.pullRequest &&
+      `A push to ${base} was refused for protection. Try: sb train init --pull-request`,
     fingerprintOf(rules) !== fingerprintOf(written) &&
       `The checkout is not on ${base}, so the rules committed there stay in force until this file is on ${base}.`,
   ];

@@ -14,7 +14,8 @@ export const wordsOf = ({ stdout, stderr }: { stdout: string; stderr: string }):
   `${stdout}${stderr}`.trim().slice(-1500);
 
 /** Hooks may run the project's tests, so they get as long as a check. */
-export const hookTime = ({ rules }: Site): AbortSignal => AbortSignal.timeout(Math.max(5, Math.ceil(rules.timeoutMinutes)) * 60_000);
+export const hookTime = ({ rules }: Site): AbortSignal =>
+  AbortSignal.timeout(Math.max(5, Math.ceil(rules.timeoutMinutes)) * 60_000);
 
 /** Moves the local base forwards to `to`, files first. Returns what stands in the way, or null. */
 async function moveLocalBase(site: Site, from: string, to: string): Promise<string | null> {
@@ -27,7 +28,11 @@ async function moveLocalBase(site: Site, from: string, to: string): Promise<stri
   if ("obstacle" in place) return place.obstacle;
   const options = { env: { ...env, GIT_REFLOG_ACTION: "sb train" }, signal: hookTime(site) };
   if (!place.checkout) {
-    const outcome = await tryGit(repository, ["update-ref", "-m", "sb train", `refs/heads/${rules.base}`, to, from], options);
+    const outcome = await tryGit(
+      repository,
+      ["update-ref", "-m", "sb train", `refs/heads/${rules.base}`, to, from],
+      options,
+    );
     return outcome.code === 0 ? null : wordsOf(outcome);
   }
   // A fast-forward takes no old value, so the comparison is made at the last moment, and in that checkout.
@@ -42,7 +47,9 @@ export async function landLocally(site: Site, { from, commit }: LandingOrder): P
   const settled = async (): Promise<LandingResult | null> => {
     const tip = await localTip(site);
     if (tip === from) return null;
-    return (await isAncestor(site, commit, tip)) ? { type: "landed", tip: commit, obstacle: null } : { type: "baseMoved" };
+    return (await isAncestor(site, commit, tip))
+      ? { type: "landed", tip: commit, obstacle: null }
+      : { type: "baseMoved" };
   };
   const before = await settled();
   if (before) return before;
@@ -62,10 +69,16 @@ export async function followRemote(site: Site, tip: string): Promise<LandingResu
 
 function rejection(remote: string, words: string): Hold {
   if (!protection.test(words)) {
-    return { cause: "rejected", text: `the push to ${remote} was refused. Remove the cause, then run sb train depart. ${words}` };
+    return {
+      cause: "rejected",
+      text: `the push to ${remote} was refused. Remove the cause, then run sb train depart. ${words}`,
+    };
   }
   const remedy = "To land through pull requests, run sb train init --pull-request.";
-  return { cause: "protected", text: `the push to ${remote} was refused, as the branch is protected. ${remedy} ${words}` };
+  return {
+    cause: "protected",
+    text: `the push to ${remote} was refused, as the branch is protected. ${remedy} ${words}`,
+  };
 }
 
 export async function landOnRemote(site: Site, remote: string, order: LandingOrder): Promise<LandingResult> {
@@ -83,7 +96,8 @@ export async function landOnRemote(site: Site, remote: string, order: LandingOrd
   };
   const before = await settled(order.inDoubt);
   if (before) return before;
-  if (!(await isAncestor(site, await localTip(site), from))) return { type: "stuck", hold: unpushedHold(rules.base, remote) };
+  if (!(await isAncestor(site, await localTip(site), from)))
+    return { type: "stuck", hold: unpushedHold(rules.base, remote) };
   const push = ["push", "--quiet", "--no-follow-tags", remote, `${commit}:refs/heads/${rules.base}`];
   const outcome = await tryGit(repository, push, { env, signal: hookTime(site) });
   if (outcome.code === 0) return followRemote(site, commit);

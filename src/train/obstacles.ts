@@ -8,7 +8,11 @@ import { git } from "../git/git.ts";
 export type BasePlace = { checkout: string | null } | { obstacle: string; isLock?: boolean };
 
 /** Files in a worktree's git folder that name the branch to which it will return. */
-const detachedWork = { "rebase-merge/head-name": "rebasing", "rebase-apply/head-name": "rebasing", BISECT_START: "bisecting" };
+const detachedWork = {
+  "rebase-merge/head-name": "rebasing",
+  "rebase-apply/head-name": "rebasing",
+  BISECT_START: "bisecting",
+};
 const attachedWork = {
   MERGE_HEAD: "merging",
   CHERRY_PICK_HEAD: "cherry-picking",
@@ -16,7 +20,11 @@ const attachedWork = {
   "rebase-apply": "applying patches",
 };
 
-const textOf = (path: string): Promise<string> => readFile(path, "utf8").then((text) => text.trim(), () => "");
+const textOf = (path: string): Promise<string> =>
+  readFile(path, "utf8").then(
+    (text) => text.trim(),
+    () => "",
+  );
 
 export const commonFolderOf = (repository: string): Promise<string> =>
   git(repository, ["rev-parse", "--path-format=absolute", "--git-common-dir"]);
@@ -52,7 +60,9 @@ export async function placeOfBase({ repository, rules: { base }, env }: Site): P
   });
   if (second) return { obstacle: `${base} is checked out in both ${checkout} and ${second}. Switch one away.` };
   if (checkout && !existsSync(checkout)) {
-    return { obstacle: `${base} is checked out in ${checkout}, which is missing. If it is gone, run git worktree prune.` };
+    return {
+      obstacle: `${base} is checked out in ${checkout}, which is missing. If it is gone, run git worktree prune.`,
+    };
   }
   const folder = checkout && folders.get(checkout);
   const doing = folder && Object.entries(attachedWork).find(([file]) => existsSync(join(folder, file)))?.[1];
@@ -60,5 +70,7 @@ export async function placeOfBase({ repository, rules: { base }, env }: Site): P
   // git moves the files before it finds that it cannot lock the ref.
   const own = folder ? ["index", "HEAD", "ORIG_HEAD"].map((name) => join(folder, name)) : [];
   const lock = [join(common, ref), ...own].map((path) => `${path}.lock`).find(existsSync);
-  return lock ? { obstacle: `the lock ${lock} is in the way. If no git is running, remove it.`, isLock: true } : { checkout };
+  return lock
+    ? { obstacle: `the lock ${lock} is in the way. If no git is running, remove it.`, isLock: true }
+    : { checkout };
 }

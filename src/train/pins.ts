@@ -15,10 +15,16 @@ async function updateRefs({ repository, env }: Site, lines: readonly string[]): 
 
 /** A ref of its own keeps a car's commit, whatever becomes of its branch. */
 export const pin = (site: Site, cars: readonly { id: string; head: string }[]): Promise<void> =>
-  updateRefs(site, cars.map(({ id, head }) => `update ${pinOf(id)} ${head}`));
+  updateRefs(
+    site,
+    cars.map(({ id, head }) => `update ${pinOf(id)} ${head}`),
+  );
 
 export const unpin = (site: Site, cars: readonly string[]): Promise<void> =>
-  updateRefs(site, cars.map((id) => `delete ${pinOf(id)}`));
+  updateRefs(
+    site,
+    cars.map((id) => `delete ${pinOf(id)}`),
+  );
 
 async function uncommittedIn(worktree: string, { env }: Site): Promise<string[]> {
   if (!worktree || !existsSync(worktree)) return [];
@@ -38,11 +44,15 @@ export async function headsOf(site: Site, branches: readonly string[]): Promise<
   const heads: { branch: string; head: string }[] = [];
   const faults: string[] = [];
   for (const branch of new Set(branches)) {
-    const [head, worktree = ""] = refsOf(branch).map((ref) => refs.get(ref)).find(Boolean) ?? [];
+    const [head, worktree = ""] =
+      refsOf(branch)
+        .map((ref) => refs.get(ref))
+        .find(Boolean) ?? [];
     const changes = await uncommittedIn(worktree, site);
     if (!head) faults.push(`${branch} is unknown: ${repository} has no such branch`);
     else if (branch === rules.base) faults.push(`${branch} is the base itself`);
-    else if (changes.length > 0) faults.push(`${branch} has uncommitted changes in ${worktree} (${listed(changes)}); commit or remove them`);
+    else if (changes.length > 0)
+      faults.push(`${branch} has uncommitted changes in ${worktree} (${listed(changes)}); commit or remove them`);
     else heads.push({ branch, head });
   }
   if (faults.length > 0) throw new Refusal("unfit-car", `${faults.join(". ")}. Nothing was queued.`);

@@ -7,7 +7,12 @@ import { summaryOf, trainChart } from "../../machines/train/chart.ts";
 import { carText } from "./words.ts";
 
 /** Sends a line for each change in a repository's trains and each decided car. Returns a function that stops. */
-export function watchProgress(runtime: Runtime, trains: Trains, repository: string, send: (line: string) => void): () => void {
+export function watchProgress(
+  runtime: Runtime,
+  trains: Trains,
+  repository: string,
+  send: (line: string) => void,
+): () => void {
   const said = new Map<string, string>();
   const say = (id: string, line: string): void => {
     if (said.get(id) !== line) send(line);

@@ -15,10 +15,16 @@ const passing = ["SUCCESS", "NEUTRAL", "SKIPPED"];
 const failing = ["FAILURE", "ERROR", "TIMED_OUT"];
 const unfinished = ["", "PENDING", "EXPECTED"];
 
-const text = z.string().nullish().transform((value) => value ?? "");
+const text = z
+  .string()
+  .nullish()
+  .transform((value) => value ?? "");
 const person = z.object({ login: text }).nullish();
 const listOf = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> =>
-  z.array(item).nullish().transform((items) => items ?? []);
+  z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
 const remarks = listOf(z.object({ id: text, author: person, body: text }));
 
 /** A check run has a name and a conclusion; a commit status has a context and a state. */
@@ -45,17 +51,25 @@ const pullRequest = z.object({
 });
 type PullRequest = z.output<typeof pullRequest>;
 
-const lineComments = z.array(z.object({ id: z.number(), user: person, path: text, line: z.number().nullish(), body: text }));
+const lineComments = z.array(
+  z.object({ id: z.number(), user: person, path: text, line: z.number().nullish(), body: text }),
+);
 const checkRuns = z.object({ check_runs: z.array(z.object({ name: text, conclusion: text })) });
 
 const branchOf = (train: string): string => `sb-train/${train}`;
 
 function gh({ repository, env }: Site, ...args: string[]): Promise<string> {
-  const options = { cwd: repository, env: { ...env, GH_PROMPT_DISABLED: "1", NO_COLOR: "1", GH_FORCE_TTY: "", CLICOLOR_FORCE: "" }, timeout: networkMs, maxBuffer: 2 ** 26 };
+  const options = {
+    cwd: repository,
+    env: { ...env, GH_PROMPT_DISABLED: "1", NO_COLOR: "1", GH_FORCE_TTY: "", CLICOLOR_FORCE: "" },
+    timeout: networkMs,
+    maxBuffer: 2 ** 26,
+  };
   return new Promise((resolve, reject) => {
     const child = execFile("gh", args, options, (error, stdout, stderr) => {
       if (!error) return resolve(stdout.trim());
-      const cause = error.code === "ENOENT" ? "the gh program is not on PATH" : stderr.trim().slice(-1500) || error.message;
+      const cause =
+        error.code === "ENOENT" ? "the gh program is not on PATH" : stderr.trim().slice(-1500) || error.message;
       reject(new Error(`gh ${args.slice(0, 2).join(" ")} failed: ${cause}`));
     });
     child.stdin?.end();
@@ -67,7 +81,18 @@ const ghJson = async <Value>(site: Site, schema: z.ZodType<Value>, ...args: stri
 
 function proposalsOf(site: Site, train: string): Promise<PullRequest[]> {
   const fields = Object.keys(pullRequest.shape).join(",");
-  return ghJson(site, z.array(pullRequest), "pr", "list", "--head", branchOf(train), "--state", "all", "--json", fields);
+  return ghJson(
+    site,
+    z.array(pullRequest),
+    "pr",
+    "list",
+    "--head",
+    branchOf(train),
+    "--state",
+    "all",
+    "--json",
+    fields,
+  );
 }
 
 async function commentsOn(site: Site, { number, reviews, comments }: PullRequest): Promise<HostComment[]> {
@@ -107,14 +132,18 @@ async function objectionTo(site: Site, proposal: PullRequest, from: string): Pro
     if (failed.every(({ name }) => redOnBase.some((check) => check.name === name))) {
       return waits(`fails ${names}, but so does ${site.rules.base}, so no car is blamed.`);
     }
-    return { type: "hostRefused", drop: { cause: "hosted-check", reason: `hosted checks failed on ${url}: ${names}.` } };
+    return {
+      type: "hostRefused",
+      drop: { cause: "hosted-check", reason: `hosted checks failed on ${url}: ${names}.` },
+    };
   }
   if (reviewDecision === "CHANGES_REQUESTED") {
     return { type: "hostRefused", drop: { cause: "review", reason: `a reviewer asked for changes on ${url}.` } };
   }
   const open = checks.filter(({ result }) => !passing.includes(result));
   const stopped = open.filter(({ result }) => !unfinished.includes(result));
-  if (stopped.length > 0) return waits(`has checks without a verdict: ${listed(stopped.map(({ name }) => name))}. Run them again.`);
+  if (stopped.length > 0)
+    return waits(`has checks without a verdict: ${listed(stopped.map(({ name }) => name))}. Run them again.`);
   const quietMs = Date.now() - Date.parse(proposal.updatedAt);
   if (open.length > 0 && quietMs > site.rules.timeoutMinutes * 60_000) {
     return waits(`still waits for ${listed(open.map(({ name }) => name))}.`);
@@ -141,7 +170,10 @@ export async function landByPullRequest(site: Site, remote: string, order: Landi
     if (proposal?.state === "MERGED") return await arrive(proposal);
     inDoubt = false;
     if (proposal?.state === "CLOSED") {
-      return { type: "hostRefused", drop: { cause: "returned", reason: `${proposal.url} was closed without a merge.` } };
+      return {
+        type: "hostRefused",
+        drop: { cause: "returned", reason: `${proposal.url} was closed without a merge.` },
+      };
     }
     if ((await fetchTip(site, remote)) !== from) return { type: "baseMoved" };
     if (proposal?.headRefOid !== commit) {
@@ -152,7 +184,14 @@ export async function landByPullRequest(site: Site, remote: string, order: Landi
     if (objection) return objection;
     inDoubt = true;
     // The cars are squashed already, and a rebase keeps them apart, each with its author.
-    const merge = ["pr", "merge", proposal.url, site.rules.squash ? "--rebase" : "--merge", "--match-head-commit", commit];
+    const merge = [
+      "pr",
+      "merge",
+      proposal.url,
+      site.rules.squash ? "--rebase" : "--merge",
+      "--match-head-commit",
+      commit,
+    ];
     const refusal = await gh(site, ...merge).then(() => null, reasonOf);
     const after = await find();
     if (after?.state === "MERGED") return await arrive(after);
@@ -165,5 +204,8 @@ export async function landByPullRequest(site: Site, remote: string, order: Landi
 export async function closePullRequest(site: Site, remote: string, train: string): Promise<void> {
   for (const { state, url } of await proposalsOf(site, train)) if (state === "OPEN") await gh(site, "pr", "close", url);
   // The host may have deleted it with the merge.
-  await tryGit(site.repository, ["push", "--quiet", remote, `:refs/heads/${branchOf(train)}`], { env: site.env, signal: hookTime(site) });
+  await tryGit(site.repository, ["push", "--quiet", remote, `:refs/heads/${branchOf(train)}`], {
+    env: site.env,
+    signal: hookTime(site),
+  });
 }

@@ -41,7 +41,9 @@ export async function readRules(repository: string, last: Rules | undefined, env
   if (file && ((await currentBranch(repository)) === base || (await isUncommitted()))) {
     project = parseProject(file, join(repository, projectFileName));
   } else {
-    const { code, stdout } = await tryGit(repository, ["cat-file", "blob", `refs/heads/${base}:${projectFileName}`], { env });
+    const { code, stdout } = await tryGit(repository, ["cat-file", "blob", `refs/heads/${base}:${projectFileName}`], {
+      env,
+    });
     if (code === 0) project = parseProject(Buffer.from(stdout), `${projectFileName} on ${base}`);
   }
   const rules = project ? rulesOf(project, base) : last;

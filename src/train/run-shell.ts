@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, fstatSync, mkdirSync, openSync, writeSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { dirname } from "node:path";
@@ -35,6 +35,22 @@ const graceMs = 3000;
 /** Descriptor 3 closes when the server dies or lets go, and the watcher then ends the group. */
 const withLifeline = `(trap '' TERM; read _ <&3; kill -KILL 0) & exec /bin/sh -c "$1" 3<&-`;
 
+const isWindows = process.platform === "win32";
+
+function signalGroup({ pid, exitCode }: ChildProcess, signal: NodeJS.Signals): void {
+  if (!pid) return;
+  if (isWindows) {
+    const tree = ["/T", "/F", "/PID", String(pid)];
+    if (exitCode === null) spawn("taskkill", tree, { stdio: "ignore", windowsHide: true }).on("error", () => {});
+    return;
+  }
+  try {
+    process.kill(-pid, signal);
+  } catch {
+    // It has ended.
+  }
+}
+
 /** Runs one of a project's own commands, with stdin closed. */
 export function runShell(command: string, options: ShellOptions): Promise<ShellOutcome> {
   const { cwd, env, log, timeoutMs, signal, independent } = options;
@@ -43,27 +59,22 @@ export function runShell(command: string, options: ShellOptions): Promise<ShellO
   const output = openSync(log, "a");
   return new Promise<ShellOutcome>((resolve, reject) => {
     writeSync(output, `$ ${command}\n`);
-    const child = spawn("/bin/sh", independent ? ["-c", command] : ["-c", withLifeline, "sh", command], {
-      cwd,
-      env,
-      detached: true,
-      stdio: ["ignore", output, output, independent ? "ignore" : "pipe"],
-    });
+    const child = isWindows
+      ? spawn(command, { cwd, env, shell: true, windowsHide: true, stdio: ["ignore", output, output] })
+      : spawn("/bin/sh", independent ? ["-c", command] : ["-c", withLifeline, "sh", command], {
+          cwd,
+          env,
+          detached: true,
+          stdio: ["ignore", output, output, independent ? "ignore" : "pipe"],
+        });
     const seen: Pick<ShellOutcome, "overran" | "slept"> = { overran: null, slept: false };
     let [lastTick, awakeMs] = [Date.now(), 0];
     let killer: NodeJS.Timeout | undefined;
 
-    const signalGroup = (name: NodeJS.Signals): void => {
-      try {
-        if (child.pid) process.kill(-child.pid, name);
-      } catch {
-        // It has ended.
-      }
-    };
     const end = (): void => {
       if (killer) return;
-      signalGroup("SIGTERM");
-      killer = setTimeout(signalGroup, graceMs, "SIGKILL");
+      signalGroup(child, "SIGTERM");
+      killer = setTimeout(signalGroup, graceMs, child, "SIGKILL");
     };
     const countTime = (): void => {
       const gap = Date.now() - lastTick;
@@ -91,7 +102,7 @@ export function runShell(command: string, options: ShellOptions): Promise<ShellO
       reject(error);
     });
     child.once("exit", (code, endedBy) => {
-      if (!independent) signalGroup("SIGKILL");
+      if (!independent) signalGroup(child, "SIGKILL");
       letGo();
       resolve({ code, signal: endedBy, ...seen });
     });

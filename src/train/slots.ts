@@ -4,22 +4,31 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, realpath, rm, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { promisify } from "node:util";
+import { Turns } from "../../actors/fleet/turns.ts";
 import type { Site } from "../../actors/train/ports.ts";
 import { git } from "../git/git.ts";
 import { locateRepository } from "../git/locate-repository.ts";
 import { commonFolderOf } from "./obstacles.ts";
-import { takingTurns } from "./in-turn.ts";
 
 const logsKept = 500;
 const gitMs = 30 * 60_000;
 
 /** The user's hooks, sparse patterns and file monitor are for the user's checkouts. */
-const plainly = ["core.hooksPath=/dev/null", "core.sparseCheckout=false", "core.fsmonitor=false", "submodule.recurse=false"];
+const plainly = [
+  "core.hooksPath=/dev/null",
+  "core.sparseCheckout=false",
+  "core.fsmonitor=false",
+  "submodule.recurse=false",
+];
 /** Not `--init`, which would write a car's URLs into the user's config. A local URL can do no more than the check. */
 const withSubmodules = ["submodule.active=.", "protocol.file.allow=always"];
 
 const configured = (settings: readonly string[]): string[] => settings.flatMap((setting) => ["-c", setting]);
-const cleaning = ({ rules }: Site): string[] => ["clean", "-ffdxq", ...rules.caches.map((cache) => `--exclude=${cache}`)];
+const cleaning = ({ rules }: Site): string[] => [
+  "clean",
+  "-ffdxq",
+  ...rules.caches.map((cache) => `--exclude=${cache}`),
+];
 
 /** Present while a slot's caches match its lock files. */
 export const stampOf = (folder: string): string => `${folder}.setup`;
@@ -27,7 +36,7 @@ export const stampOf = (folder: string): string => `${folder}.setup`;
 /** The worktrees that trains work in, and their logs. They are kept warm between trains, outside the user's checkout. */
 export class Slots {
   readonly #folder: string;
-  readonly #inTurn = takingTurns();
+  readonly #turns = new Turns();
 
   constructor(folder: string) {
     this.#folder = folder;
@@ -38,9 +47,13 @@ export class Slots {
   }
 
   /** Gives `work` a slot's folder once nothing else uses it. */
-  use<Result>({ repository }: Site, slot: number | "deploy", work: (folder: string) => Promise<Result>): Promise<Result> {
+  use<Result>(
+    { repository }: Site,
+    slot: number | "deploy",
+    work: (folder: string) => Promise<Result>,
+  ): Promise<Result> {
     const folder = join(this.#home(repository), `slot-${slot}`);
-    return this.#inTurn(folder, () => work(folder));
+    return this.#turns.take(folder, () => work(folder));
   }
 
   /** Leaves the commit's files and the caches, and nothing else. A slot that a check has wrecked is made anew. */
@@ -49,7 +62,12 @@ export class Slots {
       await this.#git(site, folder, ["checkout", "--quiet", "--force", "--detach", commit]);
       await this.#git(site, folder, cleaning(site));
     };
-    const isReset = (await this.#isWorktree(site, folder)) && (await reset().then(() => true, () => false));
+    const isReset =
+      (await this.#isWorktree(site, folder)) &&
+      (await reset().then(
+        () => true,
+        () => false,
+      ));
     if (isReset) return;
     await this.#makeAnew(site, folder, commit);
     await reset();
@@ -79,7 +97,10 @@ export class Slots {
   }
 
   #home(repository: string): string {
-    return join(this.#folder, `${basename(repository).replaceAll(/[^\w.-]+/g, "-")}-${hash("sha256", repository).slice(0, 8)}`);
+    return join(
+      this.#folder,
+      `${basename(repository).replaceAll(/[^\w.-]+/g, "-")}-${hash("sha256", repository).slice(0, 8)}`,
+    );
   }
 
   #git({ env }: Site, folder: string, args: readonly string[]): Promise<string> {
@@ -94,7 +115,7 @@ export class Slots {
   }
 
   #makeAnew(site: Site, folder: string, commit: string): Promise<void> {
-    return this.#inTurn(site.repository, async () => {
+    return this.#turns.take(site.repository, async () => {
       await rm(stampOf(folder), { force: true });
       if (existsSync(folder)) await promisify(execFile)("chmod", ["-R", "u+rwX", folder]).catch(() => {});
       await rm(folder, { recursive: true, force: true });

@@ -47,7 +47,9 @@ function forNode(checkout: string): Suggestion {
 
 /** A check and a set-up, as far as the project's own files tell. */
 export function suggestFor(checkout: string): Suggestion {
-  const target = ["check", "test"].find((name) => new RegExp(`^${name}\\s*:(?!=)`, "m").test(textOf(checkout, "Makefile")));
+  const target = ["check", "test"].find((name) =>
+    new RegExp(`^${name}\\s*:(?!=)`, "m").test(textOf(checkout, "Makefile")),
+  );
   const other = Object.entries(byFile).find(([name]) => existsSync(join(checkout, name)))?.[1];
   return { ...other, ...(target && { check: `make ${target}` }), ...forNode(checkout) };
 }

@@ -29,7 +29,9 @@ export async function localTip({ repository, rules: { base } }: Site): Promise<s
 export async function remoteOf({ repository, rules: { remote, base }, env }: Site): Promise<string | null> {
   if (remote !== undefined) return remote || null;
   const [own, atOrigin] = [`refs/heads/${base}`, trackingRef("origin", base)];
-  const refs = await git(repository, ["for-each-ref", "--format=%(refname) %(upstream:remotename)", own, atOrigin], { env });
+  const refs = await git(repository, ["for-each-ref", "--format=%(refname) %(upstream:remotename)", own, atOrigin], {
+    env,
+  });
   const remotes = new Map(refs.split("\n").map((line) => line.split(" ") as [string, string]));
   const tracked = remotes.get(own);
   if (tracked && tracked !== ".") return tracked;

@@ -4,6 +4,13 @@ import type { TrainLog } from "../protocol/commands/train.ts";
 import { table, timeOfDay } from "../server/words.ts";
 
 const decidedShown = 40;
+const stateWords = {
+  waiting: "is waiting",
+  riding: "is riding",
+  landed: "landed",
+  dropped: "was dropped",
+  withdrawn: "was withdrawn",
+};
 
 export function lineText({ repository, base, check, slots, failureRate, flakes }: LineView): string {
   const record = `${(failureRate * 100).toFixed(1)}% of cars expected to fail${flakes > 0 ? `, ${counted(flakes, "flake")}` : ""}`;
@@ -11,7 +18,7 @@ export function lineText({ repository, base, check, slots, failureRate, flakes }
 }
 
 export const carText = ({ branch, head, state, reason }: CarView): string =>
-  `${branch} (${short(head)}) is ${state}${reason ? `: ${reason}` : "."}`;
+  `${branch} (${short(head)}) ${stateWords[state]}${reason ? `: ${reason}` : "."}`;
 
 function carTable(cars: readonly CarView[], trains: readonly TrainView[]): string {
   const holds = trains.flatMap(({ hold }) => hold?.text ?? []);
@@ -23,7 +30,8 @@ function carTable(cars: readonly CarView[], trains: readonly TrainView[]): strin
   return table([["BRANCH", "HEAD", "STATE", ""], ...rows]);
 }
 
-export const trainText = ({ name, summary, hold }: TrainView): string => `${name}${hold ? " needs you" : ""}: ${summary}`;
+export const trainText = ({ name, summary, hold }: TrainView): string =>
+  `${name}${hold ? " needs you" : ""}: ${summary}`;
 
 export function statusText(status: TrainStatus): string {
   const recent = status.cars.filter(
@@ -39,7 +47,12 @@ const outcomeWords = (outcome: string): string => outcome.replaceAll(/[A-Z]/g, (
 export function checkCells({ round, branches, outcome, detail, startedAt, endedAt }: CheckView): string[] {
   const cars = branches.length > 3 ? `${branches[0]} … ${branches.at(-1)} (${branches.length})` : listed(branches);
   const result = `${outcomeWords(outcome)}${outcome === "passed" || !detail ? "" : ` (${detail})`}`;
-  return [`round ${round}`, cars || "the base alone", result, endedAt ? `${((endedAt - startedAt) / 1000).toFixed(1)}s` : ""];
+  return [
+    `round ${round}`,
+    cars || "the base alone",
+    result,
+    endedAt ? `${((endedAt - startedAt) / 1000).toFixed(1)}s` : "",
+  ];
 }
 
 export function logText({ cars, trains }: TrainLog): string {

@@ -2,6 +2,7 @@ import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { z } from "zod";
 import type { Core } from "../../../actors/core.ts";
+import { Turns } from "../../../actors/fleet/turns.ts";
 import { newId } from "../../../actors/runtime/new-id.ts";
 import { until } from "../../../actors/runtime/until.ts";
 import type { Site } from "../../../actors/train/ports.ts";
@@ -16,7 +17,6 @@ import type { CarView, Departure } from "../../../machines/train/views.ts";
 import { locateRepository } from "../../git/locate-repository.ts";
 import type { trainCommands } from "../../protocol/commands/train.ts";
 import { expandHome } from "../../protocol/paths.ts";
-import { takingTurns } from "../../train/in-turn.ts";
 import { initRules } from "../../train/init.ts";
 import { headsOf, historyOf, pin, unpin } from "../../train/pins.ts";
 import { watchProgress } from "../../train/progress.ts";
@@ -33,7 +33,9 @@ type CarAction = "withdraw" | "hold" | "release" | "return";
 const landingMs = 10_000;
 
 const addedText = (cars: CarView[]): string =>
-  cars.map(({ branch, head, reason }) => `Queued ${branch} at ${short(head)}${reason ? ` (${reason})` : ""}.`).join("\n");
+  cars
+    .map(({ branch, head, reason }) => `Queued ${branch} at ${short(head)}${reason ? ` (${reason})` : ""}.`)
+    .join("\n");
 
 function departedText({ waiting, retried }: Departure): string {
   const cars = waiting > 0 ? `Sent ${counted(waiting, "car")} off.` : "No car is waiting.";
@@ -43,13 +45,16 @@ function departedText({ waiting, retried }: Departure): string {
 export function trainHandlers({ runtime, environments }: Core, trains: Trains): Handlers<typeof trainCommands> {
   const { ledger, yard, formation } = trains;
   // One at a time, so that each sees the cars whose commits it may contain.
-  const inTurn = takingTurns();
+  const turns = new Turns();
 
   async function placeOf({ input, caller }: InRepository): Promise<Omit<Site, "rules">> {
     if (!input.repo && !caller.cwd) throw new Refusal("usage", "name the repository with repo.");
     const folder = resolve(caller.cwd ?? "/", expandHome(input.repo ?? ""));
-    const found = ledger.lines.get(folder) ? { main: folder } : await realpath(folder).then(locateRepository, () => null);
-    if (!found) throw new Refusal("no-repository", `${folder} is in no git repository. Run this in one, or pass --repo.`);
+    const found = ledger.lines.get(folder)
+      ? { main: folder }
+      : await realpath(folder).then(locateRepository, () => null);
+    if (!found)
+      throw new Refusal("no-repository", `${folder} is in no git repository. Run this in one, or pass --repo.`);
     const repository = found.main;
     const workspace = (!input.repo && caller.workspace) || ledger.lines.get(repository)?.workspace || repository;
     return { repository, workspace, env: environments.of(workspace, repository, caller.workspace ?? "") };
@@ -71,14 +76,17 @@ export function trainHandlers({ runtime, environments }: Core, trains: Trains): 
     const allowed = [author, trains.announcer.integratorOf(repository)?.id];
     if (caller.role === "boss" || allowed.includes(caller.actor?.id ?? "")) return;
     const who = action === "withdraw" ? "its author, the integrator" : "the integrator";
-    throw new Refusal("forbidden", `${action} is for ${who} or the boss. Cars depart by themselves; if one is stuck, use call_tower.`);
+    throw new Refusal(
+      "forbidden",
+      `${action} is for ${who} or the boss. Cars depart by themselves; if one is stuck, use call_tower.`,
+    );
   }
 
   async function add(call: InRepository<AddInput>): Promise<CarView[]> {
     const { input, caller } = call;
     const place = await placeOf(call);
     const { repository, workspace } = place;
-    return inTurn(repository, async () => {
+    return turns.take(repository, async () => {
       const site = { ...place, rules: await readRules(repository, ledger.lines.get(repository)?.rules, place.env) };
       const candidates = (await headsOf(site, input.branches)).map((car) => ({ ...car, id: newId("c") }));
       const heads = [...candidates, ...yard.queue(repository).map(({ context }) => context)].map(({ head }) => head);
@@ -94,7 +102,10 @@ export function trainHandlers({ runtime, environments }: Core, trains: Trains): 
           return yard.add(consignment).map((car) => trains.carView(car));
         });
       } catch (error) {
-        await unpin(site, candidates.map(({ id }) => id).filter((id) => !ledger.cars.get(id)));
+        await unpin(
+          site,
+          candidates.map(({ id }) => id).filter((id) => !ledger.cars.get(id)),
+        );
         throw error;
       }
     });
@@ -113,7 +124,9 @@ export function trainHandlers({ runtime, environments }: Core, trains: Trains): 
       }
       const reason = `by ${caller.sender.name}${input.note ? `: ${oneLine(input.note, 500)}` : "."}`;
       const event: CarEvent =
-        action === "return" ? { type: "drop", cause: "returned", reason: `returned ${reason}` } : { type: action, reason };
+        action === "return"
+          ? { type: "drop", cause: "returned", reason: `returned ${reason}` }
+          : { type: action, reason };
       return trains.carView(yard.pull(car, event));
     });
   }
@@ -130,7 +143,9 @@ export function trainHandlers({ runtime, environments }: Core, trains: Trains): 
         const { repo: _, ...wishes } = call.input;
         const place = await placeOf(call);
         const { repository, workspace } = place;
-        const { file, rules, notes } = await inTurn(repository, () => initRules(place, wishes, ledger.lines.get(repository)));
+        const { file, rules, notes } = await turns.take(repository, () =>
+          initRules(place, wishes, ledger.lines.get(repository)),
+        );
         return call.finish(() => {
           const line = ledger.open(repository, workspace, rules);
           formation.review(repository);
@@ -165,7 +180,10 @@ export function trainHandlers({ runtime, environments }: Core, trains: Trains): 
         const repository = await repositoryOf(call);
         const cars = ledger.cars.latest(2000, repository).filter((car) => !branch || car.branch === branch);
         const ridden = (id: string): boolean => cars.some(({ train }) => train === id);
-        const shown = trains.history(repository, branch ? 200 : limit).filter(({ id }) => !branch || ridden(id)).slice(-limit);
+        const shown = trains
+          .history(repository, branch ? 200 : limit)
+          .filter(({ id }) => !branch || ridden(id))
+          .slice(-limit);
         return {
           cars: cars.filter(({ train }) => branch || shown.some(({ id }) => id === train)),
           trains: shown.map((train) => trains.view(train)),
