@@ -59,7 +59,7 @@ export class Inbox {
 
   /** Tells the server which messages are in the session file. */
   confirm(): void {
-    if (this.#open.size === 0) return;
+    if (this.#open.size === 0 || !this.#membership.line.connected) return;
     this.#readSession();
     const file = this.#membership.context.sessionManager.getSessionFile();
     const ids = [...this.#open.keys()].filter((id) => this.#inSession.has(id));

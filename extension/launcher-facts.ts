@@ -2,13 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { InputOf } from "../src/protocol/client.ts";
+import { trustedResources } from "../src/protocol/trusted-resources.ts";
 
-const needTrust = [
-  ...["settings.json", "mcp.json", "extensions", "skills", "prompts", "themes", "SYSTEM.md", "APPEND_SYSTEM.md"].map(
-    (name) => join(".pi", name),
-  ),
-  join(".agents", "skills"),
-];
+const needTrust = [...trustedResources.map((name) => join(".pi", name)), join(".agents", "skills")];
 
 export function launcherFactsOf(context: ExtensionContext): InputOf<"subagent.start">["launcher"] {
   const nameOf = ({ provider, id }: { provider: string; id: string }): string => `${provider}/${id}`;

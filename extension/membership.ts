@@ -26,6 +26,14 @@ const asMember: Profile = {
 /** Until the server says what it is, a pi that the net started can do nothing. */
 const asUnknown: Profile = { ...asMember, position: null, prompt: "", allowedTools: [] };
 
+/** pi never waits for the server, so its first request may go out with this. */
+function expectedProfile({ sessionManager }: ExtensionContext): Profile {
+  if (processFacts.launch) return asUnknown;
+  const isNeighboursChild =
+    process.env.PI_SUBAGENT_ID && process.env.PI_SUBAGENT_SESSION === sessionManager.getSessionFile();
+  return isNeighboursChild ? { ...asMember, position: "subagent", prompt: "" } : asMember;
+}
+
 interface MembershipEvents {
   /** The line has come up, for the first time or again. */
   welcome: undefined;
@@ -62,7 +70,7 @@ export class Membership {
     this.context = context;
     this.paths = paths;
     this.#newConversation = reason === "new";
-    this.profile = processFacts.profile ?? (processFacts.launch ? asUnknown : asMember);
+    this.profile = processFacts.profile ?? expectedProfile(context);
     this.line = new StandingLine(import.meta.dirname, paths, {
       hello: () => this.#hello(),
       onWelcome: ({ agent }) => {

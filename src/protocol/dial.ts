@@ -30,6 +30,8 @@ export function dial(socketPath: string, client: Client, hello: () => Hello, sig
       createConnection: () => connect(socketPath),
       handshakeTimeout: handshakeMs,
       perMessageDeflate: false,
+      // A push can come in the same read as the welcome. Whoever awaits the welcome must have acted on it by then.
+      allowSynchronousEvents: false,
       // Masking protects proxies, and a local socket has none.
       generateMask: () => {},
     });
