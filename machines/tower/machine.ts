@@ -34,6 +34,7 @@ const deskSetup = setup({
     returnParked: emit({ type: "parked.return" }),
     dropParked: emit({ type: "parked.drop" }),
     gatherAnswers: emit({ type: "answers.gather" }),
+    openPane: emit({ type: "pane.open" }),
     ring: emit({ type: "alarm.ring" }),
     setAlarm: emit(({ event }) => {
       assertEvent(event, "done");
@@ -172,6 +173,7 @@ export const towerMachine = deskSetup.createMachine({
   states: {
     open: {
       type: "parallel",
+      entry: "openPane",
       states: { work, inbox, alarm },
       on: { close: [{ guard: "hasNothingLeft", target: "closed" }, { actions: refuse("has-events") }] },
     },

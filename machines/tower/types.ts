@@ -51,6 +51,7 @@ export type DeskEffect =
   | { type: "message.wake"; id: string }
   | { type: "message.record"; id: string }
   | { type: "alarm.ring" }
+  | { type: "pane.open" }
   | { type: "answers.gather" }
   | { type: "run.request" }
   | { type: "run.stop" }

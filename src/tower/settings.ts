@@ -5,6 +5,7 @@ const model = z.string().trim().min(1).optional();
 export const towerSettings = {
   towerModel: model.describe("The model of towers' runs, as pi's --model takes it; by default pi's own"),
   headModel: model.describe("The head tower's model; by default towerModel"),
+  towerPane: z.boolean().default(true).describe("In Herdr, open a tower's standing pane as a tab when the tower opens"),
   towerRuns: z
     .strictObject({
       max: z.int().min(1).default(4).describe("Runs at once on this computer; the boss's go first"),

@@ -1,4 +1,8 @@
+import { join } from "node:path";
 import type { Subject } from "../../actors/core.ts";
+import type { Desk } from "../../actors/tower/ports.ts";
+import { hostKindOf } from "../../machines/hosts/workspace.ts";
+import { towerChart } from "../../machines/tower/chart.ts";
 import { manifest } from "../protocol/manifest.ts";
 import { memoryHandlers } from "../server/commands/memory.ts";
 import { runHandlers } from "../server/commands/run.ts";
@@ -16,8 +20,17 @@ export function wireTower(net: Net): TowerParts {
     program: () => [manifest.version, ...piCommand.program()],
   });
   const { towers } = services;
+  const openPane = ({ id, context }: Desk): Promise<unknown> => {
+    const argv = [process.execPath, join(net.dist, "sb.cjs"), "tower", "--workspace", id];
+    return net.hosts.paneLauncher.openCommand({ workspace: context.workspace ?? "", label: "tower", argv });
+  };
+  // In tmux the windows are the user's own, so there it opens only on request.
+  core.runtime.onJob(towerChart, "pane.open", async (_, tower) => {
+    if (config.towerPane && hostKindOf(tower.context.workspace ?? "") === "herdr") await openPane(tower);
+    return undefined;
+  });
   dispatcher.handle({
-    ...talkHandlers(core, services),
+    ...talkHandlers(core, services, openPane),
     ...towerHandlers(core, services, (message, caller) => net.claims.checkShared(message, caller)),
     ...runHandlers(services, paths),
     ...memoryHandlers(services),

@@ -3,7 +3,7 @@ import { root } from "../support/pi.ts";
 
 /** Options for a net whose towers find pi though no real pi has joined. It keeps no spare unless asked. */
 export const towerNet = ({ towerRuns, ...config } = {}) => ({
-  config: { ...config, towerRuns: { spare: false, ...towerRuns } },
+  config: { towerPane: false, ...config, towerRuns: { spare: false, ...towerRuns } },
   env: { PATH: `${dirname(process.execPath)}:${join(root, "node_modules/.bin")}:/usr/local/bin:/usr/bin:/bin` },
 });
 

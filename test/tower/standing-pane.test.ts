@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { eventually, startHost } from "../hosts/scratch-hosts.ts";
 import { call, gate, say, together } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 import { dist } from "../support/test-net.ts";
@@ -28,4 +29,23 @@ test("the standing pane shows the queue, open questions and the run as it goes, 
   last.open();
   expect(await pane.shows(/Got both\./)).toContain("run done: Gave out 4000");
   expect(userText(net.model.requests.at(-1))).toContain("from the boss]\nFirst line\nSecond line");
+});
+
+test.for([
+  ["herdr", []],
+  ["tmux", ["--pane"]],
+])("in %s, sb tower %j opens the standing pane once, as a tab without the focus", async ([kind, flags]) => {
+  const net = await startNet(towerNet({ towerPane: true }));
+  const cwd = net.repo();
+  const host = await startHost(net, kind);
+  await host.run([process.execPath, join(dist, "sb.cjs"), "memory", "add", "Be brief"], { cwd });
+  const { id } = await net.actor(({ position }) => position === "tower");
+  const panes = async () => (await host.panes()).filter(({ label }) => label === "tower");
+  if (kind === "tmux") expect(await panes()).toEqual([]);
+
+  await Promise.all([1, 2].map(() => net.json("tower", "-w", id, ...flags)));
+
+  await eventually(panes).toMatchObject([{ focused: false }]);
+  const [pane] = await panes();
+  if (kind === "tmux") await eventually(() => host.tmux("capture-pane", "-p", "-t", pane.id)).toContain("Enter sends");
 });

@@ -34,7 +34,10 @@ const place = z.string().trim().min(1).max(4096);
 export const towerCommands = {
   tower: {
     help: "Talk to a workspace's tower. Without a text, show it: on a terminal, as its standing pane",
-    input: talkInput.extend({ workspace: workspaceField }),
+    input: talkInput.extend({
+      workspace: workspaceField,
+      pane: z.boolean().optional().describe("Open the standing pane as a tmux window or Herdr tab"),
+    }),
     callers: ["boss"],
     output: returns<Talk>(),
     waits: true,

@@ -48,7 +48,11 @@ function talkText(talk: Talk | null, { input, caller }: TalkCall): string {
 }
 
 /** The boss's conversations with towers and the head. */
-export function talkHandlers({ runtime, environments }: Core, services: TowerServices): Handlers<TalkCommands> {
+export function talkHandlers(
+  { runtime, environments }: Core,
+  services: TowerServices,
+  openPane: (tower: Desk) => Promise<unknown>,
+): Handlers<TalkCommands> {
   const { towers, runs, head } = services;
   const now = ({ id }: Desk): Desk => towers.desk(id) as Desk;
 
@@ -94,9 +98,12 @@ export function talkHandlers({ runtime, environments }: Core, services: TowerSer
     tower: {
       async run(call) {
         const workspace = await chooseWorkspace(towers, call.caller, call.input.workspace);
-        return talk(() => towers.open(workspace), call);
+        const talked = await talk(() => towers.open(workspace), call);
+        if (call.input.pane) await openPane(towers.desk(talked.desk.id) as Desk);
+        return talked;
       },
-      text: talkText,
+      text: (talked, call) =>
+        call.input.pane && !talked.id ? `The pane of ${talked.desk.name} is open.` : talkText(talked, call),
     },
     head: {
       async run(call) {
