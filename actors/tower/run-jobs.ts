@@ -1,4 +1,5 @@
 import { runChart } from "../../machines/tower/run-chart.ts";
+import { modelFailure } from "../../machines/tower/run-machine.ts";
 import { type RunContext, stages } from "../../machines/tower/run-types.ts";
 import type { Core } from "../core.ts";
 import type { Launch } from "../presence/ports.ts";
@@ -56,13 +57,13 @@ export function runRunJobs(core: Core, place: RunPlace, closings: Collection<Clo
     runtime.transaction.afterCommit(() => (presence.isConnected(id) ? send() : runtime.clock.endOfTick(send)));
   });
 
-  runtime.onJob(runChart, "pi.end", async (_, { id, context: { process, outcome, transcript, turns } }) => {
+  runtime.onJob(runChart, "pi.end", async (_, { id, context: { process, outcome, transcript, reason } }) => {
     const started = process ?? (await starts.get(id)?.catch(() => null));
     starts.delete(id);
     environments.forget(id);
     if (started) await processes.end(started).catch(() => {});
-    const lastOutput = async (): Promise<string> =>
-      (turns > 0 && transcript && (await launcher.lastWords(transcript))) || launcher.errorOutput(id);
+    const lastOutput = (): Promise<string> =>
+      reason === modelFailure && transcript ? launcher.lastWords(transcript) : launcher.errorOutput(id);
     const note = outcome === "failed" ? await lastOutput().catch(() => "") : "";
     return () => {
       if (note) closings.put(id, { note, wakeAfter: null });

@@ -207,8 +207,8 @@ export class Towers {
     if (!event) return;
     this.inbox.put({ ...event, wakes: true });
     const awaited = event.about && this.ledger.awaited(event.desk, event.about);
-    // A peer's mark stays for as long as the main lives, and so does a wait that a mere question interrupts.
-    if (awaited && !awaited.opened && !awaited.peer && this.inbox.message(event)?.kind === "milestone")
+    // A question on the way is not the report.
+    if (awaited && !awaited.opened && this.inbox.message(event)?.kind === "milestone")
       this.ledger.stopAwaiting(awaited.tower, awaited.main);
   }
 

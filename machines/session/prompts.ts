@@ -9,6 +9,6 @@ const reporting = `Use call_tower with why blocked when another agent or workspa
 export const sessionPrompts: Readonly<Record<"member" | Duty, string>> = {
   member: `${shared}\nYou are a member and lead nothing: boss_send reaches your tab's main, call_tower the tower if you are blocked. Your first subagent call makes you the main, if the tab has none.`,
   coordinator: `${shared}\nYou are your tab's main: plan, dispatch, check results. Your todos fill the work board; board_set overrides them. ${reporting} Use boss_duty if your work becomes minding trains, or one system for good.`,
-  integrator: `${shared}\nYou are this project's integrator. Code runs the trains; you judge conflicts and held cars with train_car (status, hold, return, depart). Never push the base branch yourself. ${reporting}`,
+  integrator: `${shared}\nYou are this project's integrator. Code runs the trains; you judge conflicts and held cars with train_car (status, hold, release, return, depart). Never push the base branch yourself. ${reporting}`,
   standing: `${shared}\nYou are a main on watch over one system, with no end. Stay idle until something needs you, and leave long watching to a watchdog subagent. ${reporting} Use boss_duty when the watch is over.`,
 };

@@ -3,6 +3,7 @@ import { refuse } from "../refusal.ts";
 import { type RunContext, type RunEffect, type RunEvent, type RunInput, type RunOutcome, stages } from "./run-types.ts";
 
 export const tickMs = 60_000;
+export const modelFailure = "its model failed";
 const startMinutes = 2;
 
 function hasSlept({ slept, tickedAt }: RunContext, event: RunEvent): boolean {
@@ -190,7 +191,7 @@ export const runMachine = setup({
                   report: [
                     { guard: "hasMoreToDo" },
                     { guard: "failedAcrossSleep", target: ending, actions: endAs("interrupted", "the computer slept") },
-                    { guard: "modelFailed", target: ending, actions: endAs("failed", "its model failed") },
+                    { guard: "modelFailed", target: ending, actions: endAs("failed", modelFailure) },
                     { guard: "answeredTheBoss", target: ending, actions: endAs("done") },
                     { target: "nudged", actions: "nudge" },
                   ],
@@ -202,7 +203,7 @@ export const runMachine = setup({
                   report: [
                     { guard: "hasMoreToDo" },
                     { guard: "failedAcrossSleep", target: ending, actions: endAs("interrupted", "the computer slept") },
-                    { guard: "modelFailed", target: ending, actions: endAs("failed", "its model failed") },
+                    { guard: "modelFailed", target: ending, actions: endAs("failed", modelFailure) },
                     { guard: "owesReply", target: ending, actions: endAs("failed", "its run left a reply owed") },
                     { target: ending, actions: endAs("idled") },
                   ],
