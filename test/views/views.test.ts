@@ -1,10 +1,14 @@
+import { spawn } from "node:child_process";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { holdRuns, startComputer, startRelay } from "../link/setup.ts";
 import { goTo } from "../support/browser.ts";
 import { bash, call, plan, say, together } from "../support/model.ts";
+import { dist } from "../support/test-net.ts";
 import { main, towerNet, userText } from "../tower/real-net.ts";
 import { hostile, look, press, sees, sharedPage, submit } from "./look.ts";
 
-const shared = sharedPage(towerNet());
+const shared = sharedPage(towerNet({ slots: { max: 1 } }));
 const mains = new Map();
 
 /** A main that is only a protocol client, in the repository `shop`. */
@@ -216,4 +220,85 @@ test("a worker's diff is shown file by file", async () => {
   await sees(page, "?? notes.txt");
   await look(page, "diff");
   expect((await net.sb("diff", "alpha")).stdout).toMatch(/Count the items\n\n\+2 -1 +cart.js/);
+});
+
+test("a workspace is opened, stashed, brought back and closed", async () => {
+  const { net, page } = shared;
+  net.repo("blog");
+  await goTo(page, "sessions");
+  const blog = page.locator(".section", { has: page.getByRole("heading", { name: "blog" }) });
+
+  await press(page, "Open a workspace");
+  await submit(page, { Folder: "~/blog", Request: "Write the post", Name: "writer" });
+  await net.model.request("Write the post");
+  await sees(blog, "main · idle");
+  await press(blog, "Stash");
+  await submit(page);
+  await sees(page, "Bring back");
+  await look(page, "sessions");
+  await press(page, "Bring back");
+  await submit(page);
+  await press(blog, "Close writer");
+  await submit(page);
+
+  await net.actor("writer", "ended");
+  expect(await net.boss.request("stash.list", {})).toEqual([]);
+});
+
+test("spend is charted, a budget is set, and who waits for a slot is shown", async () => {
+  const { net, page } = shared;
+  for (const label of ["cat", "sort"]) {
+    const child = spawn(process.execPath, [join(dist, "sb.cjs"), "slot", "--", label], { cwd: net.home, env: net.env });
+    net.onClose(() => child.stdin.end());
+  }
+  await goTo(page, "spend");
+  await sees(page, "1 of 1 in use · 1 waiting");
+  const { total } = await net.boss.request("cost", {});
+  expect(await page.getByRole("img", { name: "Spend by day" }).getAttribute("aria-label")).toContain(
+    `$${total.cost.toFixed(4)}`,
+  );
+
+  await press(page, "Set");
+  await page.getByRole("dialog").getByRole("combobox").first().selectOption("net");
+  await submit(page, { Dollars: "12.5" });
+  await sees(page, "of $12.50 today");
+  await look(page, "spend");
+  await press(page, "Pause the net");
+  await press(page, "Resume the net");
+  await sees(page, "Pause the net");
+});
+
+test("a team is made and joined from Settings, and the teammate's work shows on the board", async () => {
+  const { net, page } = shared;
+  await lead("checkout");
+  const [relay, bob] = await Promise.all([startRelay(), startComputer("bob")]);
+  holdRuns(bob);
+  await goTo(page, "settings/teams");
+  await press(page, "Create");
+  await submit(page, { "The project's folder": shared.shop, Relay: relay.origin, "One-time token": relay.token() });
+  await press(page, "Invite");
+  const invite = await page.getByRole("dialog").locator("pre").textContent();
+  await look(page, "invite");
+
+  const { words } = await bob.ask("link.join", { invite, dir: bob.project });
+  await press(page, words);
+  await press(page, "Trust: reply");
+  await page.getByLabel("Level").selectOption("forward");
+  await submit(page);
+  await press(page, "Write to the tower on bob");
+  await submit(page, { Message: hostile });
+  await bob.got("<script>");
+  await sees(page, "Trust: forward");
+  await sees(page, "to bob");
+  await look(page, "teams");
+
+  await (await main(bob, "payments", bob.project)).request("board.set", { now: hostile, items: ["Refunds"] });
+  await goTo(page, "board");
+  await sees(page, "Refunds");
+  await page.getByText("Refunds").scrollIntoViewIfNeeded();
+  await look(page, "teammates");
+  await goTo(page, "settings/teams");
+  await press(page, "Remove bob");
+  await submit(page);
+  expect((await net.boss.request("link", {})).teams[0].members).toHaveLength(1);
 });

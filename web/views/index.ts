@@ -44,6 +44,14 @@ export const views: View[] = [
     group: "work",
     load: () => import("./spend/spend-view.tsx"),
   },
+  {
+    id: "sessions",
+    title: "Sessions",
+    icon: "folder",
+    key: "o",
+    group: "work",
+    load: () => import("./sessions/sessions-view.tsx"),
+  },
   { id: "report", title: "Auto mode and report", icon: "bolt", load: () => import("./queue/report-view.tsx") },
   {
     id: "settings",

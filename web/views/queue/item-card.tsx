@@ -41,7 +41,7 @@ export function ItemCard({ id, takesFocus, onDone }: CardProps): JSX.Element {
   const lastSeen = useRef(open);
   lastSeen.current = open ?? lastSeen.current;
   const item = lastSeen.current;
-  const hasPane = Boolean(item?.actor);
+  const hasPane = useQuery("pane.show", item?.actor ? { who: item.actor } : null).data;
   const [busy, setBusy] = useState(false);
   const [problem, setProblem] = useState("");
   const element = useRef<HTMLElement>(null);

@@ -8,7 +8,6 @@ import { Empty, Page, Problem, Section } from "../../ui/layout.tsx";
 import { Badge } from "../../ui/status.tsx";
 import { Field, FormButton } from "../forms.tsx";
 import { Entry, Rows } from "../parts.tsx";
-import { useVersion } from "../use-version.ts";
 import { moment } from "../words.ts";
 import { TeamSection } from "./team-section.tsx";
 
@@ -26,7 +25,8 @@ const letterOf = ({ id, at, direction, name, text, state, reason }: LetterView):
 );
 
 function Letters(): JSX.Element {
-  const { data = [] } = useQuery("link.messages", { limit: 20 }, useVersion("any", 1000));
+  const changes = useStream("link.follow", {}, (count: number | undefined) => (count ?? 0) + 1).data;
+  const { data = [] } = useQuery("link.messages", { limit: 20 }, changes);
   return (
     <Section title="Latest messages">
       <Rows items={data.toReversed()} atOnce={8} none="Nothing has been sent or received.">

@@ -1,0 +1,150 @@
+import type { JSX } from "preact";
+import type { Absent, Returned } from "../../../src/protocol/commands/stash.ts";
+import { run, useQuery } from "../../net/commands.ts";
+import { useNetLoaded } from "../../net/net-store.ts";
+import { type Placed, usePositions } from "../../net/positions.ts";
+import { kindOf, workspaceName } from "../../net/status.ts";
+import { ActorLink } from "../../ui/actor-link.tsx";
+import { Age } from "../../ui/age.tsx";
+import { Icon } from "../../ui/icon.tsx";
+import { Empty, Page, Problem, Section } from "../../ui/layout.tsx";
+import { memo } from "../../ui/memo.ts";
+import { StatusMark } from "../../ui/status.tsx";
+import { toast } from "../../ui/toast.tsx";
+import { Field, FormButton, type Values } from "../forms.tsx";
+import { Entry, Rows } from "../parts.tsx";
+import { useVersion } from "../use-version.ts";
+import { OpenButton } from "./open-button.tsx";
+
+const reaches = [
+  ["", "Only this agent"],
+  ["tab", "Its whole tab"],
+] as const;
+
+const places = [
+  ["", "Where they were"],
+  ["headless", "Without panes"],
+] as const;
+
+const Session = memo(({ session }: { session: Placed }): JSX.Element => {
+  const { id, name, tone, word, line } = session;
+  async function close({ reach }: Values): Promise<void> {
+    const [closed] = reach ? await run("close.tab", { who: id }) : [await run("close", { name: id })];
+    if (closed?.state === "waiting") toast(`${name} has ${closed.blockers.join(", ")}, and closes when that ends.`);
+  }
+  return (
+    <Entry
+      lead={<StatusMark tone={tone} />}
+      title={<ActorLink id={id} />}
+      detail={[kindOf(session), word, line].filter(Boolean).join(" · ")}
+    >
+      <FormButton quiet danger icon="close" title={`Close ${name}`} verb="Close" onSubmit={close}>
+        <p>Only an agent with no turn, queued message, dialog or subagent is closed. Its conversation stays on disk.</p>
+        <Field name="reach" label="Close" options={reaches} />
+      </FormButton>
+    </Entry>
+  );
+});
+
+function Workspace({ workspace, sessions }: { workspace: string; sessions: Placed[] }): JSX.Element {
+  const name = workspaceName(workspace);
+  const actions = (
+    <>
+      <FormButton
+        quiet
+        danger
+        text="Close all"
+        title={`Close ${name}`}
+        verb="Close all"
+        onSubmit={() => run("close.workspace", { workspace })}
+      >
+        <p>All of its agents end, with their panes, or none if any is busy.</p>
+      </FormButton>
+      <FormButton quiet text="Stash" title={`Stash ${name}`} verb="Stash" onSubmit={() => run("stash", { workspace })}>
+        <p>Its agents are put away, or none if any is busy. Each comes back with its conversation, role and tab.</p>
+      </FormButton>
+      <OpenButton workspace={workspace} />
+    </>
+  );
+  return (
+    <Section title={name} actions={actions}>
+      <Rows items={sessions} atOnce={6}>
+        {(session) => <Session key={session.id} session={session} />}
+      </Rows>
+    </Section>
+  );
+}
+
+interface AbsentProps {
+  title: string;
+  sessions: Absent[];
+  bringBack(workspace: string, own: Absent[], headless: boolean): Promise<Returned[]>;
+}
+
+function Absentees({ title, sessions, bringBack }: AbsentProps): JSX.Element | null {
+  const entryOf = ([workspace, own]: [string, Absent[]]): JSX.Element => {
+    async function submit({ place }: Values): Promise<void> {
+      for (const { name, state, reason } of await bringBack(workspace, own, place === "headless"))
+        if (state !== "back") toast(`${name}: ${reason ?? state}`, { tone: "bad" });
+    }
+    return (
+      <Entry
+        key={workspace}
+        lead={<Icon name="archive" />}
+        title={<strong>{workspaceName(workspace)}</strong>}
+        detail={own.map(({ name }) => name).join(", ")}
+      >
+        <Age since={Math.max(...own.map(({ since }) => since))} />
+        <FormButton
+          text="Bring back"
+          title={`Bring back ${workspaceName(workspace)}`}
+          verb="Bring back"
+          onSubmit={submit}
+        >
+          <Field name="place" label="Start them" options={places} />
+        </FormButton>
+      </Entry>
+    );
+  };
+  return sessions.length === 0 ? null : (
+    <Section title={title}>
+      <Rows items={[...Map.groupBy(sessions, ({ workspace }) => workspace)]}>{entryOf}</Rows>
+    </Section>
+  );
+}
+
+export default function SessionsView(): JSX.Element {
+  const loaded = useNetLoaded();
+  const sessions = [...usePositions().values()].filter(({ chart, ended }) => chart === "session" && !ended);
+  const version = `${useVersion(["opening", "closing"])}/${sessions.length}`;
+  const stashed = useQuery("stash.list", {}, version);
+  const lost = useQuery("restore", { dryRun: true }, version);
+  const byWorkspace = [...Map.groupBy(sessions, ({ workspace }) => workspace ?? "")].sort(([a], [b]) =>
+    a.localeCompare(b),
+  );
+  return (
+    <Page title="Sessions" actions={<OpenButton />}>
+      <Problem>{stashed.error ?? lost.error}</Problem>
+      <Absentees
+        title="Stashed"
+        sessions={stashed.data ?? []}
+        bringBack={(workspace, _, headless) => run("pop", { workspace, headless })}
+      />
+      <Absentees
+        title="Lost, as to a reboot"
+        sessions={lost.data?.sessions ?? []}
+        bringBack={async (_, own, headless) =>
+          (await run("restore", { who: own.map(({ id }) => id), headless })).sessions
+        }
+      />
+      {byWorkspace.map(([workspace, own]) => (
+        <Workspace key={workspace} workspace={workspace} sessions={own} />
+      ))}
+      {loaded && sessions.length === 0 && (
+        <Empty icon="folder" title="No session is open">
+          Open a workspace here, or start pi in any folder.
+        </Empty>
+      )}
+    </Page>
+  );
+}
