@@ -8,7 +8,6 @@ import { RestingItems } from "../../actors/queue/resting.ts";
 import type { Actor } from "../../actors/runtime/actor.ts";
 import { claimChart, claimGroup } from "../../machines/claims/claim.ts";
 import { itemChart } from "../../machines/queue/chart.ts";
-import { Refusal } from "../../machines/refusal.ts";
 import { wireAuto } from "../auto/wire.ts";
 import { tokenVariable } from "../protocol/environment.ts";
 import { queueHandlers } from "../server/commands/queue.ts";
@@ -62,7 +61,10 @@ function notifyOfItems(net: Net, { items, listing }: Queue, { hasFocus }: Surrou
 export function wireQueue(net: Net): QueueParts {
   const { core, config } = net;
   const { runtime, presence } = core;
-  const around: Surroundings = { hasFocus: async () => false, waitingOn: (actor) => waitingOn(net, actor) };
+  const around: Surroundings = {
+    hasFocus: (id) => net.hosts.panes.hasFocus(id),
+    waitingOn: (actor) => waitingOn(net, actor),
+  };
   const items = new Items(runtime);
   const queue: Queue = {
     items,
@@ -73,9 +75,7 @@ export function wireQueue(net: Net): QueueParts {
   presence.onLink((id, connected) => connected && queue.asks.expectCallers(resentWithinMs, id));
   wireAuto(net, queue);
   notifyOfItems(net, queue, around);
-  const focus = async ({ about }: Actor): Promise<void> => {
-    throw new Refusal("no-pane", `${about.name} has no pane.`);
-  };
+  const focus = (actor: Actor): Promise<void> => net.hosts.panes.focus(actor);
   net.dispatcher.handle(queueHandlers(core, queue, { ...config.queue, excerpt, focus }));
   return { ...queue, attention: new AttentionItems(runtime, items), resting: new RestingItems(core, items, around) };
 }

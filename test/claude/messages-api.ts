@@ -45,8 +45,9 @@ export async function startMessagesApi(net) {
     if (new URL(request.url, "http://localhost").pathname !== "/v1/messages") return void response.writeHead(404).end();
     const { model, messages, tools = [] } = await json(request);
     // Requests without tools are side work, such as a title for the session.
-    const turn = (tools.length > 0 && api.turns.shift()) || { say: "ok" };
+    const step = (tools.length > 0 && api.turns.shift()) || { say: "ok" };
     if (tools.length > 0) api.requests.push(JSON.stringify(messages));
+    const turn = typeof step === "function" ? step() : step;
     changes.notify();
     if (!turn.fail) return stream(response, model, turn);
     response.writeHead(400, { "content-type": "application/json" });

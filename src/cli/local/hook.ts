@@ -1,0 +1,84 @@
+import { appendFileSync, readFileSync } from "node:fs";
+import { isatty } from "node:tty";
+import type { Client } from "../../protocol/client.ts";
+import type { HookPayload } from "../../protocol/commands/claude.ts";
+import { tokenVariable } from "../../protocol/environment.ts";
+import { Refusal } from "../../protocol/refusal.ts";
+import { shellQuote } from "../../protocol/shell-quote.ts";
+import { staysOut } from "../../protocol/stays-out.ts";
+import { dialogClosed } from "../claude/dialog-watch.ts";
+import type { LocalCall } from "../local-command.ts";
+
+/** Claude Code waits for most hooks, so a server that hangs is given no longer. */
+const patienceMs = 2500;
+/** With this exit code, a hook that Claude Code does not wait for wakes the model with its stderr. */
+const wakeCode = 2;
+
+const written = (stream: NodeJS.WriteStream, text: string): Promise<unknown> =>
+  new Promise((resolve) => stream.write(text, resolve));
+
+function readPayload(): HookPayload {
+  try {
+    // A tool's result can be large, and is never needed.
+    const { tool_response: _, ...payload } = JSON.parse(new TextDecoder().decode(readFileSync(0)));
+    if (typeof payload.hook_event_name === "string" && typeof payload.session_id === "string") return payload;
+  } catch {
+    // Refused below.
+  }
+  throw new Refusal(
+    "bad-payload",
+    "stdin must be a Claude Code hook payload: JSON with hook_event_name and session_id.",
+  );
+}
+
+function isRequest({ hook_event_name: event, tool_name: tool }: HookPayload): boolean {
+  return (
+    event === "PermissionRequest" || (event === "PreToolUse" && (tool === "ExitPlanMode" || tool === "AskUserQuestion"))
+  );
+}
+
+async function passOn(client: Client, payload: HookPayload, bin: string): Promise<undefined> {
+  const ticket = Math.random().toString(36).slice(2);
+  const asked = client.request("claude.event", { payload, ticket });
+  const reply = await (isRequest(payload) ? Promise.race([asked, dialogClosed()]) : asked);
+  if (reply === true) await client.request("claude.answeredInPane", { payload, ticket });
+  if (typeof reply === "boolean") return;
+  const { output, messages, token } = reply;
+  const shellSetup = process.env.CLAUDE_ENV_FILE;
+  if (output) await written(process.stdout, `${JSON.stringify(output)}\n`);
+  if (messages) await client.request("claude.taken", { payload, ids: messages });
+  if (token && shellSetup)
+    appendFileSync(
+      shellSetup,
+      `export ${tokenVariable}=${shellQuote(token)}\nexport PATH=${shellQuote(bin)}:"$PATH"\n`,
+      {
+        mode: 0o600,
+      },
+    );
+}
+
+async function wake(client: Client, payload: HookPayload): Promise<number> {
+  const text = await client.request("claude.listen", { payload });
+  if (text === null) return 0;
+  await written(process.stderr, text);
+  return wakeCode;
+}
+
+/** Whatever goes wrong with the server, this prints nothing, so that Claude Code goes on as without the hook. */
+export default async function hook({
+  input,
+  paths,
+  withServer,
+}: LocalCall<{ listen?: boolean }>): Promise<number | undefined> {
+  if (isatty(0)) throw new Refusal("bad-payload", "Claude Code runs this. Set that up with: sb hooks install");
+  const payload = readPayload();
+  const oneShot = process.env.CLAUDE_CODE_ENTRYPOINT?.startsWith("sdk-") ?? false;
+  const cwd = process.env.CLAUDE_PROJECT_DIR ?? payload.cwd ?? process.cwd();
+  if (staysOut(paths, { cwd, oneShot }) || (oneShot && input.listen)) return 0;
+  const waits = Boolean(input.listen) || isRequest(payload);
+  const work = withServer<number | undefined>(
+    ({ client }) => (input.listen ? wake(client, payload) : passOn(client, payload, paths.bin)),
+    { waits },
+  ).catch(() => 0);
+  return waits ? work : Promise.race([work, new Promise<number>((resolve) => setTimeout(resolve, patienceMs, 0))]);
+}

@@ -1,0 +1,46 @@
+import { join } from "node:path";
+import { shellQuote } from "../../protocol/shell-quote.ts";
+import { isListening } from "../../protocol/start-server.ts";
+import { type HookGroup, type Hooks, replaceHooks, settingsPath } from "../claude/settings-file.ts";
+import type { LocalCall } from "../local-command.ts";
+
+const daySeconds = 86_400;
+
+function hooksFor(command: string): Hooks {
+  const tell: HookGroup = { hooks: [{ type: "command", command, timeout: 10 }] };
+  const listen = { type: "command", command: `${command} --listen`, timeout: daySeconds, asyncRewake: true };
+  const tellAndListen: HookGroup = { hooks: [...(tell.hooks ?? []), listen] };
+  return {
+    SessionStart: [tellAndListen],
+    UserPromptSubmit: [tell],
+    PreToolUse: [{ matcher: "Write|Edit|NotebookEdit", ...tell }],
+    PermissionRequest: [{ hooks: [{ type: "command", command, timeout: daySeconds }] }],
+    PostToolUse: [tell],
+    PostToolUseFailure: [tell],
+    Notification: [{ matcher: "permission_prompt|elicitation_dialog", ...tell }],
+    SubagentStop: [tell],
+    Stop: [tellAndListen],
+    StopFailure: [tell],
+    Interrupt: [tell],
+    SessionEnd: [tell],
+  };
+}
+
+export default async function install({
+  input,
+  paths,
+  dist,
+  print,
+}: LocalCall<{ project?: boolean }>): Promise<undefined> {
+  const file = settingsPath(input.project);
+  const folder = process.env.PI_CODING_AGENT_DIR ? `PI_CODING_AGENT_DIR=${shellQuote(paths.agent)} ` : "";
+  const changed = replaceHooks(
+    file,
+    hooksFor(`${folder}${shellQuote(process.execPath)} ${shellQuote(join(dist, "sb.cjs"))} hook`),
+  );
+  const start = (await isListening(paths.socket)) ? "" : " while the server runs (sb up)";
+  print(
+    { file, changed },
+    `The hooks are ${changed ? "now" : "already"} in ${file}. New Claude Code sessions join${start}.`,
+  );
+}
