@@ -55,8 +55,7 @@ export async function play(stage: Stage, playing: Playing): Promise<void> {
   const { url } = await stage.sb<ServerStatus>("up");
   say(`Watch it on the page: ${url}\n`, { url });
   await stage.sb("train", "init", "--check", checkCommand);
-  await stage.git("add", "-A");
-  await stage.git("commit", "-m", "Start the shop");
+  await stage.commit("Set up the train");
   const watch = stage.startSb("actor", "watch");
   const steps = createInterface({
     input: watch.stdout,

@@ -36,6 +36,12 @@ export class Stage {
       writeFileSync(join(this.#repository, name), content);
     }
     await this.git("init");
+    await this.commit("Start the shop");
+  }
+
+  async commit(message: string): Promise<void> {
+    await this.git("add", "-A");
+    await this.git("commit", "-m", message);
   }
 
   git(...args: string[]): Promise<string> {
