@@ -1,0 +1,89 @@
+import { expect, test } from "vitest";
+import { confirmChart, confirmMachine } from "../../machines/link/confirm.ts";
+import { inviteChart, inviteMachine } from "../../machines/link/invite.ts";
+import { teamMachine } from "../../machines/link/team.ts";
+import { teammateChart, teammateMachine } from "../../machines/link/teammate.ts";
+import { bareRuntime } from "../support/bare-runtime.ts";
+import { explore } from "../support/reach.ts";
+
+const plain = (...types) => types.map((type) => ({ type }));
+const both = [true, false];
+const minute = 60_000;
+
+/** The states that no input reaches. */
+function unreached(machine, inputs, events, distinguish) {
+  const lists = inputs.map((input) => explore(machine, { input, events, distinguish }).unreached);
+  return lists[0].filter((state) => lists.every((list) => list.includes(state)));
+}
+
+test("every state of a team is reached", () => {
+  const events = [
+    ...plain("knocked", "lineLost", "removed", "timedOut", "dismiss", "refused", "manage"),
+    ...both.flatMap((admin) => ["welcomed", "roster"].map((type) => ({ type, admin }))),
+    ...both.map((force) => ({ type: "leave", force, facts: { lastAdmin: false } })),
+    { type: "alarm", code: "gap", who: null },
+  ];
+  expect(unreached(teamMachine, [{ founder: true }, { founder: false }], events)).toEqual([]);
+});
+
+test("every state of an invite is reached", () => {
+  const events = [
+    ...plain("admitted", "cancel", "timedOut", "job.failed"),
+    ...[null, { name: "bob" }].map((joiner) => ({ type: "knock", joiner })),
+    ...both.map((right) => ({ type: "pick", facts: { right, online: true } })),
+  ];
+  expect(unreached(inviteMachine, [{}], events)).toEqual([]);
+});
+
+test("every state of a teammate is reached", () => {
+  const events = [
+    ...plain("runEnded", "rested", "news", "dismiss", "parted", "met"),
+    ...["reply", "forward", "dispatch"].map((level) => ({ type: "trust", level })),
+    { type: "due", facts: { now: 0 } },
+  ];
+  expect(unreached(teammateMachine, [{}], events, ({ starts }) => starts.length)).toEqual([]);
+});
+
+test("every state of a confirm is reached", () => {
+  const events = plain("allow", "deny", "timedOut", "withdraw", "used", "job.failed");
+  expect(unreached(confirmMachine, [{ kind: "call" }, { kind: "request" }], events)).toEqual([]);
+});
+
+test("a teammate's twenty-first run in an hour waits until the first is an hour old, also across a restart", async () => {
+  const { open, clock } = bareRuntime([teammateChart]);
+  let runtime = open();
+  const due = () => runtime.ask(teammateChart, "bob", { type: "due", facts: { now: clock.now() } }).active;
+  runtime.create(teammateChart, "bob", { device: "b", name: "bob" });
+  for (let run = 0; run < 20; run++) {
+    expect(due()).toContain("known.work.running");
+    runtime.ask(teammateChart, "bob", { type: "runEnded" });
+    clock.advance(minute);
+  }
+  expect(due()).toContain("known.work.resting");
+  await runtime.transaction.committed();
+
+  runtime = open();
+  runtime.start();
+  clock.advance(40 * minute - 1);
+  expect(due()).toContain("known.work.resting");
+  clock.advance(1);
+  expect(due()).toContain("known.work.running");
+  await runtime.transaction.committed();
+});
+
+test("an invite ends after ten minutes, and a confirm denies when its time is up", async () => {
+  const { open, clock } = bareRuntime([inviteChart, confirmChart]);
+  const runtime = open();
+  runtime.create(inviteChart, "invite", { parent: "team", teamName: "app" });
+  runtime.create(confirmChart, "confirm", { kind: "call", parent: null, from: "bob", act: "read", ms: 10 * minute });
+  runtime.ask(inviteChart, "invite", { type: "knock", joiner: { name: "bob" } });
+  await runtime.transaction.committed();
+
+  clock.advance(10 * minute - 1);
+  expect(runtime.actors.all()).toHaveLength(2);
+  clock.advance(1);
+  const pick = { type: "pick", facts: { right: true, online: true } };
+  expect(() => runtime.ask(inviteChart, "invite", pick)).toThrow(/nobody waits/);
+  expect(() => runtime.ask(confirmChart, "confirm", { type: "allow" })).toThrow(/has run out/);
+  await runtime.transaction.committed();
+});

@@ -1,0 +1,140 @@
+import { expect, test } from "vitest";
+import { parseEnvelope } from "../../src/link/crypto/envelope.ts";
+import { makeKnock, parseInvitation } from "../../src/link/crypto/invitation.ts";
+import { pack } from "../../src/link/crypto/packing.ts";
+import { newIdentity, PaperTeam } from "./paper-team.ts";
+import { holdRuns, startComputer, startRelay } from "./setup.ts";
+import { startTap } from "./tap.ts";
+
+const pass = (frame) => [frame];
+const mailOf = (...envelopes) => ({ type: "mail", mail: envelopes.map((envelope) => ({ cursor: 0, envelope })) });
+const texts = (letters) => letters.map(({ text }) => text);
+
+test("whatever a relay does to envelopes, knocks and the roster, nothing false is accepted and the user is told", async () => {
+  const [relay, ann, bob, cat] = await Promise.all([
+    startRelay(),
+    ...["ann", "bob", "cat"].map((name) => startComputer(name)),
+  ]);
+  const tap = await startTap(relay);
+  holdRuns(ann, bob, cat);
+  await ann.create(relay, tap.origin);
+  await ann.admit(bob);
+
+  /** The relay says that it has stored Ann's next letters, and keeps them for the test. */
+  async function intercept(...messages) {
+    const caught = [];
+    tap.up = (frame, device) => {
+      if (device !== ann.id || frame.request?.type !== "put") return [frame];
+      caught.push(...frame.request.envelopes);
+      tap.push(ann.id, { type: "answer", id: frame.id, refusal: null });
+      return [];
+    };
+    for (const message of messages) await ann.send(bob, message);
+    await tap.saw(() => caught.length >= messages.length);
+    tap.up = pass;
+    return caught;
+  }
+  async function tells(computer, pattern) {
+    await computer.alarm(pattern);
+    const item = (await computer.ask("queue")).find(({ actor }) => actor === computer.team.actor);
+    expect(item.text).toMatch(pattern);
+    await computer.ask("actor.send", { who: computer.team.actor, event: "dismiss" });
+    await computer.sees(() => computer.team.alarms.length === 0);
+  }
+
+  // It swaps a joiner's keys for its own: first without the invite, then with a stolen one.
+  for (const isStolen of [false, true]) {
+    const { invite } = await ann.ask("link.invite");
+    const invitation = { ...parseInvitation(invite), ...(!isStolen && { secret: Buffer.alloc(16) }) };
+    const { sealed } = makeKnock(invitation, newIdentity(), "cat");
+    tap.down = (frame) => [frame.type === "knock" ? { ...frame, sealed } : frame];
+    const { words } = await cat.ask("link.join", { invite, dir: cat.project });
+    if (isStolen) {
+      const { id, choices } = await ann.sees(() => ann.team.joins[0]);
+      expect(choices).not.toContain(words);
+      await expect(ann.ask("link.approve", { id, words })).rejects.toThrow(/not the joiner's words/);
+    } else await tells(ann, /did not come from the invite's holder/);
+    await cat.sees(() => cat.view.teams.length === 0 && cat.view.notices.length === (isStolen ? 2 : 1));
+    expect(ann.team.members).toHaveLength(2);
+  }
+
+  // It shows a joiner a team of its own making.
+  const forged = new PaperTeam(2);
+  tap.down = (frame) =>
+    frame.type === "waiting"
+      ? [
+          { type: "roster", from: 0, entries: forged.entries },
+          { type: "welcome", head: forged.roster.hashes[1] },
+        ]
+      : [frame];
+  await expect(ann.knockedBy(cat)).rejects.toThrow(/shows no signed roster/);
+  await ann.ask("link.invite.cancel");
+  tap.down = pass;
+  await ann.admit(cat);
+  await bob.sees(() => bob.member(cat)?.online);
+
+  const [first] = await intercept("1");
+  const { header, bound, encrypted, signature } = parseEnvelope(first);
+  tap.push(bob.id, mailOf(pack({ bound, encrypted: Buffer.from(encrypted).reverse(), signature })));
+  await tells(bob, /was altered/);
+  tap.push(cat.id, mailOf(first));
+  await tells(cat, /ann meant for another/);
+  tap.push(cat.id, mailOf(pack({ bound: pack({ ...header, to: cat.id }), encrypted, signature })));
+  await tells(cat, /was altered/);
+  tap.push(bob.id, mailOf(forged.cipher(forged.devices[0]).seal(forged.devices[1].id, "mail", 1, {})));
+  await tells(bob, /not in the team/);
+  expect([await bob.letters("in"), await cat.letters("in")]).toEqual([[], []]);
+  expect(await ann.letters("out")).toMatchObject([{ state: "queued" }]);
+
+  tap.push(bob.id, mailOf(first, first));
+  await tells(bob, /repeated an envelope from ann/);
+  const [second, third] = await intercept("2", "3");
+  tap.push(bob.id, mailOf(third, second));
+  await bob.got("3");
+  await tells(bob, /dropped or reordered envelopes from ann/);
+  await intercept("4");
+  await ann.send(bob, "5");
+  await bob.got("5");
+  await tells(bob, /dropped or reordered envelopes from ann/);
+  // After the last one nothing shows a gap, but its receipt stays out.
+  await intercept("6");
+  await bob.got("6");
+  await tells(ann, /took mail for bob, who is online, but no receipt came/);
+
+  // It plays Bob all that it ever showed him, on a new connection, while Ann is away.
+  const recorded = tap.traffic.filter(
+    ({ way, device, type }) => way === "down" && device === bob.id && /live|mail/.test(type),
+  );
+  await ann.killServer();
+  const beforeCut = tap.traffic.length;
+  tap.cut(bob.id);
+  await tap.saw(({ device, type }) => device === bob.id && type === "welcome", beforeCut);
+  for (const { type, envelope, mail } of recorded) tap.push(bob.id, { type, envelope, mail });
+  await cat.send(bob, "7");
+  await bob.got("7");
+  expect(bob.member(ann).online).toBe(false);
+  expect(texts(await bob.letters("in"))).toEqual(["1", "2", "3", "4", "5", "6", "7"]);
+  await ann.up();
+
+  // It forges a roster change, withholds a real one, and then forks the roster between two admins.
+  tap.push(cat.id, { type: "roster", from: 3, entries: [forged.entries[1]] });
+  await tells(cat, /roster change that is forged/);
+  const team = ann.team.id;
+  await ann.ask("link.role", { team, device: "bob", role: "admin" });
+  await bob.sees(() => bob.team.role === "admin");
+  tap.down = (frame, device) => (device === bob.id && frame.type === "roster" ? [] : [frame]);
+  await ann.ask("link.rotate", { team });
+  await ann.send(bob, "8");
+  await tells(bob, /withholds roster changes that ann has/);
+  tap.up = (frame, device) => {
+    if (device !== bob.id || frame.request?.type !== "append") return [frame];
+    tap.push(bob.id, { type: "answer", id: frame.id, refusal: null });
+    return [];
+  };
+  await bob.ask("link.rotate", { team });
+  await Promise.all([ann.send(bob, "9"), bob.send(ann, "10")]);
+  await Promise.all([ann.alarm(/roster is forked: bob/), bob.alarm(/roster is forked: ann/)]);
+  expect([(await bob.letters("in")).length, await ann.letters("in")]).toEqual([7, []]);
+  tap.cut(bob.id);
+  await bob.alarm(/relay's roster is older than this computer's, or another one/);
+});
