@@ -1,6 +1,7 @@
 import { z } from "zod";
 import {
   isFurther,
+  isOpen,
   isQuestion,
   type Letter,
   type Setback,
@@ -164,10 +165,11 @@ export class Letters {
 
   #receive(from: Contact, { id, text, answers }: z.output<typeof letterSchema>): void {
     if (this.get(id)) return;
-    const questions = answers.flatMap((asked) => this.sentTo(from, asked) ?? []).filter(isQuestion);
+    const questions = answers.flatMap((asked) => this.sentTo(from, asked) ?? []).filter(isOpen);
     const setback = this.#objection(from, text, answers.length > questions.length);
     if (setback) {
-      this.#sendNews(from, { ids: [id], state: "failed", setback });
+      // A device that floods this one and confirms nothing must not fill its disk with refusals.
+      if (this.#post.backlog(from) < this.#limits.inbox) this.#sendNews(from, { ids: [id], state: "failed", setback });
       return;
     }
     const incoming = { id, direction: "in", answers, state: "received" } as const;
@@ -181,7 +183,11 @@ export class Letters {
       text,
       needsRun ? waitingScope(from.device) : "",
     );
-    for (const question of questions) this.#advance(question.id, "answered", null);
+    for (const question of questions) {
+      this.#letters.put(question.id, { ...question, replies: question.replies + 1 });
+      this.#mark(question.id, "answered");
+    }
+    if (askers.includes(null)) this.#tellBoss(letter);
     for (const asker of new Set(askers)) {
       if (!asker || asker === tower) continue;
       const sender = { role: "peer", id: null, name: from.name } as const;
@@ -204,17 +210,17 @@ export class Letters {
     return this.#letters.count(waitingScope(device)) >= this.#limits.inbox ? "inbox-full" : null;
   }
 
-  /** For an outgoing letter. Its asker is told of a failure, and the boss of an answer too. */
+  /** For an outgoing letter. Its asker is told of a failure. */
   #advance(id: string, state: LetterState, setback: Setback | null): void {
-    const { runtime, mail } = this.#core;
     const letter = this.#mark(id, state, setback);
-    if (!letter || (state !== "failed" && state !== "answered")) return;
-    if (!letter.asker) {
-      if (isQuestion(letter)) runtime.tell(teammateChart, teammateId(letter.device), { type: "news" });
-    } else if (state === "failed") {
-      const text = `Your message ${id} to teammate ${JSON.stringify(letter.name)} failed: ${setbackWords[setback ?? "unanswered"]}.`;
-      mail.notify(letter.asker, text);
-    }
+    if (letter?.state !== "failed") return;
+    const text = `Your message ${id} to teammate ${JSON.stringify(letter.name)} failed: ${setbackWords[setback ?? "unanswered"]}.`;
+    if (letter.asker) this.#core.mail.notify(letter.asker, text, { wakes: isQuestion(letter) });
+    else this.#tellBoss(letter);
+  }
+
+  #tellBoss({ device }: Letter): void {
+    this.#core.runtime.tell(teammateChart, teammateId(device), { type: "news" });
   }
 
   /** Returns the letter if that moved it on. */
@@ -234,7 +240,16 @@ export class Letters {
     place: string,
   ): Letter {
     const { team, device, name } = other;
-    const letter = { ...fields, team, device, name, at: this.#core.runtime.clock.now(), setback: null, place };
+    const letter = {
+      ...fields,
+      team,
+      device,
+      name,
+      at: this.#core.runtime.clock.now(),
+      replies: 0,
+      setback: null,
+      place,
+    };
     if (this.#filed++ % 200 === 0) this.#forgetOld();
     this.#letters.put(letter.id, letter, place);
     this.#texts.put(letter.id, text);

@@ -11,6 +11,8 @@ const alarmWords = {
   rollback: () => "The relay's roster is older than this computer's, or another one. Create a new team.",
   "bad-entry": () => "The relay sent a roster change that is forged or does not follow the last; it was discarded.",
   "bad-knock": () => "A request to join did not come from the invite's holder unchanged, so the invite was ended.",
+  "bad-key": (who) =>
+    `The roster holds no working key for writing to ${who}. An admin must rotate it, or remove that device.`,
   unreadable: (who) => `${who} sent something that this version cannot read. Do you both run the same one?`,
   quota: () => "The team's mail quota at the relay is full. Messages wait here until teammates fetch theirs.",
   refused: () => "The relay refuses this computer, and shows no removal to justify it.",

@@ -5,7 +5,7 @@ import type { LetterState } from "./views.ts";
 export const setbackWords = {
   "too-large": "it is over the message size that the other computer takes",
   "inbox-full": "too many messages wait there",
-  "not-asked": "it answers no message of that computer",
+  "not-asked": "it answers no open message of that computer",
   unanswered: "the run that it started there ended without an answer",
   resting: `it waits there, since a device gets ${allyRuns.most} runs an hour`,
   expired: "no receipt came within 7 days",
@@ -27,6 +27,8 @@ export interface Letter {
   answers: readonly string[];
   /** The tower or agent that gets its answer, or null for the boss. An answer names its question's. */
   asker: string | null;
+  /** How many answers an outgoing question has had. */
+  replies: number;
   state: LetterState;
   setback: Setback | null;
   /** Where an incoming one lies: in its device's line, or with a run. Empty once it is dealt with. */
@@ -38,5 +40,8 @@ const progress: readonly LetterState[] = ["queued", "received", "delivered", "fa
 /** News can cross, so a letter only moves on. An answer that comes after all outdoes a failure. */
 export const isFurther = (state: LetterState, than: LetterState): boolean =>
   progress.indexOf(state) > progress.indexOf(than);
+
+/** A run may answer more than once, and a main that it opened may report later. */
+export const isOpen = (letter: Letter): boolean => isQuestion(letter) && letter.replies < allyRuns.turns;
 
 export const isQuestion = ({ answers }: Letter): boolean => answers.length === 0;

@@ -1,12 +1,19 @@
-import { createInterface } from "node:readline/promises";
+import { createInterface } from "node:readline";
 import { withAnswers } from "../protocol/link-questions.ts";
 import type { LocalCall } from "./local-command.ts";
 
-/** Asks on the terminal for what was left out, which keeps a token or an invite out of the shell's history. */
+/** Reads what was left out from standard input, which keeps a token or an invite off the command line. */
 export async function callAfterAsking({ input, print, withServer }: LocalCall, command: string): Promise<undefined> {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const ask = (prompt: string): Promise<string> => terminal.question(`${prompt}: `);
-  const completed = await withAnswers(command, input, ask).finally(() => terminal.close());
+  const reader = createInterface({ input: process.stdin, output: process.stdin.isTTY ? process.stderr : undefined });
+  const lines = reader[Symbol.asyncIterator]();
+  async function ask(prompt: string): Promise<string | undefined> {
+    if (process.stdin.isTTY) {
+      reader.setPrompt(`${prompt}: `);
+      reader.prompt();
+    }
+    return (await lines.next()).value;
+  }
+  const completed = await withAnswers(command, input, ask).finally(() => reader.close());
   const { result, text } = await withServer(({ client }) => client.call(command, completed, { text: true }));
   print(result, text);
 }

@@ -4,6 +4,7 @@ import type { Address, MailKind, Post } from "../../actors/link/ports.ts";
 import type { Collection } from "../../actors/runtime/ports.ts";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
 import { mailMs } from "../../machines/link/limits.ts";
+import type { Refusal } from "../../machines/refusal.ts";
 import { countField } from "./crypto/packing.ts";
 import type { Opened } from "./crypto/team-cipher.ts";
 import { Outgoing, type OutgoingParts } from "./outgoing.ts";
@@ -95,11 +96,17 @@ export class Channels implements Post, Subject {
     if (again) team.alarm("gap", device);
     if (mail.every(({ header }) => header.lane === "receipt")) return;
     this.#taken.put(key, taken);
-    this.#runtime.transaction.afterCommit(() => {
-      // A lost receipt is made up for: the sender sends again, and gets another.
-      team.line
-        .request({ type: "put", envelopes: [team.cipher.seal(device, "receipt", taken, { again })] })
-        .catch(() => {});
+    this.#runtime.transaction.afterCommit(() => this.#sendReceipt(team, device, taken, again));
+  }
+
+  /** One that is lost is made up for: the sender sends again, and gets another. */
+  #sendReceipt(team: Team, device: string, through: number, again: boolean): void {
+    const envelope = team.seal(device, "receipt", through, { again });
+    if (!envelope) return;
+    team.line.request({ type: "put", envelopes: [envelope] }).catch(({ code }: Refusal) => {
+      const isStillDue = (): boolean => this.#taken.get(keyOf(team, device)) === through;
+      if (code === "relay-too-fast")
+        setTimeout(() => isStillDue() && this.#sendReceipt(team, device, through, again), 1000);
     });
   }
 

@@ -110,18 +110,20 @@ export class Outgoing {
   #flush(): void {
     if (this.#isBusy) return;
     const first = Math.max(this.#handedOver, this.#committed.settled) + 1;
-    const canSend = this.#team.online && this.#team.roster.members.has(this.#device);
-    const sealed = canSend ? this.#sealedFrom(first) : [];
+    const sealed = this.#sealedFrom(first);
     // A smaller batch may still fit a quota that refused the last one.
-    const envelopes = firstBatch(this.#isRefused ? Iterator.from(sealed).take(1) : sealed, ({ length }) => length);
+    const envelopes = firstBatch(this.#isRefused ? sealed.take(1) : sealed, ({ length }) => length);
     if (envelopes.length > 0) void this.#put(envelopes, first + envelopes.length - 1);
     else this.#awaitReceipt();
   }
 
   *#sealedFrom(first: number): Generator<Buffer> {
     const { sent, settled } = this.#committed;
-    for (let seq = first, parcel = this.#parcel(seq); seq <= sent && parcel; parcel = this.#parcel(++seq)) {
-      yield this.#team.cipher.seal(this.#device, "mail", seq, { ...parcel, settled });
+    for (let seq = first; seq <= sent; seq++) {
+      const parcel = this.#parcel(seq);
+      const envelope = parcel && this.#team.seal(this.#device, "mail", seq, { ...parcel, settled });
+      if (!envelope) return;
+      yield envelope;
     }
   }
 

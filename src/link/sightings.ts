@@ -110,7 +110,8 @@ export class Sightings {
     const meeting = this.#of(team).get(device);
     if (!meeting) return;
     const live = { mine: meeting.mine, yours: meeting.theirs, kind, body };
-    team.line.send({ type: "live", envelope: team.cipher.seal(device, "live", ++this.#seq, live) });
+    const envelope = team.seal(device, "live", ++this.#seq, live);
+    if (envelope) team.line.send({ type: "live", envelope });
   }
 
   #forget(team: Team, devices: readonly string[]): void {

@@ -7,6 +7,7 @@ import type { AlarmCode } from "../../machines/link/alarms.ts";
 import { type Standing, type TeamContext, type TeamEvent, teamChart } from "../../machines/link/team.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { type Hello, helloDigest, type RelayFrame } from "../relay/frames.ts";
+import type { Lane } from "./crypto/envelope.ts";
 import type { Identity } from "./crypto/identity.ts";
 import { sign } from "./crypto/primitives.ts";
 import { type Change, emptyRoster, extended, type Roster } from "./crypto/roster.ts";
@@ -52,12 +53,12 @@ export class Team {
   readonly line: RelayLine;
   readonly #parts: TeamParts;
   roster: Roster;
-  cipher: TeamCipher;
   names: Names;
   /** Welcomed on the present connection. */
   online = false;
   /** Why the last connection ended. */
   down: Refusal | undefined;
+  #cipher: TeamCipher;
   #fingerprints = new Set<string>();
 
   constructor({ id, context }: Actor<TeamContext>, parts: TeamParts) {
@@ -66,7 +67,7 @@ export class Team {
     this.folder = context.folder;
     this.#parts = parts;
     this.roster = parts.entries.list(id).map(bytesOf).reduce(extended, emptyRoster(context.team));
-    this.cipher = new TeamCipher(parts.self, this.roster);
+    this.#cipher = new TeamCipher(parts.self, this.roster);
     this.names = this.#readNames({ team: context.name, devices: {} });
     this.line = new RelayLine(context.relay, {
       hello: (challenge) => this.#hello(challenge),
@@ -99,6 +100,17 @@ export class Team {
 
   alarm(code: AlarmCode, device: string | null = null): void {
     this.tell({ type: "alarm", code, who: device && this.nameOf(device) });
+  }
+
+  /** Null if it cannot be sent now, also because an admin has put keys into the roster that do not work. */
+  seal(to: string, lane: Lane, seq: number, payload: unknown): Buffer | null {
+    if (!this.online || !this.roster.members.has(to)) return null;
+    try {
+      return this.#cipher.seal(to, lane, seq, payload);
+    } catch {
+      this.alarm("bad-key", to);
+      return null;
+    }
   }
 
   async whenOnline(): Promise<void> {
@@ -202,7 +214,7 @@ export class Team {
     const { runtime, self, news, entries } = this.#parts;
     const { members } = this.roster;
     const hasGone = (device: string): boolean => members.get(device)?.since !== before.members.get(device)?.since;
-    this.cipher = new TeamCipher(self, this.roster);
+    this.#cipher = new TeamCipher(self, this.roster);
     this.names = this.#readNames(this.names);
     runtime.transaction.insist(() => {
       if (this.actor.active.has("outside")) return;
@@ -232,7 +244,7 @@ export class Team {
   }
 
   #open(envelope: Buffer, isLive: boolean): Opened[] {
-    const opened = this.cipher.open(envelope);
+    const opened = this.#cipher.open(envelope);
     if ("alarm" in opened) {
       // What a device sent just before its removal may still be on its way.
       if (opened.alarm !== "departed") this.alarm(opened.alarm, opened.from);

@@ -12,15 +12,18 @@ const questions: Readonly<Record<string, readonly Question[]>> = {
   "link.join": [{ field: "invite", prompt: "Invite" }, dir],
 };
 
-/** The input, with an answer for each token, invite or folder that was left out. */
+/** The input, with an answer for each token, invite or folder that was left out. No answer ends the asking. */
 export async function withAnswers(
   command: string,
   input: Record<string, unknown>,
-  ask: (prompt: string) => Promise<string>,
+  ask: (prompt: string) => Promise<string | undefined>,
 ): Promise<Record<string, unknown>> {
   const completed = { ...input };
   for (const { field, prompt, usual } of questions[command] ?? []) {
-    completed[field] ??= (await ask(usual ? `${prompt} [${usual}]` : prompt)).trim() || usual;
+    if (completed[field] !== undefined) continue;
+    const answer = await ask(usual ? `${prompt} [${usual}]` : prompt);
+    if (answer === undefined) break;
+    completed[field] = answer.trim() || usual;
   }
   return completed;
 }

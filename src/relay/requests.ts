@@ -66,7 +66,7 @@ async function uninvite({ device, room, store }: Desk, slot: string): Promise<vo
 /** Resolves once the request has taken effect durably. */
 export async function serveRequest(desk: Desk, request: Request): Promise<void> {
   const { perSecond } = desk.quotas;
-  if (desk.room.count(request.type === "put" ? request.envelopes.length : 1) > perSecond) {
+  if (desk.room.count("stored", request.type === "put" ? request.envelopes.length : 1) > perSecond) {
     throw new Refusal("too-fast", `the team is over its quota of ${perSecond} envelopes a second`);
   }
   if (request.type === "put") return put(desk, request.envelopes);
@@ -76,5 +76,6 @@ export async function serveRequest(desk: Desk, request: Request): Promise<void> 
 
 export function passOn(desk: Desk, envelope: Buffer): void {
   const { to } = headerOf(desk, envelope);
-  if (desk.room.count(1) <= desk.quotas.perSecond) desk.store.publish(desk.room.team, { type: "live", to, envelope });
+  if (desk.room.count("live", 1) <= desk.quotas.livePerSecond)
+    desk.store.publish(desk.room.team, { type: "live", to, envelope });
 }

@@ -16,7 +16,7 @@ export class Room {
   readonly #listening: Promise<() => void>;
   #reading: Promise<unknown>;
   #second = 0;
-  #count = 0;
+  #counts = { stored: 0, live: 0 };
 
   constructor(team: string, store: RelayStore) {
     this.team = team;
@@ -40,11 +40,12 @@ export class Room {
   }
 
   /** Adds to the team's traffic in this second, and returns the sum. */
-  count(items: number): number {
+  count(kind: "stored" | "live", items: number): number {
     const second = Math.floor(performance.now() / 1000);
-    this.#count = (second === this.#second ? this.#count : 0) + items;
+    if (second !== this.#second) this.#counts = { stored: 0, live: 0 };
     this.#second = second;
-    return this.#count;
+    this.#counts[kind] += items;
+    return this.#counts[kind];
   }
 
   close(): void {

@@ -37,7 +37,10 @@ test("three computers form a team, a real ally run answers, a removed one is cut
   ann.project = ann.repo(`shop-${marker}`);
 
   // Create, invite and join, as a user types them.
-  const { team } = await ann.json("link", "create", tap.origin, ".", "--token", relay.token(), { cwd: ann.project });
+  const { team } = await ann.json("link", "create", tap.origin, ".", {
+    cwd: ann.project,
+    input: `${relay.token()}\r\n`,
+  });
   const { invite } = await ann.json("link", "invite", team);
   const file = bob.write(
     "invite.txt",

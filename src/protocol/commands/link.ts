@@ -71,7 +71,7 @@ export const linkCommands = {
       name: nameField.optional().describe("The team's name (the folder's)"),
     }),
     output: returns<{ team: string }>(),
-    cli: { words: "link create", positional: ["relay", "dir"], local: "terminal" },
+    cli: { words: "link create", positional: ["relay", "dir"], local: "always" },
   },
   "link.invite": {
     ...boss,
@@ -103,7 +103,7 @@ export const linkCommands = {
       dir: dir.optional(),
     }),
     output: returns<{ words: string; team: string }>(),
-    cli: { words: "link join", positional: ["invite", "dir"], local: "terminal" },
+    cli: { words: "link join", positional: ["invite", "dir"], local: "always" },
   },
   "link.requests": {
     ...boss,

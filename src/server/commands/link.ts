@@ -20,7 +20,7 @@ const inviteFileBytes = 64 * 1024;
 
 function given(value: string | undefined, what: string): string {
   if (value) return value;
-  throw new Refusal("usage", `${what} is missing. Give it, or run this on a terminal to be asked.`);
+  throw new Refusal("usage", `${what} is missing.`);
 }
 
 async function inviteText(typed: string, cwd: string | null): Promise<string> {
