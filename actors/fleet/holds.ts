@@ -33,8 +33,8 @@ export class Holds {
       this.refresh(id);
     });
     runtime.transaction.onCommit(({ actors }) => {
-      // A budget may cover an agent only now, as a spare pi that was given to a tower.
-      if (runtime.actors.groupSize(budgets) > 0) for (const { id } of actors) this.refresh(id);
+      // A hold may cover an agent only now, or no more: a spare pi given to a tower, a session that joins or leaves.
+      if (isPaused(runtime) || runtime.actors.groupSize(budgets) > 0) for (const { id } of actors) this.refresh(id);
       if (!actors.some(({ chart }) => holdingCharts.has(chart))) return;
       // After this commit's other pushes, so that an agent which is stopped does not go on first.
       runtime.clock.endOfTick(() => {

@@ -1,4 +1,5 @@
 import { autoChart } from "../../machines/auto/chart.ts";
+import { slotChart } from "../../machines/slots/chart.ts";
 import type { Subject } from "../core.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { isWorking, onWorkChange } from "./workforce.ts";
@@ -23,8 +24,10 @@ export function stayAwakeForWork(runtime: Runtime, parts: WakefulnessParts): Sub
     stopLooking = isNeeded ? runtime.clock.after(lingerMs, look) : undefined;
   };
   runtime.onStep(autoChart, () => runtime.transaction.afterCommit(look));
-  onWorkChange(runtime, (_, working) => {
-    if (working && !stopLooking && parts.isAutoOn()) runtime.transaction.afterCommit(look);
-  });
+  const workBegan = (): void => {
+    if (!stopLooking && parts.isAutoOn()) runtime.transaction.afterCommit(look);
+  };
+  onWorkChange(runtime, (_, working) => working && workBegan());
+  runtime.onStep(slotChart, workBegan);
   return { start: look };
 }

@@ -132,6 +132,8 @@ export class Budgets implements Subject {
     const { scope, target, label, per, ceiling } = budget;
     const news = { used: usedOf(ceiling, tally.spent), words: spentWords(ceiling, tally.spent) };
     let { alarm } = tally;
+    // Yesterday's, if the computer slept through midnight.
+    if (!alarm) this.#forgetTally(budget);
     if (!alarm && news.used >= this.#settings.warnAt) {
       const now = runtime.clock.now();
       const endsInMs = per === "day" ? nextMidnight(now) - now : null;

@@ -27,7 +27,8 @@ export function mindShellCommands(membership: Membership): void {
     pi.on("tool_call", async ({ toolName, input }) => {
       const call = input as { command?: unknown };
       const { command } = call;
-      if (toolName !== "bash" || typeof command !== "string" || !line.connected) return undefined;
+      if (toolName !== "bash" || typeof command !== "string") return undefined;
+      if (!line.connected || !membership.profile.position) return undefined;
       if (command.includes("worktree") && command.includes("remove")) {
         const vetted = line.client.request("worktree.vet", { command }, { signal: AbortSignal.timeout(vetMs) });
         const error: unknown = await vetted.catch((thrown: unknown) => thrown);

@@ -14,33 +14,38 @@ const afterLimit = "A rate or usage limit stopped your last request. It should h
 export function keepTurns(membership: Membership): void {
   const { pi, context, line } = membership;
   let hold: Pushes["hold"] = null;
-  let lifted = Promise.withResolvers<void>();
+  let isWaiting = false;
+  let changed = Promise.withResolvers<void>();
   let verdict: Promise<unknown> = Promise.resolve();
   let isServerSilent = false;
   let retryAfter: string | undefined;
   let limit: InputOf<"agent.turn">["limit"];
 
+  function wake(): void {
+    changed.resolve();
+    changed = Promise.withResolvers();
+  }
+
   function setHold(next: Pushes["hold"]): void {
     if (hold || next) context.ui.setStatus("straw-boss-hold", next ? `sb: ${printable(next.reason)}` : undefined);
     hold = next;
-    lifted.resolve();
-    lifted = Promise.withResolvers();
+    wake();
   }
 
-  async function waitWhile(isHeld: () => unknown): Promise<void> {
+  /** Returns false if the run was aborted meanwhile. */
+  async function waitWhile(isHeld: () => unknown): Promise<boolean> {
     const { signal } = context;
-    const wake = (): void => lifted.resolve();
     signal?.addEventListener("abort", wake);
-    while (isHeld() && !signal?.aborted) {
-      await lifted.promise;
-      if (signal?.aborted) lifted = Promise.withResolvers();
-    }
+    isWaiting = true;
+    while (isHeld() && !signal?.aborted) await changed.promise;
+    isWaiting = false;
     signal?.removeEventListener("abort", wake);
+    return !signal?.aborted;
   }
 
   /** Whether the server took it. One that is hung is waited for once, and not at each turn. */
   function report(input: InputOf<"agent.turn">): Promise<boolean> {
-    if (!line.connected || isServerSilent) return Promise.resolve(false);
+    if (!line.connected || !membership.profile.position || isServerSilent) return Promise.resolve(false);
     isServerSilent = true;
     const taken = line.client.request("agent.turn", input).then(
       () => true,
@@ -59,8 +64,10 @@ export function keepTurns(membership: Membership): void {
   });
   membership.untilEnd(
     () => {
+      // pi is quitting, and the turn that was held must not start now.
+      if (isWaiting) context.abort();
       hold = null;
-      lifted.resolve();
+      wake();
     },
     pi.on("turn_start", async () => {
       retryAfter = undefined;
@@ -68,7 +75,8 @@ export function keepTurns(membership: Membership): void {
       if (hold) await waitWhile(() => hold);
     }),
     pi.on("tool_call", async () => {
-      if (hold?.tools) await waitWhile(() => hold?.tools);
+      if (!hold?.tools || (await waitWhile(() => hold?.tools))) return undefined;
+      return { block: true, reason: "sb: the net is paused, and this call was aborted before it ran." };
     }),
     pi.on("cache_warming_decision", () => (hold ? { action: "stop" } : undefined)),
     pi.on("after_provider_response", ({ headers }) => {
@@ -83,7 +91,7 @@ export function keepTurns(membership: Membership): void {
     }),
     // pi's own quick retries are over by now. The run goes on, and its next turn is held until the limit lifts.
     pi.on("agent_before_settle", async ({ outcome, entries }) => {
-      if (outcome !== "error" || !limit || !membership.profile.position) return undefined;
+      if (outcome !== "error" || !limit) return undefined;
       await verdict;
       if (!(await report({ answered: false, limit }))) return undefined;
       const note = {

@@ -1,3 +1,5 @@
+/** The text of a here-document, after the rest of the line that opens it. */
+const hereDocument = /(?<!<)<<-? ?(['"]?)([A-Z_]\w*)\1(.*)(?:\n(?!\t*\2$).*)*(?:\n.*)?/gm;
 /** A comment; a word, with its quotes and escapes; or what parts two commands. */
 const piece = /#.*|((?:'[^']*'?|"(?:\\[\s\S]|[^"\\])*"?|\\.|[^\s;&|()`'"\\])+)|\\\n|([;&|()`\n])/g;
 const quoting = /'([^']*)'?|"((?:\\[\s\S]|[^"\\])*)"?|\\(.)/g;
@@ -8,7 +10,7 @@ const prelude =
 /** The words of each command in a shell line, from its program on. Nothing is expanded. */
 export function commandsOf(line: string): string[][] {
   const commands: string[][] = [[]];
-  for (const [, word, separator] of line.matchAll(piece)) {
+  for (const [, word, separator] of line.replaceAll(hereDocument, "$3").matchAll(piece)) {
     const words = commands.at(-1) ?? [];
     if (separator) commands.push([]);
     else if (word && (words.length > 0 || !prelude.test(word))) words.push(word.replaceAll(quoting, "$1$2$3"));

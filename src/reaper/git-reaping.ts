@@ -22,16 +22,18 @@ export function gitReaping(actors: Registry, worktrees: GitWorktrees, furnisher:
     const occupancy = (pids: number[]): string[] =>
       reasonsOfOccupancy({ isPinned: isPinned(), agents: agentsIn(actors, path).map(({ about }) => about.name), pids });
     if (occupancy([]).length > 0 || (await isGone(path))) return occupancy([]);
+    let trouble = "the evidence is unreadable";
     try {
       // Processes first: one that wrote a file and ended between the two looks must not slip through both.
       const pids = pidsIn(await platform.pathsInUse(), path);
       const evidence = await gatherEvidence(path, await furnisher.rebuildable(worktree));
       const reasons = [...occupancy(pids), ...reasonsOfEvidence(evidence)];
+      trouble = "it could not be removed";
       // Unforced, git looks once more itself. It refuses any worktree with submodules, though.
       if (remove && reasons.length === 0) await worktrees.remove(worktree, { force: evidence.hasSubmodules });
       return reasons;
     } catch (error) {
-      return [`the evidence is unreadable: ${reasonOf(error)}`];
+      return [`${trouble}: ${reasonOf(error)}`];
     }
   }
 

@@ -36,3 +36,12 @@ export function withPi(net, script) {
 }
 
 export const withRealPi = (net) => withPi(net, `exec '${process.execPath}' '${piCli}' "$@"`);
+
+export const stubborn = "trap '' TERM; exec sleep 600";
+
+/** A command that leaves a script running in a session of its own, as `setsid` would, and writes its pid to a file. */
+export function detaching(net, pidFile, script = stubborn) {
+  const program = `const { pid } = require("child_process").spawn("sh", ["-c", ${JSON.stringify(script)}], { detached: true, stdio: "ignore" });
+    require("fs").writeFileSync(process.argv[2], pid + "\\n"); process.exit()`;
+  return `node ${net.write("detach.cjs", program)} ${pidFile}`;
+}

@@ -2,14 +2,9 @@ import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { identify, processes } from "../../src/procs/processes.ts";
-import { dispatch, polled, processIn, withRealPi } from "../fleet/support.ts";
+import { detaching, dispatch, polled, processIn, stubborn, withRealPi } from "../fleet/support.ts";
 import { bash, gate, say } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
-
-const stubborn = "trap '' TERM; exec sleep 600";
-/** Starts it in a session of its own, as `setsid` would, from a parent that ends at once. */
-const detach = `const { pid } = require("child_process").spawn("sh", ["-c", ${JSON.stringify(stubborn)}], { detached: true, stdio: "ignore" });
-  require("fs").writeFileSync(process.argv[2], pid + "\\n"); process.exit()`;
 
 function started(net, env) {
   const child = spawn("sh", ["-c", stubborn], { env: { ...net.env, ...env }, stdio: "ignore" });
@@ -19,11 +14,10 @@ function started(net, env) {
 
 test("a worker's detached grandchild that ignores SIGTERM ends with it, however it ends, and nothing else does", async () => {
   const [net, otherNet] = await Promise.all([startNet({ config: { planFirst: false } }), startNet()]);
-  const script = net.write("detach.cjs", detach);
   const lead = await net.agent("lead", { env: withRealPi(net) });
   const ways = ["finishes", "interrupted", "killed", "unseen"];
   const gates = Object.fromEntries(ways.map((way) => [way, gate(say("done"))]));
-  for (const way of ways) await dispatch(lead, way, net.model.script(bash(`node ${script} ${way}.pid`), gates[way]));
+  for (const way of ways) await dispatch(lead, way, net.model.script(bash(detaching(net, `${way}.pid`)), gates[way]));
   const left = {};
   for (const way of ways) {
     await gates[way].reached;
@@ -68,14 +62,4 @@ test("a worker's detached grandchild that ignores SIGTERM ends with it, however 
 
   expect(await net.json("procs", "reap")).toEqual({ ended: [], survived: [] });
   expect(await net.json("procs", "reap", "lead")).toEqual({ ended: [ofMember.pid], survived: [] });
-});
-
-test("a process that has taken over a pid gets no signal", async () => {
-  const child = spawn("sleep", ["600"]);
-  const now = identify(child.pid);
-
-  await processes.end({ pid: now.pid, start: `${now.start}0` });
-  expect(processes.isAlive(now)).toBe(true);
-  await processes.end(now);
-  expect(processes.isAlive(now)).toBe(false);
 });

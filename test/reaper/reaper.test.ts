@@ -3,7 +3,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { processes } from "../../src/procs/processes.ts";
-import { dispatch, processIn, withPi, withRealPi } from "../fleet/support.ts";
+import { detaching, dispatch, processIn, withPi, withRealPi } from "../fleet/support.ts";
 import { bash, gate, say } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 
@@ -134,7 +134,8 @@ test("a worker finds its worktree set up, with its own ports, and may not remove
 
 test("a set-up that fails or is interrupted leaves no process, and a file mended by hand is kept", async () => {
   const net = await startNet({ config });
-  const setup = "grep -q fixed .env || { [ -e slow.out ] && echo $$ > ../pid && exec sleep 600; echo broken; exit 3; }";
+  const hang = `${detaching(net, "../pid", "exec sleep 600")} && exec sleep 600`;
+  const setup = `grep -q fixed .env || { [ -e slow.out ] && ${hang}; echo broken; exit 3; }`;
   const repo = net.repo("app", {
     ".gitignore": ".env\n*.out",
     ".straw-boss.json": JSON.stringify({ copy: [".env"], setup }),

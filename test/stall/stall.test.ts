@@ -54,6 +54,10 @@ test("a stall goes to the tower first, then to the boss, with backoff; and a wat
   expect(await net.log(id)).toEqual(["created", "report", "due", "wait", "due"]);
   expect((await net.boss.request("actor.show", { who: id })).context.backoffMs).toBe(400);
 
+  const tower = await net.actor(({ position }) => position === "tower");
+  await net.actor(({ chart, parent }) => chart === "run" && parent === tower.id, "ended");
+  expect((await net.boss.request("cost", {})).rows).toMatchObject([{ key: tower.id, calls: 1, tokens: 1100 }]);
+
   const end = gate(say("lead is stalled"));
   await dispatch(lead, "dog", net.model.script(call("net_watch", { who: "lead" }), end), { agent: "watchdog" });
   const { tools, messages } = await end.reached;

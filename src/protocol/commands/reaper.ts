@@ -3,13 +3,11 @@ import { anyone, type CommandTable, returns } from "../command.ts";
 import { whoField } from "../fields.ts";
 
 export interface ReapVerdict {
-  kind: "worktree" | "pane";
   /** The subagent that it was made for. */
   owner: string;
   name: string;
-  /** A worktree's folder, or a pane's id. */
   path: string;
-  branch: string | null;
+  branch: string;
   /** `remove` is what a dry run says in place of `removed`. */
   verdict: "keep" | "remove" | "removed";
   reasons: string[];

@@ -8,11 +8,12 @@ import type { ReapVerdict, reaperCommands } from "../../protocol/commands/reaper
 import { vetRemoval } from "../../reaper/vet-removal.ts";
 import type { HandlerOf, Handlers } from "../handler.ts";
 
-const verdictWords = { keep: "Kept", remove: "Would remove", removed: "Removed" };
-
-function verdictText({ verdict, kind, name, path, branch, reasons }: ReapVerdict): string {
-  const why = reasons.length > 0 ? reasons : [`nothing is lost${branch ? `, and ${branch} stays` : ""}`];
-  return [`${verdictWords[verdict]} the ${kind} of ${name}, ${path}`, ...why.map((reason) => `  ${reason}`)].join("\n");
+function verdictText({ verdict, name, path, branch, reasons }: ReapVerdict, dryRun: boolean | undefined): string {
+  const why = reasons.length > 0 ? reasons : [`nothing is lost, and ${branch} stays`];
+  return [
+    `${dryRun ? `Would ${verdict}` : verdict === "keep" ? "Kept" : "Removed"} the worktree of ${name}, ${path}`,
+    ...why.map((reason) => `  ${reason}`),
+  ].join("\n");
 }
 
 export function reaperHandlers({ runtime }: Core, reaper: Reaper, procs: Procs): Handlers<typeof reaperCommands> {
@@ -36,19 +37,12 @@ export function reaperHandlers({ runtime }: Core, reaper: Reaper, procs: Procs):
           const reasons = await (dryRun ? reaper.judge(tree) : reaper.reap(tree, signal));
           const { owner, name, worktree } = tree.context;
           const verdict = reasons.length > 0 ? "keep" : dryRun ? "remove" : "removed";
-          verdicts.push({
-            kind: "worktree",
-            owner,
-            name,
-            path: worktree.path,
-            branch: worktree.branch,
-            verdict,
-            reasons,
-          });
+          verdicts.push({ owner, name, path: worktree.path, branch: worktree.branch, verdict, reasons });
         }
         return verdicts;
       },
-      text: (verdicts) => verdicts.map(verdictText).join("\n") || "There is nothing to reap.",
+      text: (verdicts, { input }) =>
+        verdicts.map((verdict) => verdictText(verdict, input.dryRun)).join("\n") || "There is nothing to reap.",
     },
     "reap.pin": pinning("pin"),
     "reap.unpin": pinning("unpin"),
