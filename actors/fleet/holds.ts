@@ -36,7 +36,9 @@ export class Holds {
       // A hold may cover an agent only now, or no more: a spare pi given to a tower, a session that joins or leaves.
       if (isPaused(runtime) || runtime.actors.groupSize(budgets) > 0) for (const { id } of actors) this.refresh(id);
       if (!actors.some(({ chart }) => holdingCharts.has(chart))) return;
-      // After this commit's other pushes, so that an agent which is stopped does not go on first.
+      // A hold goes out before this commit's messages, which would wake its agent. A release goes out
+      // after its aborts, so that an agent which is stopped does not go on first.
+      for (const id of this.#told.keys()) if (this.#holdOf(id)) this.refresh(id);
       runtime.clock.endOfTick(() => {
         for (const id of this.#told.keys()) this.refresh(id);
         for (const listener of this.#listeners) listener();

@@ -1,3 +1,4 @@
+import { openingChart } from "../../machines/hosts/opening.ts";
 import type { Envelope } from "../../machines/message.ts";
 import { type BreakerContext, breakerChart } from "../../machines/spend/breaker-chart.ts";
 import { subagentChart } from "../../machines/subagent/chart.ts";
@@ -34,7 +35,10 @@ export class Breakers {
     this.#settings = settings;
     mail.onChange((envelope) => this.#sent(envelope));
     runtime.onStep(subagentChart, ({ before, actor }) => {
-      if (!actor.ended && (before?.ended ?? true)) this.spawned(actor.context.parent);
+      if (!actor.ended && (before?.ended ?? true)) this.#spawned(actor.context.parent);
+    });
+    runtime.onStep(openingChart, ({ before, actor: { context } }) => {
+      if (!before && context.opener && context.resumes === null) this.#spawned(context.opener);
     });
     runtime.onAnyStep(({ before, actor }) => {
       if (!actor.ended || before?.ended) return;
@@ -50,8 +54,7 @@ export class Breakers {
     });
   }
 
-  /** An agent has started another. */
-  spawned(by: string): void {
+  #spawned(by: string): void {
     const { spawns, windowMinutes } = this.#settings;
     const launcher = this.#runtime.actors.get(by);
     if (!launcher || !this.#isReached(by, null, spawns)) return;

@@ -52,7 +52,8 @@ function spenderOf(net: Net, agent: Actor): Spender {
   const { id, about } = (agent.about.actsFor && net.core.runtime.actors.get(agent.about.actsFor)) || agent;
   const { name, parent, tab, workspace, position } = about;
   const isSession = position === "member" || position === "main";
-  return { agent: id, name, parent, tab, workspace, task: agent.about.task, launched: !isSession };
+  const launched = !isSession || net.hosts.openings.openerOf(id) !== null;
+  return { agent: id, name, parent, tab, workspace, task: agent.about.task, launched };
 }
 
 export function wireFleet(net: Net): FleetParts {

@@ -27,13 +27,14 @@ async function namesIn(folder: string): Promise<string[]> {
   return existsSync(folder) ? readdir(folder) : [];
 }
 
-/** Adds what is in one checkout's files, and then in its submodules'. Returns the submodules' git folders. */
+/** Adds what is in one checkout's files, and in its submodules'. Returns its git folder, then theirs. */
 async function readFiles(top: string, inner: string, rebuildable: Rebuildable, evidence: Evidence): Promise<string[]> {
   const checkout = join(top, inner);
+  const [itsTop = "", ...gitFolders] = lines(
+    await git(checkout, ["rev-parse", "--show-toplevel", "--absolute-git-dir"]),
+  );
   // Without its own .git, git would answer for some repository around it.
-  if ((await realpath(await git(checkout, ["rev-parse", "--show-toplevel"]))) !== (await realpath(checkout))) {
-    throw new Error(`${checkout} is no checkout of its own`);
-  }
+  if ((await realpath(itsTop)) !== (await realpath(checkout))) throw new Error(`${checkout} is no checkout of its own`);
   const [status, index] = await Promise.all([statusOf(checkout), git(checkout, ["ls-files", "-z", "-v", "--stage"])]);
   for (const line of status) {
     if (!line.startsWith("!!")) evidence[line.startsWith("??") ? "untracked" : "changed"].push(inner + line.slice(3));
@@ -43,7 +44,6 @@ async function readFiles(top: string, inner: string, rebuildable: Rebuildable, e
     const made = rebuildable.made.get(path);
     if (!made || made !== (await fingerprintOf(join(top, path)))) evidence.ignored.push(path);
   }
-  const gitFolders: string[] = [];
   for (const entry of records(index)) {
     if (entry.startsWith("H 1") && !entry.startsWith("H 160000")) continue;
     const path = inner + entry.slice(entry.indexOf("\t") + 1);
@@ -54,10 +54,7 @@ async function readFiles(top: string, inner: string, rebuildable: Rebuildable, e
     const names = await namesIn(place);
     // git never looks into the folder of a submodule that is not checked out.
     if (!names.includes(".git")) evidence.untracked.push(...names.map((name) => `${path}/${name}`));
-    else {
-      gitFolders.push(await git(place, ["rev-parse", "--absolute-git-dir"]));
-      gitFolders.push(...(await readFiles(top, `${path}/`, rebuildable, evidence)));
-    }
+    else gitFolders.push(...(await readFiles(top, `${path}/`, rebuildable, evidence)));
   }
   return gitFolders;
 }
@@ -94,8 +91,7 @@ export async function gatherEvidence(
   rebuildable: Rebuildable,
 ): Promise<Evidence & { hasSubmodules: boolean }> {
   const evidence = noEvidence();
-  const checkedOut = await readFiles(top, "", rebuildable, evidence);
-  const gitFolder = await git(top, ["rev-parse", "--absolute-git-dir"]);
+  const [gitFolder = "", ...checkedOut] = await readFiles(top, "", rebuildable, evidence);
   const names = await readdir(gitFolder);
   evidence.operations = names.filter((name) => operationFiles.includes(name));
   evidence.locks = names.flatMap((name) =>

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { promisify } from "node:util";
 import { platform } from "../../src/procs/platform.ts";
 import { dispatch, withPi } from "../fleet/support.ts";
-import { TestNet } from "../support/test-net.ts";
+import { withNet } from "./load.ts";
 import { figure, interleaved, timed } from "./measure.ts";
 
 const run = promisify(execFile);
@@ -89,11 +89,8 @@ async function verdict(net) {
 }
 
 export default async function fleet() {
-  const net = new TestNet({ config: { planFirst: false } });
-  await net.start();
-  try {
+  return withNet({ config: { planFirst: false } }, async (net) => {
+    await net.watch();
     return [await slot(net), await scan(), ...(await spend(net)), await verdict(net)];
-  } finally {
-    await net.close();
-  }
+  });
 }

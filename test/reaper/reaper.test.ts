@@ -11,6 +11,11 @@ const config = { planFirst: false, slots: { max: 2 } };
 const commit = "git commit -q --allow-empty -m Work";
 const submodule = "git -c protocol.file.allow=always submodule -q update --init";
 
+async function runAgain(net, launcher, name) {
+  const { id, seq } = await launcher.request("subagent.resume", { name });
+  await net.actor((actor) => actor.id === id && actor.seq > seq, "ended");
+}
+
 /** What was done in the worktree, and the reason for which it is kept; null where it goes. */
 const cases = {
   merged: [`${commit} && git -C "$MAIN" merge -q sb/merged`, null],
@@ -92,11 +97,10 @@ test("the reaper keeps every kind of work, each with its reason, and removes the
   expect(standing()).toEqual(Object.keys(cases).filter((name) => cases[name][1]));
   expect(existsSync(usersOwn)).toBe(true);
 
-  await lead.request("subagent.resume", { name: "amended" });
-  await net.actor("amended", "starting");
+  await runAgain(net, lead, "amended");
   expect(net.git(paths.amended, "log", "-1", "--format=%s %D")).toBe("Work HEAD -> sb/amended");
   expect(readFileSync(join(paths.amended, ".env"), "utf8")).toBe("KEY=1\n");
-});
+}, 180_000);
 
 test("a worker finds its worktree set up, with its own ports, and may not remove one where another works", async () => {
   const net = await startNet({ config: { ...config, reaper: { afterMinutes: 0.001 } } });
@@ -157,8 +161,6 @@ test("a set-up that fails or is interrupted leaves no process, and a file mended
 
   net.write(join(path, ".env"), "fixed");
   await net.actor("alpha", "interrupted");
-  await lead.request("subagent.resume", { name: "alpha" });
-  await net.actor("alpha", "starting");
-  await net.actor("alpha", "ended");
+  await runAgain(net, lead, "alpha");
   expect((await net.sb("reap")).stdout).toContain("not as set-up made them: .env, slow.out");
 });
