@@ -3,7 +3,7 @@ import { shellQuote } from "../../src/protocol/shell-quote.ts";
 import { commandsOf } from "../../src/protocol/shell-words.ts";
 import type { Membership } from "../membership.ts";
 
-const vetMs = 5000;
+const patienceMs = 5000;
 
 /** A pattern is the first words of a command. A `*` at a word's end stands for any rest of that word. */
 export function isHeavy(line: string, patterns: readonly string[]): boolean {
@@ -19,9 +19,12 @@ export function isHeavy(line: string, patterns: readonly string[]): boolean {
 export function mindShellCommands(membership: Membership): void {
   const { pi, line } = membership;
   let heavy: string[] = [];
+  // The patterns come a moment after the welcome, and a quick model's first command must not slip past them.
+  const known = Promise.withResolvers<void>();
   membership.onPush("variables", (variables) => Object.assign(process.env, variables));
   membership.onPush("heavy", (patterns) => {
     heavy = patterns;
+    known.resolve();
   });
   membership.untilEnd(
     pi.on("tool_call", async ({ toolName, input }) => {
@@ -30,11 +33,14 @@ export function mindShellCommands(membership: Membership): void {
       if (toolName !== "bash" || typeof command !== "string") return undefined;
       if (!line.connected || !membership.profile.position) return undefined;
       if (command.includes("worktree") && command.includes("remove")) {
-        const vetted = line.client.request("worktree.vet", { command }, { signal: AbortSignal.timeout(vetMs) });
+        const vetted = line.client.request("worktree.vet", { command }, { signal: AbortSignal.timeout(patienceMs) });
         const error: unknown = await vetted.catch((thrown: unknown) => thrown);
         if (error instanceof Refusal && error.code === "worktree-in-use")
           return { block: true, reason: `sb: ${error.message}` };
       }
+      const impatience = setTimeout(known.resolve, patienceMs);
+      await known.promise;
+      clearTimeout(impatience);
       // `$0` is the shell that pi chose.
       if (heavy.length > 0 && isHeavy(command, heavy))
         call.command = `sb slot --or-run -- "$0" -c ${shellQuote(command)}`;

@@ -31,9 +31,8 @@ export function outfitAgents(
 
   function outfit(id: string): void {
     const { cwd } = (runtime.actors.get(id)?.context ?? {}) as { cwd?: string };
-    if (!cwd) return;
-    void heavyIn(cwd).then((heavy) => {
-      if ((told.get(id) ?? "") === heavy.join("\n") || !presence.isConnected(id)) return;
+    void (cwd ? heavyIn(cwd) : Promise.resolve([...always])).then((heavy) => {
+      if (told.get(id) === heavy.join("\n") || !presence.isConnected(id)) return;
       told.set(id, heavy.join("\n"));
       presence.push(id, "heavy", heavy);
     });
