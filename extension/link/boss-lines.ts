@@ -11,6 +11,9 @@ const showingInvite = ["link.invite", "link.invite.show"];
 /** A dialog's text reaches the queue, so these stay out of it. */
 const secret = ["token", "invite"];
 
+/** What pi keeps for its footer and status lines. */
+const piRows = 5;
+
 const calledOff = (): Refusal => new Refusal("cancelled", "not confirmed, so nothing was done.");
 
 function isAct({ name }: CliCommand, input: Record<string, unknown>): boolean {
@@ -18,11 +21,17 @@ function isAct({ name }: CliCommand, input: Record<string, unknown>): boolean {
   return !answering.includes(name) || input.verdict !== undefined;
 }
 
-/** Only the terminal sees it: it is in no message, no session file and no scrollback of pi's. */
-function showPrivately({ context }: Membership, text: string): Promise<void> {
-  const lines = `${printable(text)}\n\nOnly you see this. Press any key to close it.`.split("\n");
-  return context.ui.custom<void>((_tui, _theme, _keys, done) => ({
-    render: (width) => lines.flatMap((line) => line.match(new RegExp(`.{1,${Math.max(width, 1)}}`, "g")) ?? [""]),
+/** Only the terminal sees it: it is in no message and no session file. */
+function showPrivately({ context }: Membership, text: string, qr: string): Promise<void> {
+  const code = qr.split("\n");
+  const words = `${printable(text.replace(qr, ""))}\nOnly you see this. Press any key to close it.`.trim().split("\n");
+  return context.ui.custom<void>((tui, _theme, _keys, done) => ({
+    render(width) {
+      const wrapped = (line: string): string[] => line.match(new RegExp(`.{1,${Math.max(width, 1)}}`, "g")) ?? [""];
+      const lines = words.flatMap(wrapped);
+      const fits = width >= (code[0]?.length ?? 0) && tui.terminal.rows >= code.length + lines.length + piRows;
+      return [...(fits ? code : wrapped("A larger window also shows it as a QR code.")), ...lines];
+    },
     handleInput: () => done(),
     invalidate() {},
   }));
@@ -43,9 +52,9 @@ const confirmActs: BossLineHook = async (membership, command, typed) => {
   const shown = Object.entries(input).filter(([field]) => !secret.includes(field));
   const details = [`${command.help}.`, ...shown.map(([field, value]) => `${field}: ${value}`)].join("\n");
   if (!(await ui.confirm(`Run sb ${command.cli.words}?`, printable(details)))) throw calledOff();
-  const { text } = await membership.call(command.name, input, { asBoss: true, text: true });
+  const { result, text } = await membership.call(command.name, input, { asBoss: true, text: true });
   if (!isPrivate) return text;
-  await showPrivately(membership, text);
+  await showPrivately(membership, text, (result as { qr: string }).qr);
   return "The invite is open. To see it again: /boss link invite show";
 };
 

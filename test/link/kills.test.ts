@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { gate } from "../support/model.ts";
 import { userText } from "../tower/real-net.ts";
-import { done, pair, reply } from "./setup.ts";
+import { done, holdRuns, pair, reply } from "./setup.ts";
 
 test("with sender, relay and receiver each killed under traffic, every acknowledged message arrives once, in order", async () => {
   const { relay, ann, bob } = await pair();
@@ -60,7 +60,7 @@ test("a full quota, a full inbox and an oversized message are each told, and not
     ann: { config: { limits: { inbox: 4 } } },
     bob: { config: { limits: { messageBytes: 3500 } } },
   });
-  bob.model.otherwise = () => new Promise(() => {});
+  holdRuns(bob);
   await bob.killServer();
   await ann.sees(() => !ann.member(bob).online);
 
