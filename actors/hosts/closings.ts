@@ -80,14 +80,14 @@ export class Closings {
     return runtime.ask(closingChart, id, { type: "admit", facts });
   }
 
-  #blockersOf({ id, active, context: { children, program, sharesProcess } }: Session): string[] {
+  #blockersOf({ id, active, context: { children, sharesProcess } }: Session): string[] {
     const { mail } = this.#core;
     return [
       active.has("activity.present.working") && "a turn",
       active.has("activity.present.waiting") && "a dialog",
       mail.inbox(id).some(({ wakes }) => wakes) && "a queued message",
       children > 0 && (children === 1 ? "a subagent" : `${children} subagents`),
-      program === "pi" && !sharesProcess && active.has("connection.linked.away") && "a lost connection",
+      !sharesProcess && active.has("connection.linked.away") && "a lost connection",
     ].filter((blocker) => blocker !== false);
   }
 

@@ -13,7 +13,8 @@ export function runOpeningJobs(core: Core, panes: PaneWorks, folders: Folders): 
   /** A tab that was made anew has another id, which those who came back to it before know. */
   function presentTab(workspace: string, tab: string | null): string | null {
     const openings = tab ? actors.living(openingChart, groupOf.workspace(workspace)) : [];
-    const session = openings.find(({ context }) => context.tab === tab && context.session)?.context.session;
+    const session = openings.find(({ context }) => context.resumes && context.tab === tab && context.session)?.context
+      .session;
     return (session && actors.get(session)?.about.tab) || tab;
   }
 

@@ -45,6 +45,8 @@ export interface OpeningParts {
   panes: PaneWorks;
   folders: Folders;
   handOver(session: string, request: Request): void;
+  /** For a failure that no caller is waiting to hear. */
+  reportFailure(opening: Opening): void;
   settings: { mainModel?: string | undefined; openedMains: { perTower: number; perSender: number } };
 }
 
@@ -56,6 +58,7 @@ export class Openings implements Subject {
   readonly #parts: OpeningParts;
   readonly #requests: Collection<Request>;
   readonly #byKey: Collection<string>;
+  readonly #awaited = new Set<string>();
 
   constructor(core: Core, parts: OpeningParts) {
     const { runtime, environments } = core;
@@ -74,6 +77,7 @@ export class Openings implements Subject {
       if (!actor.ended || before?.ended) return;
       this.#requests.delete(actor.id);
       environments.forget(actor.id);
+      if (actor.active.has("ended.failed") && !this.#awaited.has(actor.id)) parts.reportFailure(actor);
     });
     runtime.onStep(sessionChart, ({ before, actor: { id, context } }) => {
       const hasGone = before?.context.process && !context.process;
@@ -141,7 +145,9 @@ export class Openings implements Subject {
   async settled(id: string, signal: AbortSignal): Promise<Opening> {
     const { runtime } = this.#core;
     const now = (): Opening => runtime.actors.of(openingChart, id) as Opening;
+    this.#awaited.add(id);
     await until(runtime, () => now().ended || now().active.has("open") || now().about.attention !== null, signal);
+    this.#awaited.delete(id);
     return now();
   }
 

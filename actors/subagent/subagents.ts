@@ -106,9 +106,9 @@ export class Subagents implements Subject {
     throw new Refusal("name-taken", `you already have a subagent called ${name}. Choose another name, or ${remedy}.`);
   }
 
-  dispatch(launcher: Session, { role, message, ...child }: Dispatch): Subagent {
+  dispatch(launcher: Actor, { role, message, ...child }: Dispatch): Subagent {
     const { runtime, mail, launcher: pi } = this.#core;
-    const { workspace, tab } = launcher.context;
+    const [workspace, tab] = [launcher.about.workspace ?? "", launcher.about.tab ?? launcher.id];
     if (role) this.#roles.put(child.id, { prompt: role.prompt, tools: role.tools });
     runtime.collection<string>("subagent-of").put(child.id, child.id, launcher.id);
     mail.post({ from: senderOf(launcher), to: child.id, kind: "task", wakes: true, text: message });

@@ -6,7 +6,6 @@ import { trainChart } from "../../machines/train/chart.ts";
 import { reviewTask, vetoIn } from "../../machines/train/review.ts";
 import type { Core } from "../core.ts";
 import { newId } from "../runtime/new-id.ts";
-import type { Session } from "../session/sessions.ts";
 import type { Subagent } from "../subagent/subagents.ts";
 import { type JobParts, siteOf } from "./jobs.ts";
 import type { Reviewers } from "./ports.ts";
@@ -34,7 +33,7 @@ export function runReviews(core: Core, { ledger, railway }: JobParts, { subagent
         }
         const id = newId("a");
         underReview.put(id, car);
-        subagents.dispatch({ ...now, context: { ...now.context, tab: now.id } } as unknown as Session, {
+        subagents.dispatch(now, {
           id,
           name: `review-${id.slice(-5)}`,
           kind: "reviewer",

@@ -68,13 +68,14 @@ export type OpeningEffect =
   | { type: "tab.label" }
   | { type: "remains.clear" };
 
+export const cancelled = "it was cancelled";
 const startTimeoutMs = 60_000;
 
 function failureOf(event: OpeningEvent): string {
   if (event.type === "job.failed")
     return `${event.job === "folder.check" ? "checking the folder" : "starting pi"} failed: ${event.reason}`;
   if (event.type === "startTimedOut") return `joining failed: pi did not connect within ${startTimeoutMs / 1000} s`;
-  return event.type === "died" ? "joining failed: pi ended before it connected" : "it was cancelled";
+  return event.type === "died" ? "joining failed: pi ended before it connected" : cancelled;
 }
 
 const openingMachine = setup({

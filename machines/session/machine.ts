@@ -15,6 +15,8 @@ const sessionSetup = setup({
     nameIsFree: ({ event }) => event.type === "rename" && !event.facts.taken,
     isOwnProcess: ({ context, event }) => event.type === "died" && event.pid === context.process?.pid,
     isNewConversation: ({ event }) => event.type === "connected" && event.newConversation,
+    // Claude Code calls through short-lived hooks, so its process alone says that it lives.
+    keepsConnection: ({ context }) => context.program !== "claude",
     isStash: ({ event }) => event.type === "close" && event.stash,
 
     showsDialog: ({ event }) => event.type === "report" && event.dialog !== null,
@@ -192,7 +194,7 @@ const connection = sessionSetup.createStateConfig({
         leave: "left",
       },
       states: {
-        online: { on: { disconnected: "away" } },
+        online: { on: { disconnected: { guard: "keepsConnection", target: "away" } } },
         away: { description: "Its socket is closed, but its process lives." },
       },
     },

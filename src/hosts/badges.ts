@@ -4,10 +4,10 @@ import type { Registry } from "../../actors/runtime/registry.ts";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { mainKey } from "../../machines/session/chart.ts";
+import { coalesced } from "./coalesced.ts";
 import type { Follower } from "./follower.ts";
 import type { Badge, Layout } from "./host.ts";
 import type { Hosts } from "./hosts.ts";
-import { coalesced } from "./one-at-a-time.ts";
 
 const activities = ["waiting", "working", "commanding", "failed", "interrupted", "idle"];
 

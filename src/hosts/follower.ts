@@ -1,6 +1,7 @@
 import type { Core, Subject } from "../../actors/core.ts";
 import { paneOf } from "../../actors/hosts/pane-of.ts";
 import type { Actor } from "../../actors/runtime/actor.ts";
+import { takesEvents } from "../../actors/runtime/restart-policy.ts";
 import type { Sessions } from "../../actors/session/sessions.ts";
 import type { PaneRef } from "../../machines/hosts/pane.ts";
 import { sessionChart } from "../../machines/session/chart.ts";
@@ -72,6 +73,7 @@ export class Follower implements Subject {
     for (const { actor, ref } of seated) {
       const pane = byTerminal.get(ref.terminal);
       if (pane) spaces.add(pane.space);
+      if (!takesEvents(actor.supervision)) continue;
       if (layout && pane) this.#seat(actor.id, host, layout, pane);
       else if (layout) void this.#search(actor, ref, layout);
     }

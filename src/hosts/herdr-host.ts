@@ -1,6 +1,9 @@
+import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import type { Socket } from "node:net";
+import { join } from "node:path";
 import type { Screen } from "../protocol/commands/hosts.ts";
+import { statePaths } from "../protocol/paths.ts";
 import { callHerdr, HerdrError, sendToHerdr } from "./herdr-socket.ts";
 import type { Badge, Host, Layout, Pane, PaneOrder } from "./host.ts";
 
@@ -31,6 +34,9 @@ const resubscribeMs = 1000;
 /** Herdr has no event for output, so a screen that somebody watches is read this often. */
 const outputLookMs = 120;
 
+export const hasPiIntegration = (): boolean =>
+  existsSync(join(statePaths().agent, "extensions", "herdr-agent-state.ts"));
+
 export class HerdrHost implements Host {
   readonly kind = "herdr";
   readonly #socket: string;
@@ -38,8 +44,8 @@ export class HerdrHost implements Host {
   #boot = "";
   /** The start of Herdr that has been told the order of its agent list. */
   #orderedBoot: string | undefined;
-  /** Terminals that were reported as blocked. */
-  readonly #blocked = new Set<string>();
+  /** The state that was reported for a terminal. */
+  readonly #reported = new Map<string, string>();
 
   constructor(socket: string) {
     this.#socket = socket;
@@ -155,7 +161,7 @@ export class HerdrHost implements Host {
       ? { display_agent: `${badge.role === "subagent" ? "└ " : ""}${badge.name} · ${badge.duty || badge.role}` }
       : { clear_display_agent: true };
     await this.#call("pane.report_metadata", { pane_id: pane.id, source, tokens, ...shown });
-    await this.#showBlocked(pane, badge?.state === "waiting");
+    await this.#showState(pane, badge?.state);
     if (!badge || this.#orderedBoot === this.#boot) return;
     const sort = commandOrder.map((field) => ({ field, order: "asc" }));
     await this.#call("agent.view.set", { source, label: "command", sort });
@@ -181,15 +187,19 @@ export class HerdrHost implements Host {
     signal.addEventListener("abort", () => clearInterval(timer));
   }
 
-  /** Herdr's own pi integration, where it is installed, owns the state, and hears of dialogs from the extension. */
-  async #showBlocked(pane: Pane, isBlocked: boolean): Promise<void> {
+  /** Herdr's pi integration owns the state, and hears of dialogs from the extension. Without it, pi always looks idle. */
+  async #showState(pane: Pane, activity: string | undefined): Promise<void> {
+    const state = activity === "waiting" ? "blocked" : activity === "working" ? activity : undefined;
+    if (state === this.#reported.get(pane.terminal)) return;
     const about = { pane_id: pane.id, source };
-    if (!isBlocked && this.#blocked.delete(pane.terminal)) await this.#call("pane.clear_agent_authority", about);
-    if (!isBlocked || this.#blocked.has(pane.terminal)) return;
-    const { agent = "pi", agent_session } = await this.#get(pane);
-    if (agent_session) return;
-    this.#blocked.add(pane.terminal);
-    await this.#call("pane.report_agent", { ...about, agent, state: "blocked" });
+    if (!state) {
+      await this.#call("pane.clear_agent_authority", about);
+      return void this.#reported.delete(pane.terminal);
+    }
+    const { agent = "pi" } = await this.#get(pane);
+    if (agent !== "pi" || hasPiIntegration()) return;
+    this.#reported.set(pane.terminal, state);
+    await this.#call("pane.report_agent", { ...about, agent, state });
   }
 
   async #get({ id }: Pane): Promise<HerdrPane> {

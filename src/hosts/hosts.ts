@@ -1,9 +1,9 @@
 import { isAbsolute } from "node:path";
 import type { Environment } from "../../actors/presence/ports.ts";
 import { withoutIdentity } from "../protocol/environment.ts";
+import { coalesced } from "./coalesced.ts";
 import { HerdrHost } from "./herdr-host.ts";
 import type { Host, Layout } from "./host.ts";
-import { coalesced } from "./one-at-a-time.ts";
 import { TmuxHost } from "./tmux-host.ts";
 
 /** The pane that a process's environment names. Variables are inherited, so it may not be in it. */

@@ -1,6 +1,7 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Core } from "../../actors/core.ts";
+import { Turns } from "../../actors/fleet/turns.ts";
 import { paneOf } from "../../actors/hosts/pane-of.ts";
 import type { Folders, PaneWorks, Started } from "../../actors/hosts/ports.ts";
 import type { Launch } from "../../actors/presence/ports.ts";
@@ -14,7 +15,6 @@ import type { PiCommand } from "../launch/pi-command.ts";
 import { identify } from "../procs/processes.ts";
 import type { Layout, Pane, PaneOrder } from "./host.ts";
 import { type Hosts, tabOf } from "./hosts.ts";
-import { Turns } from "./one-at-a-time.ts";
 import type { Panes } from "./panes.ts";
 import { refOf } from "./placement.ts";
 import type { Site, Workspaces } from "./workspaces.ts";

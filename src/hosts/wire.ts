@@ -2,8 +2,9 @@ import type { Subject } from "../../actors/core.ts";
 import { Absentees } from "../../actors/hosts/absentees.ts";
 import { Closings } from "../../actors/hosts/closings.ts";
 import { Guests } from "../../actors/hosts/guests.ts";
-import { Openings, type Request } from "../../actors/hosts/openings.ts";
+import { type Opening, Openings, type Request } from "../../actors/hosts/openings.ts";
 import { rehomeOrphanedResults } from "../../actors/hosts/orphans.ts";
+import { cancelled } from "../../machines/hosts/opening.ts";
 import { PiFolders } from "../launch/folders.ts";
 import { hostsHandlers } from "../server/commands/hosts.ts";
 import { openingHandlers } from "../server/commands/opening.ts";
@@ -52,7 +53,21 @@ export function wireHosts(net: Net): HostsParts {
     else mail.post({ ...request, to: session, kind: "task", wakes: true });
   }
 
-  const openings = new Openings(core, { sessions, panes: paneLauncher, folders, handOver, settings: config });
+  function reportFailure({ id, context: { opener, label, failure } }: Opening): void {
+    const text = `${label} was not opened: ${failure}`;
+    if (opener) mail.notify(opener, text, { wakes: true });
+    else if (failure !== cancelled)
+      net.queue.items.topic("opening", () => {}).raise({ key: id, actor: null, kind: "failed", text });
+  }
+
+  const openings = new Openings(core, {
+    sessions,
+    panes: paneLauncher,
+    folders,
+    handOver,
+    reportFailure,
+    settings: config,
+  });
   const closings = new Closings(core, openings, paneLauncher);
   const absentees = new Absentees(core, openings);
   net.subagents.usePanes(paneLauncher);

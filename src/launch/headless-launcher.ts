@@ -1,10 +1,11 @@
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, constants, existsSync, mkdirSync, openSync } from "node:fs";
+import { closeSync, constants, mkdirSync, openSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Launch, Launcher } from "../../actors/presence/ports.ts";
 import type { ProcessId } from "../../machines/chart.ts";
 import { reasonOf } from "../../machines/refusal.ts";
+import { platform } from "../procs/platform.ts";
 import { identify } from "../procs/processes.ts";
 import { linesBackwards } from "../transcript/lines-backwards.ts";
 import { lastWords } from "../transcript/read-page.ts";
@@ -31,14 +32,15 @@ export class HeadlessLauncher implements Launcher {
   async start(launch: Launch, onExit: () => void): Promise<ProcessId> {
     await checkFolder(launch.cwd);
     const { argv, env } = this.#command.of(launch);
-    const [program = "pi", ...args] = argv;
     mkdirSync(dirname(this.#errorFile(launch.actor)), { recursive: true, mode: 0o700 });
-    const stdin = this.#endlessInput();
+    // pi in RPC mode exits when its stdin ends.
+    const { argv: held, stdin } = platform.holdingInput([...argv, "--mode", "rpc"], this.#folder);
+    const [program = "pi", ...args] = held;
     // Appending, so that the extension can cap the file by truncating it. Stdout repeats the session file.
     const stderr = openSync(this.#errorFile(launch.actor), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0o600);
     try {
-      const options = { cwd: launch.cwd, env, detached: true };
-      const child = spawn(program, [...args, "--mode", "rpc"], { ...options, stdio: [stdin, "ignore", stderr] });
+      const options = { cwd: launch.cwd, env, detached: true, windowsHide: true };
+      const child = spawn(program, args, { ...options, stdio: [stdin, "ignore", stderr] });
       child.on("exit", onExit).unref();
       await once(child, "spawn");
       const started = child.pid && identify(child.pid);
@@ -47,7 +49,7 @@ export class HeadlessLauncher implements Launcher {
     } catch (error) {
       throw new Error(`pi could not be started: ${reasonOf(error)}`);
     } finally {
-      closeSync(stdin);
+      if (stdin !== "ignore") closeSync(stdin);
       closeSync(stderr);
     }
   }
@@ -62,12 +64,5 @@ export class HeadlessLauncher implements Launcher {
 
   #errorFile(actor: string): string {
     return join(this.#folder, actor, "stderr.log");
-  }
-
-  /** pi in RPC mode exits when its stdin ends. A FIFO that it holds for writing too never does. */
-  #endlessInput(): number {
-    const fifo = join(this.#folder, "stdin.fifo");
-    if (!existsSync(fifo)) execFileSync("mkfifo", ["-m", "600", fifo]);
-    return openSync(fifo, "r+");
   }
 }

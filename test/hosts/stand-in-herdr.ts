@@ -141,6 +141,7 @@ export class StandInHerdr {
   #shown = (pane) => ({ ...pane, focused: pane === this.#focused });
 
   #methods = {
+    ping: () => ({ version: "0.8.2" }),
     "session.snapshot": () => ({
       snapshot: { workspaces: this.#workspaces, tabs: this.#tabs, panes: this.#panes.map(this.#shown) },
     }),

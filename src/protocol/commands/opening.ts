@@ -76,7 +76,7 @@ export const openingCommands = {
       role: z.enum(["integrator", "train"]).optional(),
     }),
     callers: ["tower"],
-    output: returns<Opened | { departed: string }>(),
+    output: returns<Opened | { departed: number }>(),
     waits: true,
     tool: {
       name: "boss_open_main",

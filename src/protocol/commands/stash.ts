@@ -60,6 +60,6 @@ export const stashCommands = {
     output: returns<{ sessions: Returned[]; earlier: Absent[] }>(),
     repeatable: true,
     waits: true,
-    cli: { words: "restore", positional: ["who..."] },
+    cli: { words: "restore", positional: ["who..."], local: "always" },
   },
 } satisfies CommandTable;

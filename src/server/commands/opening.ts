@@ -14,7 +14,6 @@ import { Refusal } from "../../../machines/refusal.ts";
 import { sessionChart } from "../../../machines/session/chart.ts";
 import type { Duty } from "../../../machines/session/types.ts";
 import { projectOf } from "../../git/locate-repository.ts";
-import { findWorkspace } from "../../hosts/find-workspace.ts";
 import { checkFolder } from "../../launch/check-folder.ts";
 import type { Closed, Opened, openingCommands } from "../../protocol/commands/opening.ts";
 import { withoutIdentity } from "../../protocol/environment.ts";
@@ -29,6 +28,13 @@ type Where = Pick<OpenOrder, "workspace" | "tab"> & { cwd: string };
 const repeatMs = 3_600_000;
 
 const keyOf = (...parts: unknown[]): string => hash("sha256", JSON.stringify(parts), "base64url");
+
+/** The workspace that is named, else the caller's own. */
+function findWorkspace({ tower }: Net, wanted: string | undefined, { workspace }: Caller): string {
+  if (wanted) return tower.towers.workspaceNamed(wanted);
+  if (workspace) return workspace;
+  throw new Refusal("usage", "name the workspace.");
+}
 
 function openedText({ opening, state, name, workspace, again }: Opened): string {
   if (state === "asking")
@@ -157,7 +163,7 @@ export function openingHandlers(net: Net): Handlers<typeof openingCommands> {
         const { input, caller } = call;
         const { request: text, role } = input;
         const workspace = findWorkspace(net, undefined, caller);
-        if (role === "train") return { departed: await departCars(net, call, folderOf(workspace)) };
+        if (role === "train") return call.finish(() => ({ departed: net.train.trains.departIn(workspace) }));
         const duty = role ?? input.duty ?? "coordinator";
         if (!text?.trim() && duty !== "integrator")
           throw new Refusal("usage", "request is missing. Give it word for word.");
@@ -170,7 +176,8 @@ export function openingHandlers(net: Net): Handlers<typeof openingCommands> {
           key: keyOf(caller.sender.id, text?.trim() || runtime.clock.now()),
         });
       },
-      text: (result) => ("departed" in result ? result.departed : openedText(result)),
+      text: (result) =>
+        "departed" in result ? `Cars sent off: ${result.departed}. No pi was started.` : openedText(result),
     },
     close: {
       async run({ input, caller, signal, finish }) {
@@ -202,7 +209,4 @@ export function openingHandlers(net: Net): Handlers<typeof openingCommands> {
       text: (closed) => `Closed ${namesOf(closed)}.`,
     },
   };
-}
-async function departCars(_net: Net, _call: Call<unknown>, _folder: string): Promise<string> {
-  throw new Refusal("no-train", "this project has no train. The boss can run: sb train init");
 }

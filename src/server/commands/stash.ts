@@ -2,7 +2,7 @@ import type { Absentee, Return } from "../../../actors/hosts/absentees.ts";
 import { findActor } from "../../../actors/presence/directory.ts";
 import { folderOf, workspaceName } from "../../../machines/hosts/workspace.ts";
 import { Refusal } from "../../../machines/refusal.ts";
-import { chooseWorkspace } from "../../hosts/find-workspace.ts";
+import { sessionChart } from "../../../machines/session/chart.ts";
 import type { Absent, Returned, stashCommands } from "../../protocol/commands/stash.ts";
 import { withoutIdentity } from "../../protocol/environment.ts";
 import { age } from "../../protocol/glance.ts";
@@ -32,6 +32,19 @@ const rowOf = ({ name, role, workspace }: Absent): string[] => [name, role, work
 const returnedTable = (list: Returned[]): string =>
   table(list.map((one) => [...rowOf(one), one.state, one.reason ?? ""]));
 
+/** Of several that fit, the one that was stashed last. */
+function stashMeant(stashed: string[], wanted: string | undefined, here: string): string {
+  const namesOf = (id: string): string[] => [id, workspaceName(id), folderOf(id), workspaceName(folderOf(id))];
+  const meant = wanted
+    ? stashed.findLast((id) => namesOf(id).includes(wanted))
+    : (stashed.find((id) => id === here) ??
+      stashed.findLast((id) => folderOf(id) === folderOf(here)) ??
+      stashed.at(-1));
+  if (meant) return meant;
+  const known = [...new Set(stashed.map(workspaceName))].join(", ");
+  throw new Refusal("empty", known ? `${wanted} is not stashed. These are: ${known}.` : "nothing is stashed.");
+}
+
 export function stashHandlers(net: Net): Handlers<typeof stashCommands> {
   async function bringBack(
     absentees: Absentee[],
@@ -57,13 +70,16 @@ export function stashHandlers(net: Net): Handlers<typeof stashCommands> {
   }
 
   function lostOnes({ input, caller }: Call<{ who?: string[] | undefined; all?: boolean | undefined }>): Absentee[][] {
+    const { runtime, presence } = net.core;
+    // Right after a start, the dead have not been looked for yet.
+    for (const { id } of runtime.actors.living(sessionChart)) if (!presence.isConnected(id)) presence.check(id);
     const { latest, earlier } = net.hosts.absentees.lost();
     const every = [...earlier, ...latest];
     if (!input.who) return input.all ? [every, []] : [latest, earlier];
     const named = input.who.map((who) => {
       const lost = every.findLast(({ session }) => session.id === who || session.about.name === who);
       if (lost) return lost;
-      const { name } = findActor(net.core.runtime.actors, who, caller.actor).about;
+      const { name } = findActor(runtime.actors, who, caller.actor).about;
       throw new Refusal("not-lost", `${name} is not a session that was lost. See: sb restore --all --dry-run`);
     });
     return [[...new Set(named)], []];
@@ -83,13 +99,7 @@ export function stashHandlers(net: Net): Handlers<typeof stashCommands> {
         const { input, caller } = call;
         const stashed = net.hosts.absentees.stashed();
         const known = stashed.map(({ session }) => session.context.workspace);
-        const here = caller.workspace ?? "";
-        const workspace = input.workspace
-          ? chooseWorkspace(known, input.workspace, caller)
-          : (known.find((id) => id === here) ??
-            known.findLast((id) => folderOf(id) === folderOf(here)) ??
-            known.at(-1));
-        if (!workspace) throw new Refusal("empty", "nothing is stashed.");
+        const workspace = stashMeant(known, input.workspace, caller.workspace ?? "");
         const returned = await bringBack(
           stashed.filter((_, index) => known[index] === workspace),
           call,

@@ -1,0 +1,33 @@
+import { expect, test } from "vitest";
+import { terminalUse } from "../../src/hosts/terminal-use.ts";
+import { TmuxHost } from "../../src/hosts/tmux-host.ts";
+import { startNet } from "../support/net.ts";
+import { terminal } from "../support/tmux.ts";
+import { eventually, startHost } from "./scratch-hosts.ts";
+
+test("a new session keeps a pane's variables to that pane, and focus and foreground are the real ones", async () => {
+  const net = await startNet({ up: false });
+  const { tmux, socket } = await startHost(net, "tmux");
+  const host = new TmuxHost(socket, () => net.env);
+  const env = { PATH: "/bin:/usr/bin:/own", KEY: "a'\"$HOME #{pid};", LARGE: "x".repeat(40_000) };
+  const script = 'set -m; sleep 60 & echo "$KEY $PATH $(echo "$LARGE" | wc -c) $$ $!"; cat';
+  const id = await host.open({
+    argv: ["/bin/sh", "-c", script],
+    cwd: net.home,
+    env,
+    label: "-x",
+    where: { newSpace: "#S;" },
+  });
+  const pane = (await host.layout()).panes.find((other) => other.id === id);
+  expect(pane).toMatchObject({ spaceLabel: "#S;", tabLabel: "-x" });
+  const screen = async () => (await host.read(pane, { ansi: false })).text.trim();
+  await eventually(screen).toContain(`${env.KEY} ${env.PATH} 40001`);
+  expect(tmux("show-environment", "-t", pane.space)).not.toContain("KEY");
+  expect(await terminalUse(Number((await screen()).split(" ").at(-1)))).toBe("background");
+
+  expect(await host.hasFocus(pane)).toBe(false);
+  await terminal(net, ["tmux", "-S", socket, "attach", "-t", "work"]).shows("[work]");
+  expect(await host.hasFocus(pane)).toBe(false);
+  await host.focus(pane);
+  expect(await host.hasFocus(pane)).toBe(true);
+});
