@@ -20,24 +20,10 @@ export type BossLineHook = (
 const completionMs = 300;
 const offered = cliCommands.filter(({ cli }) => !cli.ownTerminal);
 
-/** A child `sb` would count as this agent, so what needs the boss goes over the session's own connection. */
-async function runLocal(
-  membership: Membership,
-  command: CliCommand,
-  words: string[],
-  ask: (name: string) => Promise<string>,
-): Promise<string> {
-  if (command.name === "stop") return ask("stop").then(() => "Stopped, until /boss up.");
-  if (command.name === "restart") return ask("restart").then(() => "Restarting.");
-  if (command.name === "up" || command.name === "gui") {
-    await bringUp(import.meta.dirname, membership.paths);
-    return ask(command.name === "up" ? "status" : "gui");
-  }
+/** For what needs no server. This `sb` counts as the agent, which is why the rest goes over the session's connection. */
+async function runSb({ pi, context }: Membership, words: string[]): Promise<string> {
   const args = [join(import.meta.dirname, "sb.cjs"), ...words];
-  const { stdout, stderr } = await membership.pi.exec(process.execPath, args, {
-    cwd: membership.context.cwd,
-    timeout: 30_000,
-  });
+  const { stdout, stderr } = await pi.exec(process.execPath, args, { cwd: context.cwd, timeout: 30_000 });
   return `${stdout}${stderr}`.trim();
 }
 
@@ -58,7 +44,9 @@ async function runLine(membership: Membership, line: string, hooks: readonly Bos
     const { result, text } = await membership.call(name, input, { asBoss: true, text: true, onItem });
     return json ? JSON.stringify(result) : text;
   };
-  return command.cli.local === "always" ? runLocal(membership, command, words, ask) : ask(command.name);
+  if (command.name === "up" || command.name === "gui") await bringUp(import.meta.dirname, membership.paths);
+  if (command.name === "up") return ask("status");
+  return command.cli.local === "only" ? runSb(membership, words) : ask(command.name);
 }
 
 /** `/boss <words>` is `sb <words>`. Injected messages are custom ones, which pi never runs as commands. */

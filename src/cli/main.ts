@@ -25,6 +25,7 @@ async function run(args: string[]): Promise<number | undefined> {
   const print = (value: unknown, text: string): void => write(value, text, json);
   const { local } = command.cli;
   if (
+    local === "only" ||
     local === "always" ||
     (local === "terminal" && !json && !hasText && process.stdout.isTTY && process.stdin.isTTY)
   ) {

@@ -15,10 +15,10 @@ export interface CliDoor {
   /** One-letter flags, by field. */
   short?: Readonly<Record<string, string>>;
   /**
-   * Runs `src/cli/local/<command name>.ts` in the caller's process: `always`, or only on a
-   * `terminal` when neither `--json` nor a text is given.
+   * Runs `src/cli/local/<command name>.ts` in the caller's process: `only` there, with no handler in the server;
+   * `always`, around its handler; or on a `terminal`, when neither `--json` nor a text is given.
    */
-  local?: "always" | "terminal";
+  local?: "only" | "always" | "terminal";
   /** Needs a terminal of its own, so `/boss` does not offer it. */
   ownTerminal?: boolean;
 }

@@ -50,7 +50,9 @@ export type HandlerOf<Declared extends Command> = Handler<
 
 /** The handlers of a subject's commands, less those that run only in the CLI. */
 export type Handlers<Table extends Record<string, Command>, Local extends keyof Table = never> = {
-  [Name in Exclude<keyof Table, Local>]: HandlerOf<Table[Name]>;
+  [Name in Exclude<keyof Table, Local> as Table[Name] extends { cli: { local: "only" } } ? never : Name]: HandlerOf<
+    Table[Name]
+  >;
 };
 
 /** Keeps a stream open until its caller cancels, then runs `stop`. */

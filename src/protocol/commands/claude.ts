@@ -56,17 +56,17 @@ export const claudeCommands = {
     }),
     callers: anyone,
     output: returns<null>(),
-    cli: { words: "hook", local: "always", ownTerminal: true },
+    cli: { words: "hook", local: "only", ownTerminal: true },
   },
   "hooks.install": {
     ...editsSettings,
     help: "Add Straw Boss's hooks to Claude Code's settings",
-    cli: { words: "hooks install", local: "always" },
+    cli: { words: "hooks install", local: "only" },
   },
   "hooks.remove": {
     ...editsSettings,
     help: "Take Straw Boss's hooks out of Claude Code's settings",
-    cli: { words: "hooks remove", local: "always" },
+    cli: { words: "hooks remove", local: "only" },
   },
   "claude.event": {
     ...fromHook,

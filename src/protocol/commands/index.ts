@@ -1,6 +1,7 @@
 import { actorCommands } from "./actor.ts";
 import { agentCommands } from "./agent.ts";
 import { autoCommands } from "./auto.ts";
+import { backupCommands } from "./backup.ts";
 import { boardCommands } from "./board.ts";
 import { claimsCommands } from "./claims.ts";
 import { claudeCommands } from "./claude.ts";
@@ -29,6 +30,7 @@ import { transcriptCommands } from "./transcript.ts";
 /** The one command table. Doors import only its types; they get its content from the manifest. */
 export const commands = {
   ...serverCommands,
+  ...backupCommands,
   ...pageCommands,
   ...agentCommands,
   ...actorCommands,

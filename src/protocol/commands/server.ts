@@ -18,11 +18,11 @@ export interface ServerStatus {
 const local = { input: noInput, callers: anyone, output: returns<ServerStatus>() };
 
 export const serverCommands = {
-  up: { ...local, help: "Start the server, if it is not running", cli: { words: "up", local: "always" } },
+  up: { ...local, help: "Start the server, if it is not running", cli: { words: "up", local: "only" } },
   serve: {
     ...local,
     help: "Run the server in the foreground",
-    cli: { words: "serve", local: "always", ownTerminal: true },
+    cli: { words: "serve", local: "only", ownTerminal: true },
   },
   stop: {
     help: "Stop the server until sb up. Headless agents are interrupted, and can be resumed",
@@ -50,7 +50,7 @@ export const serverCommands = {
   demo: {
     ...local,
     help: "Play a short story with real pi processes and a scripted model, in a scratch folder",
-    cli: { words: "demo", local: "always", ownTerminal: true },
+    cli: { words: "demo", local: "only", ownTerminal: true },
   },
   completion: {
     help: "Print the script that completes sb's words in a shell",
@@ -60,7 +60,7 @@ export const serverCommands = {
     }),
     callers: anyone,
     output: returns<string | string[]>(),
-    cli: { words: "completion", positional: ["shell"], local: "always", ownTerminal: true },
+    cli: { words: "completion", positional: ["shell"], local: "only", ownTerminal: true },
   },
   logs: {
     help: "Print the server's log",
@@ -70,6 +70,6 @@ export const serverCommands = {
     }),
     callers: anyone,
     output: returns<null>(),
-    cli: { words: "logs", local: "always", short: { follow: "f", lines: "n" } },
+    cli: { words: "logs", local: "only", short: { follow: "f", lines: "n" } },
   },
 } satisfies CommandTable;

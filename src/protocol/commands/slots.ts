@@ -37,7 +37,7 @@ export const slotsCommands = {
     }),
     callers: anyone,
     output: returns<null>(),
-    cli: { words: "slot", positional: ["command..."], local: "always", ownTerminal: true },
+    cli: { words: "slot", positional: ["command..."], local: "only", ownTerminal: true },
   },
   slots: {
     help: "Show who holds a slot, and who waits for one",

@@ -9,7 +9,7 @@ import type { Net } from "../net.ts";
 export function claudeHandlers(
   net: Net,
   { admission, requests, courier }: { admission: Admission; requests: ClaudeRequests; courier: ClaudeCourier },
-): Handlers<typeof claudeCommands, "hook" | "hooks.install" | "hooks.remove"> {
+): Handlers<typeof claudeCommands> {
   const events = claudeEvents(net, requests, courier);
 
   return {

@@ -18,7 +18,7 @@ export function serverHandlers(
   runtime: Runtime,
   lifecycle: Lifecycle,
   page: { url: string },
-): Handlers<typeof serverCommands, "up" | "serve" | "logs" | "demo" | "completion"> {
+): Handlers<typeof serverCommands> {
   return {
     status: {
       run({ caller }) {
@@ -36,12 +36,14 @@ export function serverHandlers(
         await lifecycle.stop();
         return { running: false };
       },
+      text: () => "Stopped, until sb up.",
     },
     restart: {
       run() {
         lifecycle.restart();
         return null;
       },
+      text: () => "Restarting.",
     },
   };
 }

@@ -16,7 +16,7 @@ function rowOf({ id, active, since, context: { label, actor, by, workspace } }: 
   return { id, label, actor, by, workspace, since, state: active.has("waiting") ? "waiting" : "holding" };
 }
 
-export function slotsHandlers({ runtime }: Core, slots: Slots, tokens: Tokens): Handlers<typeof slotsCommands, "slot"> {
+export function slotsHandlers({ runtime }: Core, slots: Slots, tokens: Tokens): Handlers<typeof slotsCommands> {
   /** The server may itself descend from a holder, so the line of ancestors ends at it. */
   function slotAround({ env }: Caller, { pid }: ProcessId): Slot | undefined {
     const ancestors: ProcessId[] = [];

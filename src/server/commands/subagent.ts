@@ -19,15 +19,16 @@ export function subagentHandlers(
   const isPromised = (branch: string): boolean =>
     actors.living(subagentChart).some(({ context }) => context.worktree?.branch === branch);
   const sources = { ...parts, isPromised };
-  // One at a time, so that the calls of one message start in their order and never choose the same branch.
-  let turn: Promise<unknown> = Promise.resolve();
+  // One at a time in a project, so that the calls of one message start in their order and never choose the same branch.
+  const turns = new Map<string, Promise<unknown>>();
 
   return {
     "subagent.start": {
       run({ input, caller, finish }) {
         mail.checkSize(input.task);
         const { name } = input;
-        const started = turn.then(async () => {
+        const { project } = sessionOf(actors, caller).context;
+        const started = Promise.resolve(turns.get(project)).then(async () => {
           const dispatch = await planDispatch(input, sessionOf(actors, caller).context.cwd, sources);
           return finish(() => {
             const launcher = sessionOf(actors, caller);
@@ -36,7 +37,10 @@ export function subagentHandlers(
             return { ...viewOf(subagents.dispatch(sessionOf(actors, caller), dispatch)), worktree: dispatch.worktree };
           });
         });
-        turn = started.catch(() => {});
+        turns.set(
+          project,
+          started.catch(() => {}),
+        );
         return started;
       },
       text({ id, name, states, worktree }, { input }) {

@@ -1,0 +1,25 @@
+import { cpSync, existsSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { Paths } from "../protocol/paths.ts";
+
+/** Worktrees and train slots are left out: their commits are in the repositories, and they can be made again. */
+export const besideDatabase = ({ config }: Paths): string[] => [basename(config), "agents", "uploads"];
+
+export function copyBesideDatabase(paths: Paths, from: string, to: string): void {
+  for (const name of besideDatabase(paths).filter((entry) => existsSync(join(from, entry)))) {
+    const filter = (path: string): boolean => !statSync(path, { throwIfNoEntry: false })?.isFIFO();
+    cpSync(join(from, name), join(to, name), { recursive: true, dereference: true, filter });
+  }
+}
+
+/** One consistent moment of a database, also while its server writes. Fails on one that is damaged. */
+export function copyDatabase(from: string, to: string): void {
+  // Node 22 warns that the module is experimental, which is nothing that the user can act on.
+  process.removeAllListeners("warning");
+  const database = new (process.getBuiltinModule("node:sqlite").DatabaseSync)(from, { readOnly: true });
+  try {
+    database.prepare("VACUUM INTO ?").run(to);
+  } finally {
+    database.close();
+  }
+}

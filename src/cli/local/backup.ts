@@ -1,0 +1,24 @@
+import { chmodSync, existsSync, mkdirSync, readdirSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { expandHome } from "../../protocol/paths.ts";
+import { Refusal } from "../../protocol/refusal.ts";
+import { isInside } from "../../protocol/stays-out.ts";
+import { copyBesideDatabase, copyDatabase } from "../backup-files.ts";
+import type { LocalCall } from "../local-command.ts";
+
+export default async function backup({ input, paths, print }: LocalCall<{ folder: string }>): Promise<undefined> {
+  const folder = resolve(expandHome(input.folder));
+  if (!existsSync(paths.database)) throw new Refusal("no-net", `there is no net in ${paths.state} yet.`);
+  if (isInside(paths.state, folder))
+    throw new Refusal("inside-state", `${folder} is inside the state folder. Name one elsewhere.`);
+  if (existsSync(folder) && readdirSync(folder).length > 0)
+    throw new Refusal("not-empty", `${folder} is not empty. Name a new folder.`);
+  mkdirSync(folder, { recursive: true });
+  chmodSync(folder, 0o700);
+  // The database first: a message that it calls delivered is then in the session file that is copied after it.
+  const database = join(folder, basename(paths.database));
+  copyDatabase(paths.database, database);
+  chmodSync(database, 0o600);
+  copyBesideDatabase(paths, paths.state, folder);
+  print({ folder }, `Backed up to ${folder}. It holds the net's keys, so keep it private.`);
+}

@@ -1,0 +1,17 @@
+/** What a user sees of the stored net, less what changes with time. */
+export async function shownBy(net, repository) {
+  const { client } = await net.connect({ cwd: repository });
+  const actors = (await client.request("actor.ls", { all: true })).filter(({ position }) => position !== "train");
+  const rows = (steps) => steps.map(({ seq, event, refusal }) => [seq, event, refusal?.code ?? null].join(" "));
+  return {
+    actors: Object.fromEntries(
+      actors.map(({ id, name, position, parent, ended }) => [id, { name, position, parent, ended }]),
+    ),
+    journal: rows(await client.request("actor.log", { who: "lead" })),
+    todos: (await client.request("actor.show", { who: "lead" })).context.todos,
+    queued: (await client.request("messages.queued", { who: "reader" })).map(({ text }) => text),
+    memory: (await client.request("memory", {})).map(({ text }) => text),
+    claims: (await client.request("claims", {})).map(({ resources }) => resources),
+    cars: (await client.request("train.log", {})).cars.map(({ branch, head, state }) => ({ branch, head, state })),
+  };
+}
