@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { chmod, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
@@ -73,9 +72,8 @@ const localCommands = (await readdir(join(root, "src/cli/local"))).map((file) =>
 await Promise.all([
   program("sb", "src/cli/main.ts", { plugins: [lazyBuiltins] }),
   buildPage(shared, join(dist, "web")),
-  existsSync(join(root, "src/relay/main.ts")) && program("straw-relay", "src/relay/main.ts"),
-  existsSync(join(root, "src/claude/sdk.ts")) &&
-    build({ ...module, entryPoints: ["src/claude/sdk.ts"], outfile: join(dist, "claude-sdk.js") }),
+  program("straw-relay", "src/relay/main.ts"),
+  build({ ...module, entryPoints: ["src/claude/sdk.ts"], outfile: join(dist, "claude-sdk.js") }),
   program("sb-server", "src/server/main.ts"),
   build({
     ...script,

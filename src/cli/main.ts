@@ -40,9 +40,9 @@ async function run(args: string[]): Promise<number | undefined> {
     const loaded = require(join(dist, "local", `${command.name}.cjs`)) as { default: LocalCommand };
     return loaded.default(call as LocalCall<never>);
   }
-  const options = { text: !json, onItem: print };
+  const options = { text: json ? false : ("only" as const), onItem: print };
   const reply = await withServer(paths, ({ client }) => client.call(command.name, input, options), command);
-  if (!command.streams || reply.result !== null) print(reply.result, reply.text);
+  if (!command.streams || reply.result !== null || reply.text) print(reply.result, reply.text);
   return 0;
 }
 

@@ -9,7 +9,7 @@ import { decode, encode, type RequestFrame, type ServerFrame } from "./frames.ts
 export interface RequestOptions<Item = unknown> {
   signal?: AbortSignal | undefined;
   onItem?(item: Item, text: string): void;
-  text?: boolean;
+  text?: RequestFrame["text"];
   asBoss?: boolean;
 }
 

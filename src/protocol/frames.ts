@@ -6,8 +6,8 @@ export interface RequestFrame {
   id: string;
   command: string;
   input: unknown;
-  /** Wants the answer in words as well. */
-  text?: boolean;
+  /** Wants the answer in words as well, or `only` in words. */
+  text?: boolean | "only";
   /** A `/boss` line that the human typed. */
   asBoss?: boolean;
 }

@@ -27,7 +27,7 @@ const clientFrame = z.union([
     id: z.string().max(64),
     command: z.string(),
     input: z.unknown(),
-    text: z.boolean().optional(),
+    text: z.literal([true, false, "only"]).optional(),
     asBoss: z.boolean().optional(),
   }),
   z.object({ cancel: z.string() }),

@@ -65,7 +65,8 @@ export class Dispatcher {
       // A refusal is journalled too, and a read may have seen what is not on disk yet.
       await transaction.committed();
     }
-    return { id, result, ...(request.text && { text: handler.text?.(result, call) ?? "" }) };
+    if (!request.text) return { id, result };
+    return { id, result: request.text === "only" ? null : result, text: handler.text?.(result, call) ?? "" };
   }
 
   #admit(request: RequestFrame, caller: Caller): { command: Command; handler: Handler; input: unknown } {

@@ -1,17 +1,18 @@
 import type { Clock } from "../../actors/runtime/ports.ts";
 
-/** A longer delay overflows setTimeout, which then fires at once. */
-const longestTimeoutMs = 2 ** 31 - 1;
+/** A timeout does not count the computer's sleep, so a far deadline is compared with the clock this often. */
+const longestTimeoutMs = 60_000;
 
 export const systemClock: Clock = {
   now: Date.now,
   after(ms, run) {
+    const due = Date.now() + ms;
     let timer: NodeJS.Timeout;
-    const arm = (left: number): void => {
-      timer =
-        left > longestTimeoutMs ? setTimeout(arm, longestTimeoutMs, left - longestTimeoutMs) : setTimeout(run, left);
+    const arm = (): void => {
+      const left = due - Date.now();
+      timer = left > longestTimeoutMs ? setTimeout(arm, longestTimeoutMs) : setTimeout(run, Math.max(0, left));
     };
-    arm(ms);
+    arm();
     return () => clearTimeout(timer);
   },
   endOfTick: (run) => void setImmediate(run),
