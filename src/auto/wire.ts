@@ -3,7 +3,7 @@ import { senderOf } from "../../actors/mail/mail.ts";
 import type { Actor } from "../../actors/runtime/actor.ts";
 import { autoChart } from "../../machines/auto/chart.ts";
 import { towerQuestion } from "../../machines/auto/notes.ts";
-import type { Report } from "../../machines/auto/report.ts";
+import type { Report, ReportedCar } from "../../machines/auto/report.ts";
 import type { QueueItem } from "../../machines/queue/item.ts";
 import { itemBody } from "../../machines/queue/words.ts";
 import type { Queue } from "../queue/parts.ts";
@@ -28,10 +28,15 @@ export function wireAuto(net: Net, { items, listing, auto }: Queue): void {
   }
 
   function report(since = auto.status().since ?? runtime.clock.now() - dayMs): Report {
+    const decided = net.train.trains.decidedSince(since);
+    const cars = (fate: "landed" | "dropped"): ReportedCar[] =>
+      decided
+        .filter(({ state }) => state === fate)
+        .map(({ since: at, repository: workspace, branch, reason }) => ({ at, workspace, branch, reason }));
     return {
-      since,
-      landed: [],
-      dropped: [],
+ since,
+      landed: cars("landed"),
+      dropped: cars("dropped"),
       ...record.since(since),
       cost: net.fleet.spend.query({ by: "agent", since }).total.cost,
     };

@@ -33,9 +33,10 @@ async function excerpt({ about }: Actor): Promise<string> {
   return entries.map(entryWords).filter(Boolean).join("\n").slice(-excerptLength).toWellFormed();
 }
 
-function waitingOn({ core }: Net, { id }: Actor): number {
+function waitingOn({ core, train }: Net, { id }: Actor): number {
   const claims = core.runtime.actors.living(claimChart, claimGroup.waiting);
-  return new Set(claims.flatMap(({ context }) => (context.waitsFor.includes(id) ? context.holder : []))).size;
+  const waiters = new Set(claims.flatMap(({ context }) => (context.waitsFor.includes(id) ? context.holder : [])));
+  return waiters.size + train.trains.carsBehind(id);
 }
 
 function notifyOfItems(net: Net, { items, listing }: Queue, { hasFocus }: Surroundings): void {

@@ -41,8 +41,13 @@ export class QueueView implements Component {
   }
 
   apply(change: QueueChange): void {
-    if (this.selection.apply(change) && change.bell) this.#screen.tui.terminal.write("\x07");
+    const { tui } = this.#screen;
+    const hasArrival = this.selection.apply(change);
     this.#refresh();
+    if (!hasArrival) return;
+    // Not at the next frame, for which a busy net's idle items may already have used up the time.
+    tui.renderNow();
+    if (change.bell) tui.terminal.write("\x07");
   }
 
   invalidate(): void {}

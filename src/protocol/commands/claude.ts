@@ -44,7 +44,7 @@ const settingsFile = z.strictObject({
 });
 const editsSettings = {
   input: settingsFile,
-  callers: ["boss"],
+  callers: anyone,
   output: returns<{ file: string; changed: boolean }>(),
 } as const;
 
