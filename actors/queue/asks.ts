@@ -98,7 +98,13 @@ export class Asks {
     const key = keyOf({ actor: signal.actor, ticket });
     const known = this.#tickets.get(key);
     const item = this.#core.runtime.actors.of(itemChart, known);
-    if (item && !item.active.has("closed.withdrawn")) return this.#items.send(item.id, { type: "askerReturned" }).id;
+    if (item && !item.active.has("closed.withdrawn")) {
+      const { id, active } = this.#items.send(item.id, { type: "askerReturned" });
+      // Auto mode could only park it while no caller was there to be told.
+      if (active.has("open.place.parked") && item.active.has("open.asker.inPane"))
+        this.#items.send(id, { type: "auto.on" });
+      return id;
+    }
     const id = this.#topic.raise({ ...signal, key });
     this.#tickets.put(key, id);
     if (this.#ticketCount++ % 100 === 0) this.#tickets.trim(ticketsKept);

@@ -61,6 +61,16 @@ function requestOf({ kind, text, options = [], command = null, ...given }: Signa
   };
 }
 
+/** Where no answer can be taken, what is wrong with this one does not matter: the chart says why. */
+function readFor(item: Item, request: Request, given: Given): Answer {
+  try {
+    return readAnswer(request, given);
+  } catch (error) {
+    if (item.ended || request.takes.length === 0) return { verdict: "reply", text: "" };
+    throw error;
+  }
+}
+
 const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 /** The boss's queue. Each subject raises its items under a topic of its own, and gets their answers there. */
@@ -140,8 +150,7 @@ export class Items {
   answer(id: string, given: Given): { answer: Answer; isRepeat: boolean } {
     const item = this.get(id);
     const request = this.request(id);
-    // A closed item that kept no request refuses whatever was given.
-    const answer: Answer = request.takes.length > 0 ? readAnswer(request, given) : { verdict: "allow" };
+    const answer = readFor(item, request, given);
     const outcome: Outcome = { ...answer, by: "boss" };
     const isRepeat = isSame(this.outcome(id), outcome);
     const closing = (): Refusal | undefined => {

@@ -1,7 +1,8 @@
 import { autoChart } from "../../machines/auto/chart.ts";
 import { theNet } from "../../machines/message.ts";
 import { itemChart, itemsOf } from "../../machines/queue/chart.ts";
-import type { QueueItem } from "../../machines/queue/item.ts";
+import type { QueueItem, Request } from "../../machines/queue/item.ts";
+import type { ItemContext } from "../../machines/queue/machine.ts";
 import { byRank } from "../../machines/queue/rank.ts";
 import { sessionChart } from "../../machines/session/chart.ts";
 import type { Core } from "../core.ts";
@@ -17,6 +18,8 @@ export class Listing {
   readonly #around: Surroundings;
   /** By actor, until something that it depends on changes. */
   readonly #behind = new Map<string, number>();
+  /** A request never changes, and neither does its item's context. */
+  readonly #requests = new WeakMap<ItemContext, Request>();
   readonly #watchers = new Set<(changed: ReadonlySet<string>, isNews: boolean) => void>();
 
   constructor(core: Core, items: Items, around: Surroundings) {
@@ -46,11 +49,13 @@ export class Listing {
     return this.#ranked().map(({ item }) => this.view(item));
   }
 
-  view({ id, active, context: { actor, kind, since } }: Item): QueueItem {
+  view({ id, active, context }: Item): QueueItem {
+    const { actor, kind, since } = context;
     const { actors } = this.#core.runtime;
     const own = actor ? actors.get(actor)?.about : undefined;
     const about = (own?.actsFor && actors.get(own.actsFor)?.about) || own;
-    const request = this.#items.request(id);
+    const request = this.#requests.get(context) ?? this.#items.request(id);
+    this.#requests.set(context, request);
     const asker = (["released", "inPane"] as const).find((state) => active.has(`open.asker.${state}`)) ?? "waiting";
     const takes = asker === "inPane" ? [] : request.takes;
     const [only, ...more] = request.questions;

@@ -49,6 +49,7 @@ export function offerBossAsk(membership: Membership, ui: Dialogs): void {
         return answer && { ...answer, by: "boss" };
       },
       fromQueue: (answer) => answer,
+      failsWithQueue: true,
       signal,
     });
     return { result: outcome, text: askResult(outcome) };

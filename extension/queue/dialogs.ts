@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { ExtensionUIContext, ExtensionUIDialogOptions } from "@earendil-works/pi-coding-agent";
 import type { InputOf } from "../../src/protocol/client.ts";
 import type { Outcome } from "../../src/protocol/queue-view.ts";
+import { Refusal } from "../../src/protocol/refusal.ts";
 import type { Membership } from "../membership.ts";
 import { processFacts } from "../process-facts.ts";
 import { race } from "./race.ts";
@@ -45,7 +46,11 @@ export function shareDialogs(membership: Membership): Dialogs {
       input: { ...dialog, options, holdsUpWork: isHeadless || !context.isIdle() },
       local: local && ((signal) => local({ ...given, signal })),
       fromQueue,
+      failsWithQueue: isHeadless,
       signal: given?.signal,
+    }).catch((error: unknown) => {
+      if (error instanceof Refusal) return fromQueue(null);
+      throw error;
     });
   }
 
@@ -83,7 +88,7 @@ export function shareDialogs(membership: Membership): Dialogs {
       ),
     editor: (title, prefill) => {
       if (!isHeadless) return announce(title, editor(title, prefill));
-      return share(textDialog(title, prefill, title), undefined, null, typed).catch(() => undefined);
+      return share(textDialog(title, prefill, title), undefined, null, typed);
     },
     // A custom screen that the boss opened, or a loader, asks nothing. One in the middle of a run does.
     custom: (factory, options) => {

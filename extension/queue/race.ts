@@ -12,13 +12,23 @@ export interface Race<Name extends Asking, Value> {
   /** Shows the dialog in this terminal, until the signal aborts. Null where there is no terminal to ask in. */
   local: ((signal: AbortSignal) => Promise<Value>) | null;
   fromQueue(outcome: Outcome | null): Value;
+  /** Whether it throws when the queue refuses the request for good. Else the terminal asks alone. */
+  failsWithQueue: boolean;
   signal: AbortSignal | undefined;
 }
 
 const retryMs = 500;
 /** The terminal's answer waits no longer than this to learn whether the queue's came first. */
 const arbiterMs = 500;
-const passingRefusals = new Set(["no-server", "rate-limited", "not-saved", "stopping", "start-failed", "restarting"]);
+const passingRefusals = new Set([
+  "no-server",
+  "rate-limited",
+  "not-saved",
+  "stopping",
+  "start-failed",
+  "restarting",
+  "held",
+]);
 
 async function askQueue(
   { line }: Membership,
@@ -39,7 +49,7 @@ async function askQueue(
 /** Asks in the terminal and in the queue at once. The first answer wins, and the other side is dismissed. */
 export async function race<Name extends Asking, Value>(
   membership: Membership,
-  { command, input, local, fromQueue, signal }: Race<Name, Value>,
+  { command, input, local, fromQueue, failsWithQueue, signal }: Race<Name, Value>,
 ): Promise<Value> {
   const { line } = membership;
   const ticket = crypto.randomUUID();
@@ -48,9 +58,10 @@ export async function race<Name extends Asking, Value>(
   const remote = askQueue(membership, command, { ...input, ticket }, over);
   if (!local) return fromQueue(await remote);
   try {
-    // Whatever goes wrong with the queue, the terminal still asks.
-    const answered = new Promise<{ outcome: Outcome }>((resolve) => {
-      remote.then((outcome) => outcome && resolve({ outcome })).catch(() => {});
+    const answered = new Promise<{ outcome: Outcome }>((resolve, reject) => {
+      remote
+        .then((outcome) => outcome && resolve({ outcome }))
+        .catch((error: unknown) => error instanceof Refusal && failsWithQueue && reject(error));
     });
     const first = await Promise.race([answered, local(over).then((value) => ({ value }))]);
     if ("outcome" in first) return fromQueue(first.outcome);

@@ -34,7 +34,7 @@ export function wireAuto(net: Net, { items, listing, auto }: Queue): void {
         .filter(({ state }) => state === fate)
         .map(({ since: at, repository: workspace, branch, reason }) => ({ at, workspace, branch, reason }));
     return {
- since,
+      since,
       landed: cars("landed"),
       dropped: cars("dropped"),
       ...record.since(since),

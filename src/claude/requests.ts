@@ -37,7 +37,8 @@ function callOf({ tool_name: tool, tool_input: input }: HookPayload): ToolCall {
 
 export const asksTheUser = ({ tool_name: tool }: HookPayload): boolean => tool === planTool || tool === questionTool;
 
-const askerOf = ({ agent_id: agent }: HookPayload): string => `${agent ?? "main"}:`;
+const mainAsker = "main:";
+const askerOf = ({ agent_id: agent }: HookPayload): string => (agent ? `${agent}:` : mainAsker);
 
 /** A request has no id of its own, so its call stands for one. A plan or question comes back with its answer in it. */
 function fingerprintOf(payload: HookPayload): string {
@@ -57,12 +58,14 @@ export class ClaudeRequests implements Subject {
     const { runtime } = core;
     this.#items = items;
     this.#asks = new Asks(core, items, topic, "askerLeft");
-    runtime.onStep(itemChart, ({ actor: { context } }) => {
+    runtime.onStep(itemChart, ({ actor: item }) => {
+      const { context } = item;
       const session = context.topic === topic && runtime.actors.of(sessionChart, context.actor);
       if (!session) return;
       const dialog = this.dialogOf(session.id);
-      if (session.active.has("activity.present.waiting") !== (dialog !== null))
-        runtime.tell(sessionChart, session.id, { type: "report", activity: "working", dialog });
+      if (session.active.has("activity.present.waiting") === (dialog !== null)) return;
+      const isInBackground = session.context.children > 0 && !ticketOf(item).startsWith(mainAsker);
+      runtime.tell(sessionChart, session.id, { type: "report", activity: isInBackground ? "idle" : "working", dialog });
     });
   }
 
@@ -99,7 +102,7 @@ export class ClaudeRequests implements Subject {
   answeredInPane(actor: string, payload: HookPayload, own: string): void {
     const matching = this.#matching(actor, fingerprintOf(payload));
     const item = matching.find((candidate) => ticketOf(candidate).endsWith(own));
-    this.#close(item ? [item] : asksTheUser(payload) ? matching : []);
+    this.#close(item ? [item] : matching.slice(0, 1));
   }
 
   /** The call has run, so its request was answered, and so was any dialog of the same agent that no hook waits on. */

@@ -5,18 +5,7 @@ import type { HookPayload } from "../protocol/commands/claude.ts";
 import { processHello } from "../protocol/dial.ts";
 import { statePaths } from "../protocol/paths.ts";
 import { StandingLine } from "../protocol/standing-line.ts";
-
-export interface UserMessage {
-  type: "user";
-  message: { role: "user"; content: string };
-  parent_tool_use_id: null;
-}
-
-export interface MemberOptions {
-  /** Its name in the net; by default its folder's. */
-  name?: string;
-  cwd?: string;
-}
+import type { MemberOptions, UserMessage } from "./sdk-types.d.ts";
 
 const farewellMs = 1000;
 const hookMs = 2500;
@@ -46,7 +35,6 @@ export class SdkMember {
     this.#options = options;
   }
 
-  /** Only the boss allows. Without a server to ask, the call is denied. */
   async canUseTool(
     tool: string,
     input: ToolInput,
@@ -71,7 +59,7 @@ export class SdkMember {
     }
   }
 
-  async hook(input: object): Promise<object> {
+  async hook(input: object): Promise<Record<string, never>> {
     const { tool_response: _, ...payload } = input as HookPayload & { tool_response?: unknown };
     const { client } = this.#hold();
     const request = { payload, ticket: crypto.randomUUID() };
@@ -80,7 +68,6 @@ export class SdkMember {
     return {};
   }
 
-  /** The first prompt, then each message that wakes the member. It ends with `close`. */
   async *prompts(first?: string): AsyncGenerator<UserMessage, void> {
     const { client } = this.#hold();
     try {
@@ -104,7 +91,6 @@ export class SdkMember {
     }
   }
 
-  /** Ends its prompts, and with them its `query()`. */
   close(): void {
     this.#isClosed = true;
     this.#news.resolve();

@@ -5,7 +5,7 @@ import type { Net } from "../server/net.ts";
 import { linesBackwards } from "../transcript/lines-backwards.ts";
 
 const linesSearched = 300;
-const escapeKey = "\x1b";
+export const escapeKey = "\x1b";
 /** The placeholder is dim, and the cursor on its first letter is inverse. */
 const hints = new RegExp(`${escapeKey}\\[(?:\\d+;)*[27]m[^${escapeKey}]*`, "g");
 

@@ -4,6 +4,7 @@ import { confirm, watchQueue } from "../queue/watch-queue.ts";
 import { call } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 import { main, towerNet } from "../tower/real-net.ts";
+import { Depot } from "../train/depot.ts";
 
 test("in auto mode nothing waits and nothing is granted, and switching off brings the open items back", async () => {
   const net = await startNet();
@@ -59,6 +60,15 @@ test("a tower decides what its memory covers, with the basis on record", async (
   await net.until(async () => (await net.boss.request("report", {})).cost > 0);
   const { report } = await net.boss.request("auto.off", {});
   expect(report.decided).toMatchObject([{ name: "ada", answer: "Use Postgres", basis: "New services use Postgres" }]);
+});
+
+test("trains run on in auto mode, and the report names what landed and what was dropped", async () => {
+  const net = await startNet();
+  await net.boss.request("auto.on", {});
+  await new Depot(net).run({ good: { "a.txt": "a" }, broken: { "bad.txt": "b" } });
+  expect((await net.sb("report", "--since", "1h")).stdout).toMatch(
+    /Landed: 1\n {2}good in app\nDropped: 1\n {2}broken in app: /,
+  );
 });
 
 test("a moment is a span, the nearest time of day on its side of now, or a date", () => {

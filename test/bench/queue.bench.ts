@@ -18,12 +18,20 @@ async function processRows(net) {
   const run = (args, input) => () =>
     timed(() => execFileSync(process.execPath, args, { env: net.env, cwd: net.home, input }));
   const row = async (what, ours) =>
-    ratioRow({ what: `${what}, against \`node -e 0\``, ...(await interleaved(40, run(["-e", "0"]), ours)), unit: "ms", atMost: 2 });
+    ratioRow({
+      what: `${what}, against \`node -e 0\``,
+      ...(await interleaved(40, run(["-e", "0"]), ours)),
+      unit: "ms",
+      atMost: 2,
+    });
   const payload = JSON.stringify({ ...recording.payloads["PostToolUse Bash"], cwd: net.home });
   const queue = await watchQueue(net);
   ask(20);
   await queue.until((items) => items.length === 20);
-  const rows = [await row("`sb queue` with 20 items", run([sb, "queue"])), await row("`sb hook`", run([sb, "hook"], payload))];
+  const rows = [
+    await row("`sb queue` with 20 items", run([sb, "queue"])),
+    await row("`sb hook`", run([sb, "hook"], payload)),
+  ];
   ask(480);
   await queue.until((items) => items.length === 500);
   return [...rows, await row("`sb queue` with 500 items", run([sb, "queue"]))];
@@ -43,7 +51,12 @@ async function transcriptRow(net) {
       });
   };
   const times = await interleaved(100, await shower("small", 100e3), await shower("large", 100e6));
-  return ratioRow({ what: "Ask, show and answer with a 100 MB transcript, against 100 KB", ...times, unit: "ms", atMost: 1.2 });
+  return ratioRow({
+    what: "Ask, show and answer with a 100 MB transcript, against 100 KB",
+    ...times,
+    unit: "ms",
+    atMost: 1.2,
+  });
 }
 
 /** From the agent's call until tmux has the bytes that draw its item. */
@@ -51,7 +64,9 @@ async function viewRows(net) {
   const agents = await populate(net, 200);
   const probes = await Promise.all(Array.from({ length: 40 }, (_, index) => net.agent(`probe${index}x`)));
   const socket = ["-u", "-f", "/dev/null", "-S", join(net.home, "tmux")];
-  const tmux = spawn("tmux", [...socket, "-C", "new-session", "-x", "120", "-y", "40", process.execPath, sb, "queue"], { env: net.env });
+  const tmux = spawn("tmux", [...socket, "-C", "new-session", "-x", "120", "-y", "40", process.execPath, sb, "queue"], {
+    env: net.env,
+  });
   net.onClose(() => execFileSync("tmux", [...socket, "kill-server"]));
   const changes = new Changes();
   let output = "";

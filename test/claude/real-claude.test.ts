@@ -126,7 +126,7 @@ test.skipIf(!modules)("real Claude Code in tmux is answered from the queue", { t
   net.write(join(repo, "go"), "");
   const never = await queue.item("touch never");
   await shows("touch never");
-  keys("Escape");
+  await net.json("actor", "stop", "app");
   await Promise.all([queue.gone(never), net.actor(claude.id, "interrupted")]);
 
   // A failed run starts no listening hook, so the reply to it is typed into the pane.

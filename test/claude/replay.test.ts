@@ -2,10 +2,11 @@ import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { startHost } from "../hosts/scratch-hosts.ts";
+import { eventually, startHost } from "../hosts/scratch-hosts.ts";
 import { watchQueue } from "../queue/watch-queue.ts";
 import { startNet } from "../support/net.ts";
 import { dist } from "../support/test-net.ts";
+import { terminal } from "../support/tmux.ts";
 import recording from "./recorded.json" with { type: "json" };
 
 const sb = join(dist, "sb.cjs");
@@ -166,4 +167,23 @@ test("without a listening hook the reply is typed at an empty prompt in its pane
   expect(host.tmux("capture-pane", "-p", "-t", pane)).not.toContain("Not into a dialog");
   await host.kill(pane);
   await queue.gone(undelivered);
+});
+
+test("a session that finishes under the boss's eyes raises no idle item, and an item opens its pane", async () => {
+  const net = await startNet();
+  const [queue, host] = [await watchQueue(net), await startHost(net, "tmux")];
+  for (const name of ["PermissionRequest Bash", "Stop"]) net.write(name.split(" ")[0], payloadOf(net, name));
+  const standIn = `export CLAUDE_PID=$$ CLAUDE_CODE_SESSION_ID=one PATH="${net.paths.bin}:$PATH"
+    sb hook <~/PermissionRequest; sb hook <~/Stop; echo stopped; sleep 600`;
+  await host.run(["sh", "-c", standIn], { cwd: net.repo() });
+  const boss = terminal(net, ["tmux", "-S", host.socket, "attach"]);
+  await eventually(() => host.tmux("list-clients", "-F", "#{client_flags}")).toMatch(/^(?!.*control-mode).*focused/m);
+
+  const item = await queue.item("touch allowed");
+  await net.json("queue", "open", item.id);
+  await queue.answer(item, "allow");
+
+  await boss.shows("stopped");
+  await net.actor("app", "idle");
+  expect(await net.boss.request("queue", {})).toEqual([]);
 });

@@ -82,6 +82,20 @@ test("a question outlives a crash of the server, a secret stays in its terminal,
   expect(asked.text).toBe("The boss rejected the plan: Test first");
   expect(refused.text.match(/is only for: boss; you are a member/g)).toHaveLength(3);
 
+  expect(await pi.boss("auto on")).toContain("Auto mode is on");
+  const away = [
+    call("boss_ask", { question: "May I?" }),
+    bash("echo no"),
+    call("boss_ask", { question: "?".repeat(3e5) }),
+  ];
+  expect((await pi.run(net.model.script(...away))).map(({ text }) => text)).toEqual([
+    expect.stringContaining("Use your own judgement"),
+    "the gate said no",
+    expect.stringContaining("over limits.messageBytes"),
+  ]);
+  expect(await pi.boss("auto off")).toContain("Refused: 1");
+  await net.boss.request("queue.dismiss", { id: (await queue.item("May I?")).id });
+
   void pi.rpc("prompt", { message: "/setup" });
   await queue.answer(await queue.item("Region"), "south");
   await queue.answer(await queue.item("Label"), "blue");
