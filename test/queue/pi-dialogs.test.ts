@@ -75,7 +75,7 @@ test("a question outlives a crash of the server, a secret stays in its terminal,
   const run = pi.run(net.model.script(call("boss_ask", { question: "1. Port it\n2. Test it", kind: "plan" }), sneaky));
   const plan = await queue.item("Port it");
   await net.killServer();
-  await net.serverStarted();
+  await net.up();
   queue = await watchQueue(net);
   await queue.answer(plan, "deny Test first");
   const [asked, refused] = await run;
