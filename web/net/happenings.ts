@@ -5,7 +5,7 @@ import type { Tone } from "../ui/status.tsx";
 import { toast } from "../ui/toast.tsx";
 import { run } from "./commands.ts";
 import { actorsNow, onSteps } from "./net-store.ts";
-import { inWords, kindOf, lastPart, statusOf } from "./status.ts";
+import { kindOf, lastPart, statusOf } from "./status.ts";
 import { subjectOf } from "./step-words.ts";
 
 /** A step that a person would mention. */
@@ -32,7 +32,11 @@ function tell(step: Step, actor: ActorView): [text: string, tone: Tone] | null {
     return [`was refused ${step.event} ${subjectOf(step)}: ${step.refusal.code}`.replace(" :", ":"), "bad"];
   if (actor.chart === "stall") return step.previous === 0 ? [actor.task ?? "", "bad"] : null;
   if (!actor.position || !entered[0]) return null;
-  if (actor.position === "train") return [inWords(lastPart(entered[0])), statusOf({ ...actor, states: step.to }).tone];
+  if (actor.position === "train") {
+    if (enters(/^departed/) && step.from[0]?.startsWith("boarding")) return ["departed", "busy"];
+    const stop = enters(/^ended\.|\.held$/);
+    return stop ? [lastPart(stop), statusOf({ ...actor, states: step.to }).tone] : null;
+  }
   if (step.previous === 0)
     return [actor.parent ? `started as a ${kindOf(actor)}` : actor.chart === "session" ? "joined" : "opened", "rest"];
   const role = enters(/^role\./);

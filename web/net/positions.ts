@@ -13,6 +13,13 @@ export interface Placed extends ActorView, Status {
 
 type Trouble = Status & { line: string };
 
+/** Actors that say, while they live, what keeps their parent from working: by chart, or by chart and state. */
+const hindrances: ReadonlyMap<string, Status> = new Map([
+  ["stall", { word: "stalled", tone: "bad" }],
+  ["limit", { word: "rate-limited", tone: "paused" }],
+  ["slot.waiting", { word: "waits for a slot", tone: "paused" }],
+]);
+
 const shown = new WeakMap<ActorView, Placed>();
 
 /** The same object for as long as nothing about the actor changes, so that its row is not drawn again. */
@@ -29,8 +36,10 @@ export function place(actor: ActorView, trouble?: Trouble): Placed {
 export const positions = createAtom((): ReadonlyMap<string, Placed> => {
   const actors = [...netStore.get().context.actors.values()];
   const troubles = new Map<string | null, Trouble>();
-  for (const { chart, parent, ended, task } of actors)
-    if (chart === "stall" && !ended) troubles.set(parent, { word: "stalled", tone: "bad", line: task ?? "" });
+  for (const { chart, parent, states, ended, task } of actors) {
+    const status = !ended && (hindrances.get(chart) ?? hindrances.get(`${chart}.${states[0]}`));
+    if (status) troubles.set(parent, { ...status, line: task ?? "" });
+  }
   for (const { actor, kind, text } of queue.get().waiting)
     if (kind !== "failed") troubles.set(actor, { word: "needs you", tone: "attention", line: oneLine(text) });
   return new Map(actors.filter(({ position }) => position).map((it) => [it.id, place(it, troubles.get(it.id))]));

@@ -9,13 +9,13 @@ export interface Status {
   tone: Tone;
 }
 
-const glanceTones = { busy: "busy", calm: "rest", asking: "attention", bad: "bad" } as const;
+const glanceTones = { busy: "busy", asking: "attention", bad: "bad" } as const;
 
 /** The page has more shapes than a terminal has colours. */
 const finerTones: ReadonlyMap<string, Tone> = new Map([
-  ...["away", "paused", "interrupted"].map((word) => [word, "paused"] as const),
-  ...["commanding", "boarding", "queued"].map((word) => [word, "leading"] as const),
-  ...["done", "landed"].map((word) => [word, "good"] as const),
+  ...["away", "paused", "interrupted", "held"].map((word) => [word, "paused"] as const),
+  ...["commanding", "gathering", "queued"].map((word) => [word, "leading"] as const),
+  ...["done", "arrived"].map((word) => [word, "good"] as const),
 ]);
 
 export const lastPart = (path: string): string => path.slice(path.lastIndexOf(".") + 1);
@@ -26,7 +26,8 @@ export const inWords = (name: string): string => name.replaceAll(/[A-Z]/g, (lett
 /** What an actor of any chart is doing, in the word that `sb top` has for it. */
 export function statusOf(actor: ActorView): Status {
   const { word, tone } = glanceOf(actor);
-  const plain = actor.ended && tone === "calm" ? "ended" : glanceTones[tone];
+  const isUnderWay = actor.states.some((path) => path.startsWith("departed."));
+  const plain = tone !== "calm" ? glanceTones[tone] : actor.ended ? "ended" : isUnderWay ? "busy" : "rest";
   return { word: inWords(word), tone: finerTones.get(word) ?? plain };
 }
 

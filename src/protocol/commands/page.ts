@@ -43,6 +43,13 @@ export const pageCommands = {
     repeatable: true,
     cli: { words: "gui", local: "always" },
   },
+  "gui.ping": {
+    ...bossOnly,
+    help: "Answer at once, so that a page knows that its connection still works",
+    input: noInput,
+    output: returns<null>(),
+    repeatable: true,
+  },
   "gui.pair": {
     ...bossOnly,
     help: "Pair a phone, by a QR code or a short code that works once, within 10 minutes",

@@ -24,6 +24,7 @@ export function pageHandlers(page: PageListener): Handlers<typeof pageCommands> 
   const { phones } = page;
   return {
     gui: { run: notFromPhone(() => ({ url: page.url })), text: ({ url }) => url },
+    "gui.ping": { run: () => null },
     "gui.pair": { run: notFromPhone(({ input }) => phones.offer(input.origin)), text: pairingWords },
     "gui.devices": { run: notFromPhone(() => phones.access), text: accessText },
     "gui.watch": { run: notFromPhone(({ send, signal }) => untilCancelled(signal, phones.watch(send))) },
