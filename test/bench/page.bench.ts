@@ -20,7 +20,8 @@ function instrument() {
     if (seen.length === 0) return;
     // The page renders inside an animation frame, so the next task runs after that frame is painted.
     const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => painted.push(...seen.map((it) => ({ ...it, at: performance.timeOrigin + performance.now() })));
+    port1.onmessage = () =>
+      painted.push(...seen.map((it) => ({ ...it, at: performance.timeOrigin + performance.now() })));
     port2.postMessage(null);
   });
   observer.observe(document, { subtree: true, characterData: true });
@@ -42,7 +43,10 @@ function poll(net) {
   const seen = [];
   const timer = setInterval(async () => {
     const actors = await net.boss.request("actor.ls", {});
-    seen.push({ at: now(), working: new Set(actors.filter(({ states }) => `${states}`.includes("working")).map(({ id }) => id)) });
+    seen.push({
+      at: now(),
+      working: new Set(actors.filter(({ states }) => `${states}`.includes("working")).map(({ id }) => id)),
+    });
   }, pollMs);
   return { seen, stop: () => clearInterval(timer) };
 }
@@ -57,7 +61,8 @@ async function latencyRows(net, page, probes, pis) {
   const polling = poll(net);
   // Each probe keeps its state for longer than the baseline's interval, so that polling misses none.
   for (let round = 0; round < 5; round++) {
-    for (const probe of probes) await cause("transition", probe.id, probe.working ? "idle" : "working", () => toggle(probe));
+    for (const probe of probes)
+      await cause("transition", probe.id, probe.working ? "idle" : "working", () => toggle(probe));
     await sleep(pollMs / 2);
   }
   await sleep(pollMs);
@@ -70,11 +75,19 @@ async function latencyRows(net, page, probes, pis) {
   const painted = await page.evaluate("painted");
   const delay = (shown, { at }) => (shown?.at ?? Number.POSITIVE_INFINITY) - at;
   const polled = caused.transition.map((it) =>
-    delay(polling.seen.find(({ at, working }) => at > it.at && working.has(it.id) === (it.word === "working")), it),
+    delay(
+      polling.seen.find(({ at, working }) => at > it.at && working.has(it.id) === (it.word === "working")),
+      it,
+    ),
   );
   const baseline = `polling: ${figure(polled.reduce((sum, ms) => sum + ms) / polled.length, "ms")} on average`;
   return Object.entries(caused).map(([kind, causes]) => {
-    const delays = causes.map((it) => delay(painted.find(({ id, word, at }) => id === it.id && word === it.word && at > it.at), it));
+    const delays = causes.map((it) =>
+      delay(
+        painted.find(({ id, word, at }) => id === it.id && word === it.word && at > it.at),
+        it,
+      ),
+    );
     const p95 = quantile(delays, 0.95);
     return {
       what: `A ${kind} until it is painted, ${agentCount} agents at work (${delays.length} samples)`,
@@ -96,7 +109,12 @@ async function firstViewRow(page) {
   const bytes = await page.evaluate(() =>
     performance.getEntries().reduce((sum, { encodedBodySize = 0 }) => sum + encodedBodySize, 0),
   );
-  return { what: "The first view, gzipped", ours: figure(bytes / 1000, "KB"), target: "≤ 150 KB", met: bytes <= 150_000 };
+  return {
+    what: "The first view, gzipped",
+    ours: figure(bytes / 1000, "KB"),
+    target: "≤ 150 KB",
+    met: bytes <= 150_000,
+  };
 }
 
 async function readWholeTranscript(page, who) {
@@ -106,13 +124,18 @@ async function readWholeTranscript(page, who) {
   await page.evaluate(async () => {
     const transcript = document.querySelector(".transcript");
     const older = () => transcript.querySelector(".transcript-sheet > button");
+    const deadline = performance.now() + 90_000;
     while (older()) {
+      if (performance.now() > deadline) throw new Error("the transcript was not read within 90 s");
       older().click();
       for (let frame = 0; frame < 6; frame++) await new Promise(requestAnimationFrame);
       transcript.scrollTop = -transcript.scrollHeight;
     }
   });
-  await page.waitForFunction(() => document.querySelector(".said").textContent.includes("Do step 0."));
+  await page.waitForFunction(() => {
+    document.querySelector(".chunk").scrollIntoView();
+    return document.querySelector(".chunk").textContent.includes("Do step 0.");
+  });
 }
 
 export default () =>

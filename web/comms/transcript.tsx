@@ -11,6 +11,7 @@ import { toast } from "../ui/toast.tsx";
 import { useTurn } from "../ui/use-turn.ts";
 import { appended, type Chunk, type Conversation, withChange } from "./conversation.ts";
 import { Entry } from "./entry.tsx";
+import { useParking } from "./use-parking.ts";
 
 const pageEntries = 80;
 /** A chunk has a frame to itself. */
@@ -25,11 +26,15 @@ interface ChunkProps {
 
 const ChunkView = memo(({ chunk, previous = [], next }: ChunkProps) => {
   const isNewest = useRef(!next).current;
-  if (!useTurn(chunkWeight, { lastFirst: true }) && !isNewest) return null;
+  const isRendered = useTurn(chunkWeight, { lastFirst: true }) || isNewest;
+  const element = useRef<HTMLDivElement>(null);
+  const parkedHeight = useParking(element, isRendered);
+  if (!isRendered) return null;
+  if (parkedHeight !== null) return <div ref={element} class="chunk" style={{ height: `${parkedHeight}px` }} />;
   const called = new Set([...previous, ...chunk].flatMap(({ calls = [] }) => calls.map(({ id }) => id)));
   const results = new Map([...chunk, ...(next ?? [])].map((entry) => [entry.call, entry]));
   return (
-    <div class="chunk">
+    <div ref={element} class="chunk">
       {chunk.map(
         (entry, index) =>
           !called.has(entry.call ?? "") && <Entry key={index} entry={entry} resultOf={(id) => results.get(id)} />,

@@ -22,6 +22,7 @@ const allPanels: Panel[] = [
   ...panels.filter(({ first }) => first),
   { id: "transcript", title: "Conversation", fits: hasTranscript, load: () => import("../comms/talk-panel.tsx") },
   { id: "facts", title: "Plan", fits: isAgent, load: () => import("../comms/agent-facts.tsx") },
+  { id: "terminal", title: "Terminal", fits: isAgent, load: () => import("../terminal/terminal-panel.tsx") },
   { id: "chart", title: "Chart", fits: () => true, load: () => import("../inspector/inspector.tsx") },
   ...panels.filter(({ first }) => !first),
   {
@@ -37,6 +38,7 @@ export default function ActorScreen({ path: [who = "", panelId, ...path] }: View
   const { data: details, error } = useQuery("actor.show", { who }, useActor(who)?.ended);
   const actor = useActor(details?.id ?? who) ?? details;
   const placed = usePlaced(actor?.id ?? "");
+  const { data: pane } = useQuery("pane.show", actor ? { who: actor.id } : null, actor?.pid);
   if (!actor) {
     return error ? (
       <Empty icon="search" title="No such actor">
@@ -45,7 +47,9 @@ export default function ActorScreen({ path: [who = "", panelId, ...path] }: View
     ) : null;
   }
   const { tone, word, line } = placed ?? place(actor);
-  const fitting = allPanels.filter((panel) => panel.fits(actor));
+  const fitting = allPanels.filter(
+    (panel) => panel.fits(actor) && (panel.id !== "terminal" || pane || panelId === panel.id),
+  );
   const panel = fitting.find(({ id }) => id === panelId) ?? fitting[0];
   return (
     <>

@@ -1,0 +1,275 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { expect, test } from "vitest";
+import { charts } from "../../machines/charts.ts";
+import { startHost } from "../hosts/scratch-hosts.ts";
+import { desk, goTo, openPage, phone } from "../support/browser.ts";
+import { bash, call, gate, plan, say } from "../support/model.ts";
+import { towerNet } from "../tower/real-net.ts";
+import { hostile, look, press, sees, sharedPage } from "../views/look.ts";
+import { longSession } from "./crowd.ts";
+import { startTunnel } from "./http.ts";
+
+const shared = sharedPage(towerNet());
+
+const active = (page, state) => page.locator(`[data-state="${state}"][data-active=true]`).waitFor();
+const lit = (page, edge, light = "") =>
+  page
+    .locator(`[data-edge^="${edge}"][data-light${light && `=${light}`}]`)
+    .first()
+    .waitFor();
+const node = (page, { id }) => page.locator(`.node[data-actor="${id}"]`);
+
+test("an empty net says how to add an agent, and one that joins moves nobody", async () => {
+  const { net, page } = shared;
+  await sees(page, "No agents yet");
+  shared.repo = net.repo("shop");
+  shared.lead = await net.pi({ cwd: shared.repo, name: "lead" });
+  const before = await node(page, shared.lead).boundingBox();
+  shared.ann = await net.agent("<img src=x onerror=window.ran=1>", { cwd: shared.repo });
+  await node(page, await net.agent("bob", { cwd: net.repo("api") })).waitFor();
+  expect(await node(page, shared.lead).boundingBox()).toEqual(before);
+
+  await net.boss.request("send", { to: "bob", message: "Hello" });
+  await page.locator(".flight").waitFor({ state: "attached" });
+  await look(page, "map");
+  await page.keyboard.press("/");
+  await page.keyboard.type("api");
+  await node(page, shared.lead).waitFor({ state: "detached" });
+  expect(await page.locator(".node strong").allTextContents()).toEqual(["bob"]);
+});
+
+test("promotion, the refusal and train formation light up, and the journal scrubs back", async () => {
+  const { net, page, lead, repo } = shared;
+  await goTo(page, "actor/lead/chart");
+  await active(page, "role.member");
+  const task = net.model.script(bash("echo hi > a.txt && git add a.txt && git commit -qm A"), say("Added"));
+  const worker = call("subagent", { name: "alpha", agent: "worker", task });
+  const [afterPromotion, afterRefusal] = [gate(worker), gate(plan())];
+  const run = lead.run(net.model.script(call("boss_promote"), afterPromotion, afterRefusal, worker));
+
+  await active(page, "role.main.coordinator");
+  await lit(page, "role.member/promote/0", "taken");
+  afterPromotion.open();
+  await lit(page, "plan/dispatch", "refused");
+  expect(await page.locator(".caption").textContent()).toMatch(/dispatch alpha refused.*not carriesPlan.*plan first/);
+  await look(page, "chart");
+  afterRefusal.open();
+  await active(page, "plan.planned");
+  await run;
+  await lead.received("alpha finished");
+
+  await page.getByRole("slider").fill("0");
+  await active(page, "role.member");
+  await page.locator(".step", { hasText: "promote" }).click();
+  await page.reload();
+  await lit(page, "role.member/promote/0", "taken");
+  await active(page, "plan.unplanned");
+  await press(page, "Live");
+  await active(page, "plan.planned");
+
+  await net.json("train", "init", "--check", "true", { cwd: repo });
+  await net.json("train", "add", "sb/alpha", { cwd: repo });
+  await goTo(page, `actor/${(await net.actor(({ position }) => position === "train")).id}/chart`);
+  await active(page, "boarding.gathering");
+  await press(page, "depart");
+  await active(page, "ended.arrived");
+  await page.locator(".step", { hasText: "gathering →" }).click();
+  await lit(page, "boarding/depart", "taken");
+  await active(page, "departed");
+  expect(net.git(repo, "show", "main:a.txt")).toBe("hi");
+
+  await goTo(page, "actor/lead/messages");
+  await page.locator(".message[data-kind=result][data-state=delivered]").first().waitFor();
+  await goTo(page, "sequence");
+  await page.getByLabel("Take out of the diagram").first().waitFor();
+  await look(page, "sequence");
+});
+
+test("no chart has labels that overlap or leave their boxes, in the font that the browser really uses", async () => {
+  const { page } = shared;
+  // Most charts have no actor in this net, so the page's component is given each drawing directly.
+  const entry = join(import.meta.dirname, "label-faults.tsx");
+  const { outputFiles } = await build({
+    entryPoints: [entry],
+    bundle: true,
+    write: false,
+    jsx: "automatic",
+    jsxImportSource: "preact",
+    globalName: "probe",
+  });
+  await page.evaluate(`${outputFiles[0].text}; window.labelFaults = probe.labelFaults; null`);
+  for (const { name } of charts) expect.soft(await page.evaluate(`labelFaults("${name}")`), name).toEqual([]);
+});
+
+test("a working agent is steered, followed up, sent a file and interrupted, and what it says stays text", async () => {
+  const { net, page, lead } = shared;
+  await goTo(page, "actor/lead");
+  const working = gate({ say: `**Bold** ${hostile}`, ...bash(`echo '<script>window.ran=1</script>'`) });
+  const answering = gate(say("Steered."));
+  const run = lead.run(net.model.script(working, answering));
+  await working.reached;
+  const field = page.getByLabel("Steer lead");
+  await field.fill("Then tidy up");
+  await page.keyboard.press("Alt+Enter");
+  await sees(page.getByLabel("Queued messages"), "after its answer");
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.getByLabel("Attach files").click()]);
+  await chooser.setFiles({ name: "spec.txt", mimeType: "text/plain", buffer: Buffer.from("the spec") });
+  await page.waitForFunction(() => document.querySelector("textarea").value.includes("spec.txt"));
+  expect(readFileSync((await field.inputValue()).trim(), "utf8")).toBe("the spec");
+  await field.pressSequentially("Use this\n");
+  await sees(page.getByLabel("Queued messages"), "Use this");
+  working.open();
+
+  const steered = JSON.stringify((await answering.reached).messages);
+  expect([steered.includes("Use this"), steered.includes("Then tidy up")]).toEqual([true, false]);
+  answering.open();
+  await run;
+  await page.locator(".said[data-boss=true]", { hasText: "Then tidy up" }).waitFor();
+  await page.locator(".answer strong", { hasText: "Bold" }).waitFor();
+  await page.locator("summary", { hasText: "echo" }).click();
+  await sees(page.locator(".fold-body"), "<script>window.ran=1</script>");
+  await sees(page.locator(".todos"), "single-loop");
+  await sees(page.locator(".facts"), /\$0\.\d\d · .* tokens/);
+  await look(page, "conversation");
+
+  const endless = gate();
+  await page.getByLabel("Message lead").fill(net.model.script(endless));
+  await page.keyboard.press("Enter");
+  await endless.reached;
+  await press(page, "Interrupt lead");
+  await net.actor("lead", "interrupted");
+});
+
+test("a transcript comes page by page, each entry once, even where a page ends between a call and its result", async () => {
+  const { net, page } = shared;
+  // So tall that no part of it is far from sight.
+  await page.setViewportSize({ width: 500, height: 6000 });
+  await goTo(page, `actor/${(await net.agent("talker", { transcript: longSession(net, 98) })).id}`);
+  await sees(page, "Do step 96.");
+  expect(await page.getByText("Do step 0.").count()).toBe(0);
+  await press(page, "Show older");
+  await page.getByRole("button", { name: "Show older" }).waitFor({ state: "detached" });
+  await page.waitForFunction(() => document.querySelectorAll(".said").length === 25);
+  expect(await page.locator(".fold strong").allTextContents()).toEqual(Array(25).fill("bash"));
+  await page.setViewportSize(desk.viewport);
+});
+
+test("a question alerts once, takes no focus, is a key away, and its answer reaches pi", async () => {
+  const { net, page, lead } = shared;
+  await goTo(page, "actor/lead");
+  await page.evaluate(() => {
+    window.notified = [];
+    window.Notification = class {
+      static permission = "granted";
+      constructor(title, { body }) {
+        notified.push(`${title}: ${body}`);
+      }
+      close() {
+        notified.push("closed");
+      }
+    };
+  });
+  await page.getByLabel(/(Message|Steer) lead/).focus();
+  const run = lead.run(net.model.script(call("boss_ask", { question: "Which port?", options: ["8080", "9090"] })));
+  await page.waitForFunction(() => document.title === "(1) Straw Boss");
+  await sees(page.locator(".actor-head"), "needs you");
+  expect(await page.evaluate("document.activeElement.tagName")).toBe("TEXTAREA");
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("n");
+  await page.getByRole("article").getByRole("button", { name: "9090" }).click();
+  expect((await run)[0].text).toContain("9090");
+  await page.waitForFunction(() => document.title === "Straw Boss");
+  expect(await page.evaluate("notified")).toEqual(["lead needs you: Which port?", "closed"]);
+});
+
+test("the palette finds an agent, and runs any command of the table", async () => {
+  const { net, page } = shared;
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type("bob");
+  await look(page, "palette");
+  await page.keyboard.press("Enter");
+  await page.getByRole("heading", { name: "bob" }).waitFor();
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type("rename\n");
+  await page.getByRole("dialog").getByLabel("name").fill("robert");
+  await page.keyboard.press("Enter");
+  await net.actor("robert");
+  await page.keyboard.press("Escape");
+  await page.keyboard.type("gm");
+  await page.getByRole("heading", { name: "Map" }).waitFor();
+});
+
+test("keys typed in the page reach a pi in a tmux pane, and its screen comes back", async () => {
+  const { net, page, repo } = shared;
+  const { id } = await (await startHost(net, "tmux")).pi("paned", { cwd: repo });
+  await goTo(page, `actor/${id}`);
+  await page.getByRole("link", { name: "Terminal" }).click();
+  await page.locator(".terminal").click();
+  await page.keyboard.type(`${net.model.script(say("From the pane"))} hellp`);
+  await page.keyboard.press("Backspace");
+  await page.keyboard.type("o\n");
+  await net.model.request("> hello");
+  await sees(page.locator(".screen"), "From the pane");
+  await look(page, "terminal");
+});
+
+test("a phone is paired by its code over HTTPS, works, and is signed out when it is revoked", async () => {
+  const { net, page } = shared;
+  const tunnel = await startTunnel(net);
+  await goTo(page, "phones");
+  await page.getByLabel("The tunnel's address").fill(tunnel.origin);
+  await press(page, "Make a code");
+  const code = await page.locator(".pairing-code").textContent();
+  await look(page, "phones");
+  tunnel.target = (await net.boss.request("gui.devices", {})).tunnel.target;
+
+  const mobile = await openPage(net, "", { ...phone, url: `${tunnel.origin}/#/pair/${code}`, ignoreHTTPSErrors: true });
+  await mobile.getByLabel("Name of this device").fill("Pixel");
+  await press(mobile, "Pair");
+  await node(mobile, shared.lead).tap();
+  await sees(mobile, "Which port?");
+  expect(mobile.problems).toEqual([]);
+
+  await sees(page, "Pixel");
+  expect(await page.locator(".pairing-code").count()).toBe(0);
+  await press(page, "Revoke");
+  await sees(mobile, "Signed out");
+  await mobile.reload();
+  await sees(mobile, "Pair this device");
+  await mobile.close();
+});
+
+test("a hidden tab draws nothing, and catches up when it is shown", async () => {
+  const { page, ann } = shared;
+  const setHidden = (value) =>
+    page.evaluate((hidden) => {
+      Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }, value);
+  await goTo(page, "map");
+  await node(page, ann).waitFor();
+  await setHidden(true);
+  ann.request("ask", { question: "Anyone there?" }).catch(() => {});
+  await page.waitForFunction(() => document.title === "(1) Straw Boss");
+  expect(await page.getByText("Anyone there?").count()).toBe(0);
+  await setHidden(false);
+  await sees(node(page, ann), "Anyone there?");
+});
+
+test("a lost connection locks the controls, comes back by itself, and keeps the draft", async () => {
+  const { net, page, lead } = shared;
+  await goTo(page, "actor/lead");
+  const field = page.getByLabel("Message lead");
+  await field.fill("Half a thought");
+  expect(page.problems).toEqual([]);
+  await net.killServer();
+  await sees(page, "Connection lost");
+  expect(await page.getByRole("button", { name: "Send", exact: true }).isDisabled()).toBe(true);
+  await net.up();
+  await page.getByText("Connection lost").waitFor({ state: "detached" });
+  await page.reload();
+  await field.press("Enter");
+  await lead.received("Half a thought");
+});

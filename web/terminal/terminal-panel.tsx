@@ -1,0 +1,122 @@
+import "./terminal.css";
+import type { JSX } from "preact";
+import { useMemo, useRef } from "preact/hooks";
+import type { Screen } from "../../src/protocol/commands/hosts.ts";
+import { act, useStream } from "../net/commands.ts";
+import type { PanelProps } from "../shell/view.ts";
+import { Button } from "../ui/button.tsx";
+import { Empty, Problem } from "../ui/layout.tsx";
+import { bytesOf } from "./key-bytes.ts";
+import { type Span, styledLines } from "./styled-lines.ts";
+
+/** The keys that a phone's keyboard lacks. */
+const softKeys = [
+  ["Esc", { key: "Escape" }],
+  ["Tab", { key: "Tab" }],
+  ["^C", { key: "c", ctrlKey: true }],
+  ["↑", { key: "ArrowUp" }],
+  ["↓", { key: "ArrowDown" }],
+  ["Enter", { key: "Enter" }],
+] as const;
+
+/** Keys go in order, and those typed while some are under way go together. After a refusal they are dropped. */
+function keySender(who: string): (data: string) => Promise<void> {
+  let unsent = "";
+  let isSending = false;
+  return async (data) => {
+    unsent += data;
+    if (isSending) return;
+    isSending = true;
+    while (unsent) {
+      const sending = unsent;
+      unsent = "";
+      if (!(await act("pane.keys", { who, data: sending }))) unsent = "";
+    }
+    isSending = false;
+  };
+}
+
+function styleOf({ color = "var(--ink)", background, bold, dim, italic, underline, inverse }: Span): JSX.CSSProperties {
+  return {
+    color: inverse ? (background ?? "var(--paper)") : color,
+    background: inverse ? color : background,
+    fontWeight: bold ? 700 : undefined,
+    opacity: dim ? 0.7 : undefined,
+    fontStyle: italic ? "italic" : undefined,
+    textDecoration: underline ? "underline" : undefined,
+  };
+}
+
+function Rows({ screen: { text, columns, cursor } }: { screen: Screen }): JSX.Element {
+  return (
+    <pre class="screen" style={{ "--columns": columns }}>
+      {styledLines(text).map((spans, row) => (
+        <div key={row}>
+          {spans.map((span, index) => (
+            <span key={index} style={styleOf(span)}>
+              {span.text}
+            </span>
+          ))}
+        </div>
+      ))}
+      {cursor && <span class="cursor" style={{ left: `${cursor.x}ch`, top: `${cursor.y}lh` }} />}
+    </pre>
+  );
+}
+
+export default function TerminalPanel({ actor: { id, name } }: PanelProps): JSX.Element | null {
+  const { data: screen, error } = useStream("pane.watch", { who: id });
+  const send = useMemo(() => keySender(id), [id]);
+  const field = useRef<HTMLTextAreaElement>(null);
+  if (!screen) {
+    return error ? (
+      <Empty icon="terminal" title="No terminal">
+        {error}
+      </Empty>
+    ) : null;
+  }
+  const onKeyDown = (event: KeyboardEvent): void => {
+    // The one key that stays in the page, so that the keyboard is not trapped here.
+    if (event.key === "Escape" && event.shiftKey) return void document.querySelector("main")?.focus();
+    const isCopy = event.ctrlKey && event.key === "c" && getSelection()?.type === "Range";
+    const bytes = !event.isComposing && !isCopy && bytesOf(event);
+    if (!bytes) return;
+    event.preventDefault();
+    void send(bytes);
+  };
+  const flush = (event: Event): void => {
+    if (!field.current?.value || (event as InputEvent).isComposing) return;
+    const { value } = field.current;
+    field.current.value = "";
+    // Marked as a paste, a line break in it does not press Enter.
+    void send(value.includes("\n") ? `\x1b[200~${value.replaceAll("\x1b", "")}\x1b[201~` : value);
+  };
+  return (
+    <div class="panel terminal-panel">
+      <Problem>{error}</Problem>
+      <label class="terminal">
+        <Rows screen={screen} />
+        <textarea
+          ref={field}
+          aria-label={`Type in the terminal of ${name}. Shift+Escape leaves it.`}
+          autocapitalize="off"
+          autocomplete="off"
+          autocorrect="off"
+          spellcheck={false}
+          onKeyDown={onKeyDown}
+          onInput={flush}
+          onCompositionEnd={flush}
+        />
+      </label>
+      <div class="inline">
+        {softKeys.map(([title, key]) => (
+          <Button key={title} title={key.key} onClick={() => void send(bytesOf(key) ?? "")}>
+            {title}
+          </Button>
+        ))}
+        <span class="grow muted terminal-hint">Click the screen to type. Shift+Esc leaves it.</span>
+        <Button onClick={() => act("pane.focus", { who: id })}>Go to its pane</Button>
+      </div>
+    </div>
+  );
+}
