@@ -100,7 +100,11 @@ export function Canvas({ label, content, interest, children }: CanvasProps): JSX
         onKeyDown={onKeyDown}
       >
         {room && (
-          <div class="canvas-content" style={{ translate: `${camera.x}px ${camera.y}px`, scale: `${camera.scale}` }}>
+          <div
+            class="canvas-content"
+            data-follows={!chosen}
+            style={{ translate: `${camera.x}px ${camera.y}px`, scale: `${camera.scale}` }}
+          >
             {children}
           </div>
         )}

@@ -1,11 +1,14 @@
 import "./terminal.css";
 import type { JSX } from "preact";
-import { useMemo, useRef } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
+import { reasonOf } from "../../machines/refusal.ts";
 import type { Screen } from "../../src/protocol/commands/hosts.ts";
 import { act, useStream } from "../net/commands.ts";
+import { client, whileOnline } from "../net/connection.ts";
 import type { PanelProps } from "../shell/view.ts";
 import { Button } from "../ui/button.tsx";
 import { Empty, Problem } from "../ui/layout.tsx";
+import { toast } from "../ui/toast.tsx";
 import { bytesOf } from "./key-bytes.ts";
 import { type Span, styledLines } from "./styled-lines.ts";
 
@@ -19,18 +22,23 @@ const softKeys = [
   ["Enter", { key: "Enter" }],
 ] as const;
 
-/** Keys go in order, and those typed while some are under way go together. After a refusal they are dropped. */
-function keySender(who: string): (data: string) => Promise<void> {
+/** Keys go in order, and those typed while some are under way go together. */
+function keySender(who: string, signal: AbortSignal): (data: string) => Promise<void> {
   let unsent = "";
   let isSending = false;
   return async (data) => {
     unsent += data;
     if (isSending) return;
     isSending = true;
-    while (unsent) {
-      const sending = unsent;
+    try {
+      while (unsent) {
+        const sending = unsent;
+        unsent = "";
+        await client.request("pane.keys", { who, data: sending }, { signal });
+      }
+    } catch (error) {
       unsent = "";
-      if (!(await act("pane.keys", { who, data: sending }))) unsent = "";
+      toast(`Keys were not sent: ${signal.aborted ? "the connection ended." : reasonOf(error)}`, { tone: "bad" });
     }
     isSending = false;
   };
@@ -66,7 +74,16 @@ function Rows({ screen: { text, columns, cursor } }: { screen: Screen }): JSX.El
 
 export default function TerminalPanel({ actor: { id, name } }: PanelProps): JSX.Element | null {
   const { data: screen, error } = useStream("pane.watch", { who: id });
-  const send = useMemo(() => keySender(id), [id]);
+  // Keys end with their connection: sent again later, they would answer whatever the screen shows by then.
+  const sender = useRef<(data: string) => Promise<void>>();
+  useEffect(
+    () =>
+      whileOnline((signal) => {
+        sender.current = keySender(id, signal);
+      }),
+    [id],
+  );
+  const send = (data: string): unknown => sender.current?.(data);
   const field = useRef<HTMLTextAreaElement>(null);
   if (!screen) {
     return error ? (
