@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { type Component, visibleWidth } from "pi-tui";
 import type { NetChange } from "../protocol/commands/actor.ts";
+import type { QueueChange } from "../protocol/commands/queue.ts";
 import { type ActorView, age, folderOf, glanceOf, type Tone, workspaceName } from "../protocol/glance.ts";
 import { fit, paint, plain } from "./screen.ts";
 
@@ -55,6 +56,8 @@ const heading = (workspace: string): string =>
 export class Dashboard implements Component {
   readonly #workspace: string | undefined;
   readonly #views = new Map<string, ActorView>();
+  /** Open queue items, by id. An agent can wait on one without showing a dialog. */
+  readonly #items = new Map<string, QueueChange["changed"][number]>();
   #rows: Row[] | undefined;
 
   constructor({ workspace }: { workspace?: string | undefined } = {}) {
@@ -71,13 +74,21 @@ export class Dashboard implements Component {
     this.invalidate();
   }
 
+  /** Takes each item of `queue.watch`. */
+  applyQueue({ order, changed }: QueueChange): void {
+    const open = new Set(order);
+    for (const item of changed) this.#items.set(item.id, item);
+    for (const id of this.#items.keys()) if (!open.has(id)) this.#items.delete(id);
+    this.invalidate();
+  }
+
   invalidate(): void {
     this.#rows = undefined;
   }
 
   /** Counts, for a title line. */
   summary(): string {
-    const agents = [...this.#views.values()].filter(({ position }) => position !== "train");
+    const agents = this.#shown().filter(({ position }) => position !== "train");
     const byTone = Object.groupBy(agents, (view) => glanceOf(view).tone);
     const count = (tone: Tone, words: string): string[] =>
       byTone[tone] ? [looks[tone].paint(`${byTone[tone].length} ${words}`)] : [];
@@ -111,8 +122,18 @@ export class Dashboard implements Component {
     return cells.join(" ");
   }
 
+  #shown(): ActorView[] {
+    const asks = new Map<string | null, ActorView["attention"]>();
+    for (const { actor, kind, text, asker } of this.#items.values())
+      if (kind !== "idle" && kind !== "failed" && asker !== "released") asks.set(actor, { kind, text, options: [] });
+    return [...this.#views.values()].map((view) => ({
+      ...view,
+      attention: view.attention ?? asks.get(view.id) ?? null,
+    }));
+  }
+
   #layOut(): Row[] {
-    const views = [...this.#views.values()].sort(inOrder);
+    const views = this.#shown().sort(inOrder);
     const isShown = ({ workspace }: ActorView): boolean => !this.#workspace || workspace === this.#workspace;
     const byWorkspace = Map.groupBy(views.filter(isShown), ({ workspace }) => workspace ?? "");
     const sections = [...byWorkspace.keys()].sort().map((workspace): Row[] => {

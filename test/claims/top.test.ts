@@ -13,9 +13,10 @@ test("sb top draws the net as it changes, fits a narrow terminal, and outlasts t
   const inTab = { cwd: net.repo("shop"), env: { STRAW_BOSS_TAB: "checkout" } };
   const lead = await net.pi({ ...inTab, name: "lead" });
   const mate = await net.agent("名前が長いメンバー-with-a-long-name", inTab);
-  await mate.request("session.todo", { action: "create", subject: "Tidy \x1b[2Jup" });
+  await mate.request("session.todo", { action: "create", subject: "Tidy up" });
   await mate.request("agent.report", { activity: "working", dialog: "Allow?" });
-  await net.agent("writer", { cwd: net.repo("docs") });
+  const writer = await net.agent("writer", { cwd: net.repo("docs") });
+  writer.request("ask", { question: "Which \x1b[2Jtitle?" }).catch(() => {});
   const task = `Look at the cart ${net.model.script(gate())}`;
   await lead.run(net.model.script(plan(), call("subagent", { name: "alpha", agent: "scout", task })));
 
@@ -23,7 +24,7 @@ test("sb top draws the net as it changes, fits a narrow terminal, and outlasts t
   expect(screen).toMatch(
     /shop +~\/shop *\n├ tower-shop +tower .*\n└ tab checkout *\n {2}├ lead +main +● \w+ .*\n {2}│ └ alpha/,
   );
-  expect(screen).toMatch(/member +◆ needs you .*Tidy ␛\[2Jup/);
+  expect(screen).toMatch(/writer +member +◆ needs you .*Which ␛\[2Jtitle/);
   const narrow = top({ columns: 32, rows: 14, env: { NO_COLOR: "1" } });
   expect(await narrow.shows("alpha")).toMatch(/└ 名前.*… *◆ needs you/);
 

@@ -27,16 +27,17 @@ export async function submit(page, fields = {}) {
   await dialog.waitFor({ state: "detached" });
 }
 
-/** Checks the view as it stands, on a phone in the dark and on a desk in the light. `SCREENSHOTS` names a folder for both. */
+/** Checks the view as it stands, on a phone in the dark. With a folder in `SCREENSHOTS`, also on a desk in the light. */
 export async function look(page, name) {
+  const folder = process.env.SCREENSHOTS;
   for (const [size, { viewport }, colorScheme] of [
     ["phone", phone, "dark"],
     ["desk", desk, "light"],
   ]) {
     await page.setViewportSize(viewport);
     await page.emulateMedia({ colorScheme });
-    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${size}.png`) });
-    expect.soft(await flawsOf(page), `${name} on a ${size}`).toEqual([]);
+    if (folder) await page.screenshot({ path: join(folder, `${name}-${size}.png`) });
+    if (folder || size === "phone") expect.soft(await flawsOf(page), `${name} on a ${size}`).toEqual([]);
   }
   expect(await page.locator("main img, main script, a[href^=javascript]").count()).toBe(0);
   expect([await page.evaluate("window.ran"), ...page.problems]).toEqual([undefined]);

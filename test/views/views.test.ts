@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { holdRuns, startComputer, startRelay } from "../link/setup.ts";
@@ -6,6 +7,7 @@ import { goTo } from "../support/browser.ts";
 import { bash, call, plan, say, together } from "../support/model.ts";
 import { dist } from "../support/test-net.ts";
 import { main, towerNet, userText } from "../tower/real-net.ts";
+import { Depot } from "../train/depot.ts";
 import { hostile, look, press, sees, sharedPage, submit } from "./look.ts";
 
 const shared = sharedPage(towerNet({ slots: { max: 1 } }));
@@ -13,8 +15,8 @@ const mains = new Map();
 
 /** A main that is only a protocol client, in the repository `shop`. */
 async function lead(name) {
-  shared.shop ??= shared.net.repo("shop", { "cart.js": "export const total = 0;\n" });
-  if (!mains.has(name)) mains.set(name, await main(shared.net, name, shared.shop));
+  shared.depot ??= new Depot(shared.net, { name: "shop", slots: 2, files: { "cart.js": "export const total = 0;\n" } });
+  if (!mains.has(name)) mains.set(name, await main(shared.net, name, shared.depot.repo));
   return mains.get(name);
 }
 
@@ -202,10 +204,10 @@ test("the boss talks to the head and sees what it handed on, then a tower's runs
   ]);
 });
 
-test("a worker's diff is shown file by file", async () => {
+test("a worker's diff is shown, its branch joins a train, and the train's search for a culprit is drawn", async () => {
   const { net, page } = shared;
   await lead("checkout");
-  const pi = await net.pi({ cwd: shared.shop, name: "cart" });
+  const pi = await net.pi({ cwd: shared.depot.repo, name: "cart" });
   net.write("change", `export const total = (items) => items.length;\n// ${hostile}\n`);
   const task = net.model.script(
     bash("cp ~/change cart.js && git commit -qam 'Count the items' && touch notes.txt"),
@@ -214,12 +216,54 @@ test("a worker's diff is shown file by file", async () => {
   await pi.run(net.model.script(plan(), call("subagent", { name: "alpha", agent: "worker", task })));
   await pi.received("alpha finished");
 
+  await goTo(page, "actor/cart/talk");
+  const chooser = page.waitForEvent("filechooser");
+  await page.getByRole("button", { name: "Attach" }).click();
+  const buffer = Buffer.alloc(600_000, "shot");
+  await (await chooser).setFiles({ name: "shot.png", mimeType: "image/png", buffer });
+  const draft = await page.waitForFunction(() => document.querySelector("textarea").value.trim());
+  expect(readFileSync(await draft.jsonValue()).equals(buffer)).toBe(true);
+
   await goTo(page, "actor/alpha/diff");
 
   await sees(page, "+export const total = (items)");
   await sees(page, "?? notes.txt");
   await look(page, "diff");
+  await press(page, "Add to train");
+  await sees(page, "sb/alpha has uncommitted changes");
+  net.git((await net.boss.request("actor.show", { who: "alpha" })).context.worktree.path, "clean", "-f");
+  await press(page, "Add to train");
+  await sees(page, "waiting");
   expect((await net.sb("diff", "alpha")).stdout).toMatch(/Count the items\n\n\+2 -1 +cart.js/);
+
+  const { depot } = shared;
+  const bad = 'bad<img src=x onerror="window.ran=1">';
+  await depot.add(depot.branches({ search: { s: "" }, coupons: { [bad]: "" }, docs: { d: "" }, login: { l: "" } }));
+  await goTo(page, "trains");
+  await press(page, "Hold docs");
+  await press(page, "Release docs");
+  await press(page, "Depart now");
+  await sees(page, "Past trains");
+  const fates = await page
+    .getByRole("list", { name: "Cars" })
+    .locator("li")
+    .evaluateAll((cars) => cars.map(({ title }) => title));
+  expect(fates.sort()).toEqual([
+    "coupons: dropped",
+    "docs: landed",
+    "login: landed",
+    "sb/alpha: landed",
+    "search: landed",
+  ]);
+  await look(page, "trains");
+  await page
+    .getByRole("button", { name: /coupons.*failed/ })
+    .first()
+    .click();
+  await sees(page.getByRole("dialog"), `broken by ${bad}`);
+  await look(page, "train-log");
+  await goTo(page, "actor/shop-train-1/cars");
+  await sees(page.getByRole("region", { name: "Cars", exact: true }), "4 landed, 1 dropped");
 });
 
 test("a workspace is opened, stashed, brought back and closed", async () => {
@@ -275,7 +319,11 @@ test("a team is made and joined from Settings, and the teammate's work shows on 
   holdRuns(bob);
   await goTo(page, "settings/teams");
   await press(page, "Create");
-  await submit(page, { "The project's folder": shared.shop, Relay: relay.origin, "One-time token": relay.token() });
+  await submit(page, {
+    "The project's folder": shared.depot.repo,
+    Relay: relay.origin,
+    "One-time token": relay.token(),
+  });
   await press(page, "Invite");
   const invite = await page.getByRole("dialog").locator("pre").textContent();
   await look(page, "invite");

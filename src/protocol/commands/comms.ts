@@ -23,7 +23,7 @@ export interface BranchDiff {
   commits: { id: string; subject: string }[];
   files: ChangedFile[];
   fileCount: number;
-  /** As `git status --short` lists them. A train would leave these behind. */
+  /** As `git status --short` lists them. */
   uncommitted: string[];
 }
 

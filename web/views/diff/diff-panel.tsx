@@ -92,7 +92,7 @@ export default function DiffPanel({ actor: { id: who, seq } }: PanelProps): JSX.
           </div>
         </div>
         {uncommitted.length > 0 && (
-          <Section title="Uncommitted, so a train leaves it behind">
+          <Section title="Uncommitted: no train takes the branch until this is committed or removed">
             <pre class="quoted">{uncommitted.join("\n")}</pre>
           </Section>
         )}

@@ -29,7 +29,7 @@ function QuestionsForm({ item: { questions, takes }, attempt }: AnswerProps): JS
     const pick = (label: string): void =>
       setPicks(picks.with(index, multiple ? { labels: toggled(label), own } : { labels: [label], own: "" }));
     return (
-      <fieldset key={index} class="options">
+      <fieldset key={index} class="picks">
         <legend>
           {text} {multiple && <span class="muted">(one or more)</span>}
         </legend>
@@ -78,7 +78,7 @@ export function Answers(props: AnswerProps): JSX.Element {
   return (
     <>
       {quick.length > 0 && (
-        <fieldset class="options" aria-label="Options">
+        <fieldset class="picks" aria-label="Options">
           {questions[0]?.text && <legend>{questions[0].text}</legend>}
           {quick.map((label, index) => (
             <button key={index} type="button" onClick={() => attempt({ pick: [[label]] })}>

@@ -45,11 +45,12 @@ export function ItemCard({ id, takesFocus, onDone }: CardProps): JSX.Element {
   const [busy, setBusy] = useState(false);
   const [problem, setProblem] = useState("");
   const element = useRef<HTMLElement>(null);
-  const quietSince = useRef(Date.now());
+  const quietSince = useRef(0);
   const isSettled = !open && !busy;
   useLayoutEffect(() => {
+    quietSince.current = Date.now();
     if (takesFocus) element.current?.focus({ preventScroll: true });
-  }, []);
+  }, [takesFocus]);
 
   async function finish(work: () => Promise<string>): Promise<void> {
     setBusy(true);

@@ -57,7 +57,7 @@ export default function SpendView(): JSX.Element {
       </div>
       <Section title="Spent by" actions={<Choice label="Spent by" value={by} options={groupings} onChange={setBy} />}>
         {split && (
-          <Rows items={split.rows} atOnce={6} none="No model has been called yet.">
+          <Rows items={split.rows} atOnce={4} none="No model has been called yet.">
             {(row) => (
               <Entry
                 key={row.key}
@@ -73,8 +73,8 @@ export default function SpendView(): JSX.Element {
           </Rows>
         )}
       </Section>
-      <Budgets version={version} />
       <Load />
+      <Budgets version={version} />
     </Page>
   );
 }

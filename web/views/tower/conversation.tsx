@@ -15,7 +15,7 @@ const instructionTones = { waiting: "rest", received: "busy", answered: "good", 
 
 function Said({ line: { from, at, text }, speaker }: { line: ConversationLine; speaker: string }): JSX.Element {
   return (
-    <li class="said" data-from={from}>
+    <li class="spoken" data-from={from}>
       <div class="small muted">
         <strong>{from === "boss" ? "You" : speaker}</strong> {moment(at)}
       </div>
@@ -58,7 +58,7 @@ function Running({ run }: { run: ActorView }): JSX.Element {
     change.type === "streaming" ? (change.restart ? "" : (text ?? "")) + change.text : "",
   );
   return (
-    <li class="said">
+    <li class="spoken">
       <div class="inline small">
         <StatusLabel tone="busy" word="A run is under way" />
         <a class="actor-link" href={hrefOf("actor", run.id, "transcript")}>

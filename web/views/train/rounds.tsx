@@ -56,9 +56,8 @@ export function Rounds({ cars, checks }: { cars: readonly string[]; checks: read
       held.has(branch) && (
         <rect key={branch} x={`${(at + 0.04) * share}%`} width={`${0.92 * share}%`} height="100%" rx="2" />
       );
-    const label = `Round ${round}, ${inWords(outcome)}: ${contentOf(check)}. Show its log`;
     return (
-      <button key={id} type="button" class="round" aria-label={label} title={label} onClick={() => setOpenId(id)}>
+      <button key={id} type="button" class="round" title={contentOf(check)} onClick={() => setOpenId(id)}>
         <span class="muted">{round !== checks[index - 1]?.round && round}</span>
         {branches.length > 0 ? (
           <svg data-tone={checkTones[outcome]} aria-hidden="true">
@@ -67,6 +66,7 @@ export function Rounds({ cars, checks }: { cars: readonly string[]; checks: read
         ) : (
           <span class="muted small">the base alone</span>
         )}
+        <span class="unseen">Log of the check of {contentOf(check)}:</span>
         {outcomeOf(check)}
         <span class="age">{endedAt !== null && `${Math.round((endedAt - startedAt) / 1000)}s`}</span>
       </button>

@@ -37,8 +37,8 @@ export function TrainCard({ train, open }: { train: TrainView; open: boolean }):
     since,
   } = train;
   const attention = useActor(id)?.attention;
-  // The longest check has the cars in the order in which they boarded.
-  const checked = checks.toSorted((a, b) => b.branches.length - a.branches.length).flatMap(({ branches }) => branches);
+  // Each check holds the first cars aboard, so they turn up in boarding order.
+  const checked = checks.flatMap(({ branches }) => branches);
   const cars = [...new Set([...checked, ...landed, ...dropped, ...aboard])];
   const tone = hold || attention ? "attention" : !ended ? "busy" : landed.length > 0 ? "good" : "ended";
   const notice = attention?.text ?? hold?.text;

@@ -1,5 +1,4 @@
 import type { JSX } from "preact";
-import { folderOf } from "../../../src/protocol/glance.ts";
 import { useQuery } from "../../net/commands.ts";
 import type { PanelProps } from "../../shell/view.ts";
 import { Problem, Scroll } from "../../ui/layout.tsx";
@@ -7,10 +6,11 @@ import { useVersion } from "../use-version.ts";
 import { trainCharts } from "./looks.ts";
 import { TrainCard } from "./train-card.tsx";
 
-export default function TrainPanel({ actor: { id, workspace, ended } }: PanelProps): JSX.Element {
-  const [repo, version] = [folderOf(workspace ?? ""), useVersion(trainCharts)];
-  const present = useQuery("train.status", { repo }, version);
-  const past = useQuery("train.log", ended ? { repo, limit: 50 } : null);
+export default function TrainPanel({ actor: { id, ended } }: PanelProps): JSX.Element {
+  const context = useQuery("actor.show", { who: id }).data?.context as { repository: string } | undefined;
+  const repo = context?.repository;
+  const present = useQuery("train.status", repo ? { repo } : null, useVersion(trainCharts));
+  const past = useQuery("train.log", repo && ended ? { repo, limit: 50 } : null);
   const train = [...(present.data?.trains ?? []), ...(past.data?.trains ?? [])].find((it) => it.id === id);
   return (
     <Scroll label="Cars">

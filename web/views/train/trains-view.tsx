@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { oneLine } from "../../../machines/one-line.ts";
 import type { CarView, LineView } from "../../../machines/train/views.ts";
 import { act, run, useQuery } from "../../net/commands.ts";
 import { workspaceName } from "../../net/status.ts";
@@ -88,8 +89,9 @@ function Line({
   return (
     <div class="column">
       <p class="muted words">
-        Lands on <code>{base}</code> once <code>{check}</code> passes · {counted(slots, "slot")} · about{" "}
-        {Math.round(failureRate * 100)}% of cars fail{flakes > 0 && ` · ${counted(flakes, "flaky check")}`}
+        Lands on <code>{base}</code> once <code title={check}>{oneLine(check, 48)}</code> passes ·{" "}
+        {counted(slots, "slot")} · about {Math.round(failureRate * 100)}% of cars fail
+        {flakes > 0 && ` · ${counted(flakes, "flaky check")}`}
       </p>
       <Problem>{error}</Problem>
       {underWay.length > 0 && (
