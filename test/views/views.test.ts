@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import recording from "../claude/recorded.json" with { type: "json" };
 import { holdRuns, startComputer, startRelay } from "../link/setup.ts";
 import { goTo } from "../support/browser.ts";
 import { bash, call, plan, say, together } from "../support/model.ts";
@@ -10,6 +11,7 @@ import { main, towerNet, userText } from "../tower/real-net.ts";
 import { Depot } from "../train/depot.ts";
 import { hostile, look, press, sees, sharedPage, submit } from "./look.ts";
 
+// The tests are one working day, in order: the spend that is charted is that of the tests before.
 const shared = sharedPage(towerNet({ slots: { max: 1 } }));
 const mains = new Map();
 
@@ -151,9 +153,11 @@ test("the board follows todos and claims, and the boss revokes a claim", async (
   await search.request("claims.change", { claim: ["port:3000"] });
 
   await sees(page, "1 of 4 done");
-  await sees(page, "search waits for checkout");
   await look(page, "board");
-  await page.getByRole("button", { name: "Revoke" }).first().click();
+  await press(page, "2 claims");
+  await sees(page, "search waits for checkout");
+  await look(page, "claims");
+  await press(page.getByRole("listitem").filter({ hasText: "checkout holds it" }), "Revoke");
   await submit(page);
   await sees(page, "search holds it");
 });
@@ -349,4 +353,29 @@ test("a team is made and joined from Settings, and the teammate's work shows on 
   await press(page, "Remove bob");
   await submit(page);
   expect((await net.boss.request("link", {})).teams[0].members).toHaveLength(1);
+});
+
+test("Claude Code's command is edited, and its several questions are answered in one form", async () => {
+  const { net, page } = shared;
+  async function hook(name) {
+    const input = JSON.stringify({ ...recording.payloads[name], session_id: "one", cwd: net.home });
+    return JSON.parse((await net.sb("hook", { input })).stdout).hookSpecificOutput;
+  }
+  await hook("SessionStart");
+  await goTo(page, "queue");
+  const card = page.getByRole("article");
+  const permitted = hook("PermissionRequest Bash");
+  await page.getByRole("region", { name: "Items" }).getByText("touch allowed").click();
+  await press(card, "Edit…");
+  expect(await page.getByRole("dialog").locator("textarea").inputValue()).toBe("touch allowed");
+  await submit(page, { Command: "touch other" });
+  expect((await permitted).decision).toMatchObject({ behavior: "allow", updatedInput: { command: "touch other" } });
+
+  const asked = hook("PreToolUse AskUserQuestion");
+  await page.getByRole("region", { name: "Items" }).getByText("Which store?").click();
+  await card.getByLabel("Your own answer to: Which store?").fill("Redis");
+  for (const system of ["Linux", "BSD"]) await card.getByRole("button", { name: system }).click();
+  await look(page, "queue-questions");
+  await press(card, "Send answers");
+  expect((await asked).updatedInput.answers).toEqual({ "Which store?": "Redis", "Which systems?": "Linux, BSD" });
 });

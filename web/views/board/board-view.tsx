@@ -3,14 +3,18 @@ import type { BoardLine } from "../../../machines/claims/board-line.ts";
 import type { ClaimView } from "../../../src/protocol/commands/claims.ts";
 import { run, useQuery } from "../../net/commands.ts";
 import { workspaceName } from "../../net/status.ts";
+import { go } from "../../shell/route.ts";
+import type { ViewProps } from "../../shell/view.ts";
 import { ActorLink } from "../../ui/actor-link.tsx";
 import { Age } from "../../ui/age.tsx";
+import { Choice } from "../../ui/button.tsx";
 import { Page, Problem, Section } from "../../ui/layout.tsx";
 import { Badge, StatusMark } from "../../ui/status.tsx";
 import { FormButton } from "../forms.tsx";
 import { Entry, Meter, Rows } from "../parts.tsx";
 import TeammateBases from "../teams/teammate-bases.tsx";
 import { useVersion } from "../use-version.ts";
+import { counted } from "../words.ts";
 import { LineCard } from "./line-card.tsx";
 
 function lineOf({ main, duty, state, source, now, items, done, total, updatedAt }: BoardLine): JSX.Element {
@@ -68,20 +72,16 @@ function claimOf({ id, name, state, resources, waitsFor, workspace, since }: Cla
   );
 }
 
-export default function BoardView(): JSX.Element {
-  const board = useQuery("board.read", {}, useVersion(["board"]));
-  const claims = useQuery("claims", {}, useVersion(["claim"]));
-  const own = board.data?.filter(({ device }) => !device) ?? [];
-  const byWorkspace = Map.groupBy(own, ({ workspace }) => workspace);
+function Work(): JSX.Element {
+  const { data, error } = useQuery("board.read", {}, useVersion(["board"]));
+  const own = data?.filter(({ device }) => !device) ?? [];
   return (
-    <Page title="Board">
-      <Problem>{board.error ?? claims.error}</Problem>
-      {board.data && own.length === 0 && (
-        <Section title="Work">
-          <p class="none">Each main gets a line here, from its todos. There is no main yet.</p>
-        </Section>
+    <>
+      <Problem>{error}</Problem>
+      {data && own.length === 0 && (
+        <p class="none">Each main gets a line here, from its todos. There is no main yet.</p>
       )}
-      {[...byWorkspace].map(([workspace, lines]) => (
+      {[...Map.groupBy(own, ({ workspace }) => workspace)].map(([workspace, lines]) => (
         <Section key={workspace} title={workspaceName(workspace)}>
           <Rows items={lines} atOnce={9} look="board-lines">
             {lineOf}
@@ -89,12 +89,28 @@ export default function BoardView(): JSX.Element {
         </Section>
       ))}
       <TeammateBases />
-      {board.data && claims.data && (
-        <Section title="Claims">
-          <Rows items={claims.data} none="No path, port or lock is claimed.">
-            {claimOf}
-          </Rows>
-        </Section>
+    </>
+  );
+}
+
+export default function BoardView({ path }: ViewProps): JSX.Element {
+  const tab = path[0] === "claims" ? "claims" : "work";
+  const { data: claims, error } = useQuery("claims", {}, useVersion(["claim"]));
+  const tabs = [
+    ["work", "Work"],
+    ["claims", claims?.length ? counted(claims.length, "claim") : "Claims"],
+  ] as const;
+  return (
+    <Page title="Board" actions={<Choice label="Show" value={tab} options={tabs} onChange={(to) => go("board", to)} />}>
+      <Problem>{error}</Problem>
+      {tab === "work" && <Work />}
+      {tab === "claims" && claims && (
+        <Rows
+          items={claims.toSorted((a, b) => b.waitsFor.length - a.waitsFor.length)}
+          none="No path, port or lock is claimed."
+        >
+          {claimOf}
+        </Rows>
       )}
     </Page>
   );
