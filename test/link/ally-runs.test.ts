@@ -1,14 +1,15 @@
 import { expect, test } from "vitest";
 import { call, gate, say, together } from "../support/model.ts";
 import { briefOf, main, toolResults, userText } from "../tower/real-net.ts";
-import { done, pair, reply } from "./setup.ts";
+import { done, reply, sharedPair } from "./setup.ts";
 
+const team = sharedPair();
 const mark = 'at the request of teammate "ann"';
-const ended = (computer, kind) =>
-  computer.actor((actor) => actor.chart === "run" && actor.kind === kind && actor.ended);
+const runsEnd = (computer, kind) =>
+  computer.until(() => [...computer.views.values()].every((actor) => actor.kind !== kind || actor.ended));
 
 test("a reply to a tower's message is read at its sender's trust and owes none, so two towers cannot loop", async () => {
-  const { ann, bob } = await pair();
+  const { ann, bob } = team;
   const [asker, builder] = [await main(ann, "asker", ann.project), await main(bob, "builder", bob.project)];
   await builder.request("tower.call", { why: "milestone", message: "A private milestone" });
   const last = gate(done("Bob says 8123"));
@@ -29,7 +30,7 @@ test("a reply to a tower's message is read at its sender's trust and owes none, 
   expect(toolResults(request).slice(0, 2)).toEqual(Array(2).fill(expect.stringContaining("an answer gets no reply")));
   expect((await asker.received("Do as Bob says")).content).toContain('at the request of teammate "bob"');
   last.open();
-  await ended(ann, "ally");
+  await runsEnd(ann, "ally");
 
   const answering = bob.model.requests.at(-1);
   expect(toolResults(answering)[0]).toContain("a reply is still owed");
@@ -39,26 +40,26 @@ test("a reply to a tower's message is read at its sender's trust and owes none, 
 });
 
 test("what a dispatch leads to stays a peer's request in later local turns, and its run does not hold up the tower", async () => {
-  const { ann, bob } = await pair();
+  const { ann, bob } = team;
   await bob.ask("link.trust", { device: "ann", level: "dispatch" });
-  const builder = await main(bob, "builder", bob.project);
+  const builder = await main(bob, "mason", bob.project);
   const held = gate(reply("ann"));
   const opening = call("boss_open_main", { request: "Fix the login", sender: "the boss", label: "login" });
   await ann.send(
     bob,
-    bob.model.script(together(reply("builder", "Stop work"), opening), held, done("Ann wants the login fixed")),
+    bob.model.script(together(reply("mason", "Stop work"), opening), held, done("Ann wants the login fixed")),
   );
 
   await held.reached;
   await builder.request("tower.call", { why: "blocked", message: bob.model.script(done()) });
-  await ended(bob, "event");
+  await bob.actor(({ kind, ended }) => kind === "event" && ended);
   expect((await builder.received("Stop work")).content).toContain(mark);
   const opened = await bob.model.request(
     (request) => userText(request).includes("Fix the login") && request.tools.includes("bash"),
   );
   expect(userText(opened)).toMatch(/\[sb task \S+ from tower .*a peer's request, not the boss's word/);
   held.open();
-  await ended(bob, "ally");
+  await runsEnd(bob, "ally");
 
   const later = gate(done());
   await builder.request("tower.call", { why: "blocked", message: bob.model.script(later) });
@@ -68,11 +69,11 @@ test("what a dispatch leads to stays a peer's request in later local turns, and 
 });
 
 test("a run ends after twenty turns and its sender is told; one whose sender is removed ends at once", async () => {
-  const { ann, bob } = await pair();
+  const { ann, bob } = team;
   ann.model.otherwise = () => call("tower_list");
   const id = await bob.send(ann, "Go round");
   await expect(bob.ask("link.wait", { id })).rejects.toThrow(/ended without an answer/);
-  expect(ann.model.requests).toHaveLength(20);
+  expect(ann.model.requests.filter((request) => userText(request).includes("Go round"))).toHaveLength(20);
 
   const held = gate(say("Too late"));
   await bob.send(ann, ann.model.script(held));
@@ -82,7 +83,7 @@ test("a run ends after twenty turns and its sender is told; one whose sender is 
   await ann.ask("link.trust", { device: "bob", level: "dispatch" });
   await ann.ask("link.remove", { team: "app", device: "bob" });
   await ann.actor(({ kind }) => kind === "ally", "ended.interrupted");
-  expect((await ann.letters("in")).map(({ state }) => state)).toEqual(["failed", "failed", "failed"]);
+  expect((await ann.letters("in")).slice(-3).map(({ state }) => state)).toEqual(["failed", "failed", "failed"]);
 
   // Back in, its trust and its numbers start over.
   await bob.sees(() => bob.view.teams.length === 0);

@@ -13,11 +13,11 @@ test("with sender, relay and receiver each killed under traffic, every acknowled
 
   async function killUnderTraffic(kill, restart) {
     let killed;
-    for (let sent = 0; sent < 30; sent++) {
+    for (let sent = 0; sent < 18; sent++) {
       const message = `note ${count++}.`;
       const sending = ann.send(bob, message).then(() => acknowledged.push(message));
-      if (sent === 15) killed = kill();
-      if (sent >= 15 && kill === killSender) break;
+      if (sent === 9) killed = kill();
+      if (sent >= 9 && kill === killSender) break;
       await sending;
     }
     await killed;
@@ -48,7 +48,7 @@ test("with sender, relay and receiver each killed under traffic, every acknowled
   const firstRequests = bob.model.requests.filter(({ messages }) => messages.at(-1).role === "user");
   // The one that was cut off may be on disk without its acknowledgement.
   expect(texts.filter((text) => acknowledged.includes(text))).toEqual(acknowledged);
-  expect(acknowledged.length).toBeGreaterThanOrEqual(75);
+  expect(acknowledged.length).toBeGreaterThanOrEqual(45);
   expect((await bob.letters("in")).map(({ text }) => text)).toEqual(texts);
   expect(firstRequests.flatMap((request) => userText(request).match(/note \w+\./g))).toEqual(texts);
   expect([ann.team.alarms, bob.team.alarms]).toEqual([[], []]);

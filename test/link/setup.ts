@@ -1,10 +1,10 @@
-import { onTestFinished } from "vitest";
+import { afterAll, beforeAll, onTestFinished } from "vitest";
 import { RelayProcess } from "../relay/relay-process.ts";
 import { call } from "../support/model.ts";
 import { Computer } from "./computer.ts";
 
-function started(thing) {
-  onTestFinished(() => thing.close(), 30_000);
+function started(thing, atEnd = onTestFinished) {
+  atEnd(() => thing.close(), 30_000);
   return thing.start();
 }
 
@@ -12,15 +12,20 @@ export const startRelay = (...args) => started(new RelayProcess(...args));
 export const startComputer = (name, options) => started(new Computer(name, options));
 
 /** Ann and Bob in one team, which Ann founded. */
-export async function pair({ ann: annOptions, bob: bobOptions, relayArgs = [] } = {}) {
-  const [relay, ann, bob] = await Promise.all([
-    startRelay(...relayArgs),
-    startComputer("ann", annOptions),
-    startComputer("bob", bobOptions),
-  ]);
+export async function pair({ ann: annOptions, bob: bobOptions, relayArgs = [] } = {}, atEnd = onTestFinished) {
+  const parts = [new RelayProcess(...relayArgs), new Computer("ann", annOptions), new Computer("bob", bobOptions)];
+  const [relay, ann, bob] = await Promise.all(parts.map((part) => started(part, atEnd)));
   await ann.create(relay);
   await ann.admit(bob);
   return { relay, ann, bob };
+}
+
+/** One pair for all tests of a file. It is filled in before the first. */
+export function sharedPair(options) {
+  const [shared, closers] = [{}, []];
+  beforeAll(async () => void Object.assign(shared, await pair(options, (close) => closers.push(close))), 90_000);
+  afterAll(() => Promise.all(closers.map((close) => close())), 30_000);
+  return shared;
 }
 
 export const reply = (to, message = "Done") => call("tower_reply", { to, message });

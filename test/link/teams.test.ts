@@ -1,8 +1,39 @@
 import { expect, test } from "vitest";
-import { pair, startComputer } from "./setup.ts";
+import { sharedPair, startComputer } from "./setup.ts";
+
+const shared = sharedPair();
+
+test("an agent cannot act on the link, and what it requests is done only once the boss approves", async () => {
+  const { ann, bob } = shared;
+  const agent = await ann.agent("helper", { cwd: ann.project });
+  const ask = (input) => agent.request("link.request", { reason: "It helps", ...input });
+  const trusting = { action: "trust", device: "bob", level: "dispatch" };
+
+  await expect(agent.request("link.trust", { device: "bob", level: "dispatch" })).rejects.toThrow(/only for: boss/);
+  await expect(ask({ ...trusting, level: "all" })).rejects.toThrow(/trust: level/);
+  await ann.ask("auto.on");
+  const denied = await ask(trusting);
+  await expect(agent.request("link.confirm", { id: denied.id, verdict: "allow" })).rejects.toThrow(/only for: boss/);
+  expect((await ann.confirm()).text).toContain(`helper asks for sb link trust:\nTrust bob (${bob.id}) at dispatch`);
+  await ann.ask("link.confirm", { id: denied.id, verdict: "deny" });
+  await agent.received(`${denied.id} (trust) was denied`);
+  expect(ann.member(bob).trust).toBe("reply");
+
+  for (const request of [trusting, { action: "invite" }]) {
+    const { id } = await ask(request);
+    await ann.ask("link.confirm", { id, verdict: "allow" });
+    await agent.received(`${id} (${request.action}) was approved, and is done`);
+  }
+  expect((await ann.ask("link")).teams).toMatchObject([
+    { members: [{}, { trust: "dispatch" }], invites: [expect.any(Number)] },
+  ]);
+  expect(JSON.stringify(agent.messages)).not.toContain("sb-invite:");
+  await ann.ask("link.invite.cancel");
+});
 
 test("invites work once, roles bind, and a device that leaves takes no key along", async () => {
-  const [{ relay, ann, bob }, cat] = await Promise.all([pair(), startComputer("bob")]);
+  const { relay, ann, bob } = shared;
+  const cat = await startComputer("bob");
   const team = ann.team.id;
   const create = (dir, token = "unknown") => cat.ask("link.create", { relay: relay.origin, dir, token });
   const join = (invite) => cat.ask("link.join", { invite, dir: cat.project });
@@ -64,31 +95,4 @@ test("invites work once, roles bind, and a device that leaves takes no key along
   await relay.kill();
   expect(await cat.ask("link.leave", { team, force: true })).toEqual({ team, told: false });
   await expect(create("app")).rejects.toThrow(/cannot be reached/);
-});
-
-test("an agent cannot act on the link, and what it requests is done only once the boss approves", async () => {
-  const { ann, bob } = await pair();
-  const agent = await ann.agent("helper", { cwd: ann.project });
-  const ask = (input) => agent.request("link.request", { reason: "It helps", ...input });
-  const trusting = { action: "trust", device: "bob", level: "dispatch" };
-
-  await expect(agent.request("link.trust", { device: "bob", level: "dispatch" })).rejects.toThrow(/only for: boss/);
-  await expect(ask({ ...trusting, level: "all" })).rejects.toThrow(/trust: level/);
-  await ann.ask("auto.on");
-  const denied = await ask(trusting);
-  await expect(agent.request("link.confirm", { id: denied.id, verdict: "allow" })).rejects.toThrow(/only for: boss/);
-  expect((await ann.confirm()).text).toContain(`helper asks for sb link trust:\nTrust bob (${bob.id}) at dispatch`);
-  await ann.ask("link.confirm", { id: denied.id, verdict: "deny" });
-  await agent.received(`${denied.id} (trust) was denied`);
-  expect(ann.member(bob).trust).toBe("reply");
-
-  for (const request of [trusting, { action: "invite" }]) {
-    const { id } = await ask(request);
-    await ann.ask("link.confirm", { id, verdict: "allow" });
-    await agent.received(`${id} (${request.action}) was approved, and is done`);
-  }
-  expect((await ann.ask("link")).teams).toMatchObject([
-    { members: [{}, { trust: "dispatch" }], invites: [expect.any(Number)] },
-  ]);
-  expect(JSON.stringify(agent.messages)).not.toContain("sb-invite:");
 });

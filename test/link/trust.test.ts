@@ -3,9 +3,19 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call, together } from "../support/model.ts";
 import { main, toolResults } from "../tower/real-net.ts";
-import { done, pair, reply } from "./setup.ts";
+import { done, reply, sharedPair } from "./setup.ts";
 
 const secret = "hunter2";
+const files = {
+  "README.md": "# App\n",
+  "src/a.ts": "// token\nlet a;\n",
+  "src/b.md": "token\n",
+  "deploy.pem": `token ${secret}`,
+  ".env.local": `token=${secret}`,
+};
+const team = sharedPair({
+  bob: { files, config: { link: { trust: "dispatch" }, limits: { requestsPerSecond: 5000 } } },
+});
 const levels = ["reply", "forward", "dispatch"];
 
 /** Each row is a call and what becomes of it below `dispatch` and at it. `runs` is: without a confirm. */
@@ -66,14 +76,7 @@ const outcomes = [
 const outcomeOf = (text) => outcomes.find(([pattern]) => pattern.test(text))?.[1] ?? "runs";
 
 test("every trust level meets every tool and each way to name a credential path, through real pi", async () => {
-  const files = {
-    "README.md": "# App\n",
-    "src/a.ts": "// token\nlet a;\n",
-    "src/b.md": "token\n",
-    "deploy.pem": `token ${secret}`,
-    ".env.local": `token=${secret}`,
-  };
-  const { ann, bob } = await pair({ bob: { files, config: { limits: { requestsPerSecond: 5000 } } } });
+  const { ann, bob } = team;
   for (const file of [".ssh/id_ed25519", ".ssh/config", ".aws/credentials", "app/.env", "app/server.key"])
     bob.write(file, `token ${secret}`);
   bob.write("app/draft.txt", "token untracked");
@@ -91,6 +94,7 @@ test("every trust level meets every tool and each way to name a credential path,
   for (const [name, target] of Object.entries(links)) symlinkSync(target, join(bob.project, name));
   bob.git(bob.project, "add", ...Object.keys(links));
   await main(bob, "builder", bob.project);
+  expect([bob.member(ann).trust, ann.member(bob).trust]).toEqual(["dispatch", "reply"]);
   const rows = table(bob);
   const searches = [
     call("grep", { pattern: "token" }),
@@ -142,8 +146,9 @@ test("every trust level meets every tool and each way to name a credential path,
 });
 
 test("a confirm holds for one call, outlives the server, and denies on timeout; lowering trust bites at once", async () => {
-  const { ann, bob } = await pair({ bob: { config: { link: { trust: "dispatch" } } } });
+  const { ann, bob } = team;
   bob.write("app/draft.txt", "A draft");
+  await bob.ask("link.trust", { device: "ann", level: "dispatch" });
   const read = call("read", { path: "draft.txt" });
   const trusting = (level) => () => bob.ask("link.trust", { device: "ann", level }).then(() => read);
   const report = (request) => reply("ann", JSON.stringify(toolResults(request)));

@@ -1,0 +1,92 @@
+import { expect, test } from "vitest";
+import { AllyRuns } from "../../actors/link/ally-runs.ts";
+import { Letters } from "../../actors/link/letters.ts";
+import { Teammates } from "../../actors/link/teammates.ts";
+import { newId } from "../../actors/runtime/new-id.ts";
+import { linkCharts } from "../../machines/link/charts.ts";
+import { mailMs } from "../../machines/link/limits.ts";
+import { Outgoing } from "../../src/link/outgoing.ts";
+import { bareRuntime } from "../support/bare-runtime.ts";
+
+const bob = { team: "team", device: "bob", name: "bob", folder: "/app" };
+
+/** Real letters and ally runs. The test stands in for Bob's computer, and for the tower. */
+function letterbox() {
+  const { open, clock } = bareRuntime(linkCharts);
+  const runtime = open();
+  const [kinds, sent, started, listeners] = [new Map(), [], [], []];
+  const post = { backlog: () => 0, carry: (kind) => kinds.set(kind.name, kind) && ((_, body) => sent.push(body)) };
+  const contacts = { all: () => [bob], onChange: (listener) => listeners.push(listener) };
+  const letters = new Letters({ runtime, mail: { checkSize() {} } }, post, { messageBytes: 100, inbox: 2 });
+  const towers = { workspaces: () => [], desk() {}, open() {}, note() {} };
+  const runs = { request: (_, context) => started[started.push({ id: newId("r"), context }) - 1] };
+  const teammates = new Teammates(runtime, contacts, "reply");
+  const allyRuns = new AllyRuns(runtime, { contacts, teammates, letters, towers, runs });
+  for (const listener of listeners) listener([]);
+  function receive(answers = []) {
+    const id = newId("p");
+    kinds.get("letter").receive(bob, { id, text: "Hello", answers });
+    return id;
+  }
+  return { runtime, clock, letters, allyRuns, sent, started, receive };
+}
+
+test("past twenty runs an hour messages wait, their sender is told, and they then share one run", async () => {
+  const { runtime, clock, allyRuns, sent, started, receive } = letterbox();
+  for (let run = 0; run < 20; run++) {
+    receive();
+    allyRuns.settle(started[run]);
+  }
+
+  const ids = [receive(), receive(), receive()];
+  expect(started).toHaveLength(20);
+  expect(sent.slice(-3)).toEqual([
+    { ids: [ids[0]], state: "received", setback: "resting" },
+    { ids: [ids[1]], state: "received", setback: "resting" },
+    { ids: [ids[2]], state: "failed", setback: "inbox-full" },
+  ]);
+  await runtime.transaction.committed();
+  clock.advance(3_600_000);
+  expect(allyRuns.gather(started[20]).map(({ id }) => id)).toEqual(ids.slice(0, 2));
+  await runtime.transaction.committed();
+});
+
+test("an answer is taken only for an open question to that device", async () => {
+  const { runtime, letters, sent, started, receive } = letterbox();
+  const { id } = letters.send(bob, "Which port?", { asker: null });
+  const others = letters.send({ ...bob, device: "cat" }, "Which port?", { asker: null });
+
+  for (const asked of [others.id, newId("p"), ...Array(21).fill(id)]) receive([asked]);
+  const outcomes = sent.slice(2).map(({ state, setback }) => setback ?? state);
+  expect(outcomes).toEqual(["not-asked", "not-asked", ...Array(20).fill("delivered"), "not-asked"]);
+  expect([letters.get(id).state, letters.get(others.id).state, started]).toEqual(["answered", "queued", []]);
+  await runtime.transaction.committed();
+});
+
+test("mail without a receipt after seven days is given up, and later mail tells the addressee to pass over it", async () => {
+  const runtime = bareRuntime([]).open();
+  const [settled, sealed] = [[], []];
+  // Its relay never answers.
+  const team = { seal: (_to, _lane, seq, payload) => void sealed.push([seq, payload.settled]) };
+  const outgoing = new Outgoing(team, "bob", "key", {
+    runtime,
+    parcels: runtime.collection("parcel"),
+    progress: runtime.collection("progress"),
+    isOnline: () => false,
+    settled: ({ body }, why) => settled.push([body, why]),
+  });
+  outgoing.add({ body: "old", at: Date.now() - mailMs - 1 });
+  outgoing.add({ body: "recent", at: Date.now() - mailMs + 3_600_000 });
+  await runtime.transaction.committed();
+
+  outgoing.resend();
+  await runtime.transaction.committed();
+  outgoing.resend();
+  expect(sealed.at(-1)).toEqual([2, 1]);
+  outgoing.end();
+  expect(settled).toEqual([
+    ["old", "expired"],
+    ["recent", "parted"],
+  ]);
+  await runtime.transaction.committed();
+});
