@@ -23,10 +23,13 @@ export interface TowerReply {
 const recordsKept = 5000;
 const lineLength = 300;
 
-const reported = ({ id, name, kind, text, questions }: QueueItem, at: number): ReportedItem => {
-  const asked = [text, ...questions.map((question) => question.text)].join(" ");
-  return { at, id, name, kind, text: oneLine(asked, lineLength) };
-};
+const reported = ({ id, name, kind, text }: QueueItem, at: number): ReportedItem => ({
+  at,
+  id,
+  name,
+  kind,
+  text: oneLine(text, lineLength),
+});
 
 /** What auto mode did in the boss's place: it hands questions to towers, and keeps the facts for the report. */
 export class AutoRecord {

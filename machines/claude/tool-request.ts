@@ -34,20 +34,16 @@ function callText({ tool, input }: ToolCall): string {
   return [`${tool}${lead ? `: ${input[lead]}` : ""}`, ...fields].join("\n");
 }
 
-function questionText({ question, options }: ClaudeQuestion): string {
-  const described = options.filter(({ description }) => description);
-  return [question, ...described.map(({ label, description }) => `- ${label}: ${description}`)].join("\n");
-}
-
 export function requestOfCall(call: ToolCall): Request & { kind: ItemKind; inAuto: AutoRule } {
   const { tool, input, questions } = call;
   if (questions) {
     return {
       kind: "question",
-      text: questions.map(questionText).join("\n\n"),
+      text: questions.map(({ question }) => question).join("\n"),
       questions: questions.map(({ question, options, multiSelect = false }) => ({
         text: questions.length > 1 ? question : "",
         options: options.map(({ label }) => label),
+        hints: options.map(({ description }) => description ?? ""),
         multiple: multiSelect,
       })),
       command: null,
@@ -55,9 +51,10 @@ export function requestOfCall(call: ToolCall): Request & { kind: ItemKind; inAut
       inAuto: "release",
     };
   }
-  const { plan, ...rest } = input;
+  const { plan, planFilePath: _, ...rest } = input;
   if (tool === planTool) {
-    const text = typeof plan === "string" ? `${plan.trim()}\n\n${callText({ ...call, input: rest })}` : callText(call);
+    const more = Object.keys(rest).length > 0 ? `\n\n${callText({ ...call, input: rest })}` : "";
+    const text = typeof plan === "string" ? plan.trim() + more : callText(call);
     return { kind: "plan", text, questions: [], command: null, takes: ["allow", "deny"], inAuto: "refuse" };
   }
   const command = typeof input.command === "string" ? input.command : null;

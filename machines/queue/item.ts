@@ -9,6 +9,8 @@ export interface Question {
   /** Empty where the item's own text is the question. */
   text: string;
   options: string[];
+  /** What each option means, where the asker says. */
+  hints?: string[];
   multiple: boolean;
 }
 

@@ -1,4 +1,4 @@
-import type { QueueItem } from "./item.ts";
+import type { Question, QueueItem } from "./item.ts";
 
 const namesShown = 8;
 
@@ -14,15 +14,16 @@ export function askerNote({ asker, takes, dismissable }: QueueItem): string {
   return !dismissable && takes.every((verdict) => verdict === "deny") ? "Answer in its pane." : "";
 }
 
+function questionLines({ text, options, hints, multiple }: Question): string {
+  const numbered = options.map(
+    (option, index) => `  ${index + 1}. ${option}${hints?.[index] ? `: ${hints[index]}` : ""}`,
+  );
+  return [`${text}${multiple ? " (one or more)" : ""}`.trim(), ...numbered].filter(Boolean).join("\n");
+}
+
 /** All that is asked, with numbered options. */
 export function itemBody(item: QueueItem): string {
-  const questions = item.questions.map(({ text, options, multiple }) =>
-    [
-      `${text}${multiple ? " (one or more)" : ""}`.trim(),
-      ...options.map((option, index) => `  ${index + 1}. ${option}`),
-    ]
-      .filter(Boolean)
-      .join("\n"),
-  );
-  return [item.text, ...questions, askerNote(item)].filter(Boolean).join("\n\n");
+  const { text, questions } = item;
+  const repeatsQuestions = text === questions.map((question) => question.text).join("\n");
+  return [!repeatsQuestions && text, ...questions.map(questionLines), askerNote(item)].filter(Boolean).join("\n\n");
 }

@@ -12,7 +12,7 @@ import {
   type ToolCall,
 } from "../../machines/claude/tool-request.ts";
 import { itemChart } from "../../machines/queue/chart.ts";
-import type { ItemKind } from "../../machines/queue/item.ts";
+import type { ItemKind, Request } from "../../machines/queue/item.ts";
 import { sessionChart } from "../../machines/session/chart.ts";
 import type { HookPayload } from "../protocol/commands/claude.ts";
 
@@ -46,6 +46,7 @@ function fingerprintOf(payload: HookPayload): string {
   return `${askerOf(payload)}${hash("sha256", call).slice(0, 16)}:`;
 }
 
+const shownOf = ({ text, questions }: Request): string => JSON.stringify([text, questions]);
 const ticketOf = ({ context: { key, actor } }: Item): string => key.slice(`${actor}/`.length);
 const isInPane = ({ active }: Item): boolean => active.has("open.asker.inPane");
 
@@ -79,7 +80,7 @@ export class ClaudeRequests implements Subject {
     const request = requestOfCall(call);
     // One allow must never grant two calls, so a permission shares only an item that no hook waits on.
     const same = this.#matching(actor, fingerprintOf(payload)).find(
-      (item) => (asksTheUser(payload) || isInPane(item)) && this.#items.request(item.id).text === request.text,
+      (item) => (asksTheUser(payload) || isInPane(item)) && shownOf(this.#items.request(item.id)) === shownOf(request),
     );
     const ticket = same ? ticketOf(same) : fingerprintOf(payload) + own;
     const outcome = await this.#asks.ask({ ...request, actor, ticket }, signal);

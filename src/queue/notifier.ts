@@ -18,9 +18,6 @@ const timeoutMs = 30_000;
 /** Items that come within this time of a desktop notification share the next one. */
 const desktopPauseMs = 2000;
 
-const summary = ({ text, questions }: QueueItem, length: number): string =>
-  oneLine([text, ...questions.map((question) => question.text)].join(" "), length);
-
 function desktopCommand(title: string, body: string, env: Environment): string[] | null {
   if (process.platform === "darwin") {
     const script = ["on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run"];
@@ -64,7 +61,7 @@ export class Notifier {
     if (!item) return;
     const env = environment(item);
     const title = `${item.name}: ${item.kind}${more.length > 0 ? `, and ${more.length} more` : ""}`;
-    const argv = desktopCommand(title, summary(item, 200), env);
+    const argv = desktopCommand(title, oneLine(item.text, 200), env);
     if (!argv || (more.length === 0 && item.actor && (await hasFocus(item.actor)))) return;
     await this.#run(argv, env, "");
   }
@@ -74,7 +71,7 @@ export class Notifier {
     const item = this.#parts.listed(id);
     if (!item) return;
     const link = this.#parts.linkTo(item);
-    const data = { SB_ID: id, SB_KIND: item.kind, SB_NAME: item.name, SB_TEXT: summary(item, 500), SB_LINK: link };
+    const data = { SB_ID: id, SB_KIND: item.kind, SB_NAME: item.name, SB_TEXT: oneLine(item.text, 500), SB_LINK: link };
     const env = { ...this.#parts.environment(item), ...data };
     await this.#run(["/bin/sh", "-c", command], env, JSON.stringify({ ...item, link }));
   }

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { wrapTextWithAnsi } from "pi-tui";
 import { age, workspaceName } from "../../protocol/glance.ts";
 import { printable } from "../../protocol/printable.ts";
@@ -28,9 +29,9 @@ export function headline({ blocking, idle, hidden, auto }: Selection): string {
     .join(" · ");
 }
 
-function itemRow({ kind, name, since, text, questions, behind, place }: QueueItem): string {
+function itemRow({ kind, name, since, text, behind, place }: QueueItem): string {
   const notes = `${place === "listed" ? "" : `(${place}) `}${behind > 0 ? `(+${behind} behind) ` : ""}`;
-  const words = plain((text || questions[0]?.text || "").slice(0, 400));
+  const words = plain(text.slice(0, 400));
   return `${kindPaints[kind](kind.padEnd(10))} ${age(since).padStart(4)}  ${fit(plain(name), 16)}  ${notes}${words}`;
 }
 
@@ -42,7 +43,9 @@ export function listLines(selection: Selection, height: number, width: number): 
   const lines = rows.slice(first, first + height).map((row, index) => {
     const words =
       row === idleRow ? `${selection.unfolded ? "▾" : "▸"} ${plain(idleLine(selection.idle))}` : itemRow(row);
-    return first + index === selected ? paint.inverse(fit(`> ${words}`, width)) : `  ${words}`;
+    return first + index === selected
+      ? paint.inverse(fit(`> ${stripVTControlCharacters(words)}`, width))
+      : `  ${words}`;
   });
   const place = rows.length > height ? ` ${selected + 1} of ${rows.length} ` : "";
   return [...lines, ...Array(height - lines.length).fill(""), paint.dim(`──${place}`.padEnd(width, "─"))];
