@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import recording from "../claude/recorded.json" with { type: "json" };
 import { holdRuns, startComputer, startRelay } from "../link/setup.ts";
+import { confirm } from "../queue/watch-queue.ts";
 import { goTo } from "../support/browser.ts";
 import { bash, call, plan, say, together } from "../support/model.ts";
 import { dist } from "../support/test-net.ts";
@@ -22,26 +23,17 @@ async function lead(name) {
   return mains.get(name);
 }
 
-/** Returns once the item is in the queue. */
-async function ask(name, input, command = "ask") {
+/** A text asks for permission. Returns once the item is in the queue. */
+async function ask(name, input) {
   const agent = await lead(name);
-  const outcome = agent.request(command, input);
+  const outcome = typeof input === "string" ? confirm(agent, input) : agent.request("ask", input);
   await agent.request("session.status", {});
   return { outcome };
 }
 
-const permission = (text) => ({
-  ticket: crypto.randomUUID(),
-  kind: "permission",
-  text,
-  options: [],
-  takes: ["allow", "deny"],
-  holdsUpWork: true,
-});
-
 test("the queue takes each kind of answer, and shows what agents wrote as text", async () => {
   const { page } = shared;
-  const permit = await ask("deploy", permission(`Bash: rm -rf build && npm run release\n${hostile}`), "queue.dialog");
+  const permit = await ask("deploy", `Bash: rm -rf build && npm run release\n${hostile}`);
   const approve = await ask("checkout", {
     kind: "plan",
     question: "## Split the cart\n1. Move `total` out\n2. Add tests",
@@ -87,8 +79,8 @@ test("Zen keeps a card while it is read, says when it is settled elsewhere, and 
 
   await page.keyboard.press("Enter");
   await sees(card, "old index");
-  const first = await ask("deploy", permission("git push"), "queue.dialog");
-  await ask("billing", permission("rm -rf data"), "queue.dialog");
+  const first = await ask("deploy", "git push");
+  await ask("billing", "rm -rf data");
   await sees(page, "3 waiting");
   expect(await card.textContent()).toContain("old index");
   await net.boss.request("queue.answer", { id: (await net.boss.request("queue", {})).at(-1).id, answer: "No" });
@@ -127,7 +119,7 @@ test("auto mode is switched on, and ends in its report", async () => {
   await page.getByRole("dialog").getByRole("alert").waitFor();
   await submit(page, { Until: "8h" });
   await (await ask("search", { question: "Which font?" })).outcome;
-  await (await ask("deploy", permission("curl example.org"), "queue.dialog")).outcome;
+  await (await ask("deploy", "curl example.org")).outcome;
 
   await press(page, "I am back");
 
