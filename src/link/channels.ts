@@ -12,8 +12,8 @@ import type { Sightings } from "./sightings.ts";
 import type { Team } from "./team.ts";
 import type { Teams } from "./teams.ts";
 
-/** `settled` lets the addressee pass over numbers that the sender has given up. */
-const parcelSchema = z.object({ kind: z.string(), body: z.unknown(), at: z.number(), settled: countField });
+/** `after` is the number of the one before it, or 0 if that is confirmed or given up. */
+const parcelSchema = z.object({ kind: z.string(), body: z.unknown(), at: z.number(), after: countField });
 const receiptSchema = z.object({ again: z.boolean() });
 
 const keyOf = (team: Team, device: string): string => `${team.actorId}/${device}`;
@@ -84,10 +84,10 @@ export class Channels implements Post, Subject {
       const parcel = parcelSchema.safeParse(payload).data;
       // Its sender has been told that it failed, so it must not take effect now.
       if (parcel && parcel.at < Date.now() - mailMs) continue;
-      const expected = Math.max(taken, parcel?.settled ?? 0) + 1;
-      again ||= header.seq > expected;
-      if (header.seq !== expected) continue;
-      taken = expected;
+      const isEarly = (parcel?.after ?? 0) > taken;
+      again ||= isEarly;
+      if (isEarly || header.seq <= taken) continue;
+      taken = header.seq;
       const kind = parcel && this.#kinds.get(parcel.kind);
       const body = kind?.schema.safeParse(parcel?.body);
       if (body?.success) kind?.receive(this.#teams.contact(team, device), body.data);
@@ -112,7 +112,7 @@ export class Channels implements Post, Subject {
 
   #receipt(team: Team, device: string, through: number, again = false): void {
     const outgoing = this.#to(team, device);
-    outgoing.settle(through, null);
+    outgoing.confirm(through);
     if (again) this.#runtime.transaction.afterCommit(() => outgoing.resend());
   }
 

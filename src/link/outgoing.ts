@@ -14,12 +14,15 @@ export interface Parcel {
   kind: string;
   body: unknown;
   at: number;
+  /** Rises with the clock too, so that a device which is restored from a backup uses none twice. */
+  seq: number;
 }
 
-/** Mail numbered above `settled`, up to `sent`, waits for its receipt. */
+/** Parcels lie in places from 1 on. Those above `settled`, up to `sent`, wait for their receipt. */
 export interface Progress {
   sent: number;
   settled: number;
+  lastSeq: number;
 }
 
 export interface OutgoingParts {
@@ -39,9 +42,9 @@ export class Outgoing {
   readonly #device: string;
   readonly #key: string;
   readonly #parts: OutgoingParts;
-  /** Only mail that is on disk may leave: a number that was rolled back is used again. */
+  /** Only mail that is on disk may leave: what is rolled back was never sent. */
   #committed: Progress;
-  /** The last number that the relay has taken on this connection. */
+  /** The last place that the relay has taken on this connection. */
   #handedOver = 0;
   #round = 0;
   #isBusy = false;
@@ -61,27 +64,21 @@ export class Outgoing {
     return sent - settled;
   }
 
-  add(parcel: Parcel): void {
-    const { sent, settled } = this.#progress();
-    this.#parts.parcels.put(`${this.#key}/${sent + 1}`, parcel);
-    this.#record({ sent: sent + 1, settled });
+  add(parcel: Omit<Parcel, "seq">): void {
+    const { sent, settled, lastSeq } = this.#progress();
+    const seq = Math.max(lastSeq + 1, parcel.at * 1000);
+    this.#parts.parcels.put(`${this.#key}/${sent + 1}`, { ...parcel, seq });
+    this.#record({ sent: sent + 1, settled, lastSeq: seq });
   }
 
-  settle(through: number, why: Undelivered | null): void {
-    const { sent, settled } = this.#progress();
-    const last = Math.min(through, sent);
-    if (last <= settled) return;
-    this.#record({ sent, settled: last });
-    for (let seq = settled + 1; seq <= last; seq++) {
-      const parcel = this.#parcel(seq);
-      this.#parts.parcels.delete(`${this.#key}/${seq}`);
-      if (parcel) this.#parts.settled(parcel, why);
-    }
+  /** Its addressee has confirmed all up to this number. */
+  confirm(through: number): void {
+    this.#settleWhile(({ seq }) => seq <= through, null);
   }
 
   /** Its addressee is out of the team. */
   end(): void {
-    this.settle(Number.POSITIVE_INFINITY, "parted");
+    this.#settleWhile(() => true, "parted");
     this.#parts.progress.delete(this.#key);
   }
 
@@ -96,6 +93,18 @@ export class Outgoing {
   /** Its receipts may have been lost with its last connection, which is nobody's fault. */
   addresseeArrived(): void {
     if (!this.#isBusy) this.#lookLater(receiptMs / 5, () => this.resend());
+  }
+
+  #settleWhile(isOver: (parcel: Parcel) => boolean, why: Undelivered | null): void {
+    const progress = this.#progress();
+    const over: Parcel[] = [];
+    let { settled } = progress;
+    for (let next = this.#parcel(settled + 1); next && isOver(next); next = this.#parcel(settled + 1)) {
+      this.#parts.parcels.delete(`${this.#key}/${++settled}`);
+      over.push(next);
+    }
+    if (over.length > 0) this.#record({ ...progress, settled });
+    for (const parcel of over) this.#parts.settled(parcel, why);
   }
 
   #record(progress: Progress): void {
@@ -118,11 +127,12 @@ export class Outgoing {
   }
 
   *#sealedFrom(first: number): Generator<Buffer> {
-    const { sent, settled } = this.#committed;
-    for (let seq = first; seq <= sent; seq++) {
-      const parcel = this.#parcel(seq);
-      const envelope = parcel && this.#team.seal(this.#device, "mail", seq, { ...parcel, settled });
+    let after = this.#parcel(first - 1)?.seq ?? 0;
+    for (let place = first; place <= this.#committed.sent; place++) {
+      const { seq, ...parcel } = this.#parcel(place) ?? { seq: 0 };
+      const envelope = seq > 0 && this.#team.seal(this.#device, "mail", seq, { ...parcel, after });
       if (!envelope) return;
+      after = seq;
       yield envelope;
     }
   }
@@ -160,16 +170,14 @@ export class Outgoing {
   }
 
   #expire(): void {
-    let last = this.#progress().settled;
-    while ((this.#parcel(last + 1)?.at ?? Date.now()) < Date.now() - mailMs) last++;
-    this.#parts.runtime.transaction.insist(() => this.settle(last, "expired"));
+    this.#parts.runtime.transaction.insist(() => this.#settleWhile(({ at }) => at < Date.now() - mailMs, "expired"));
   }
 
-  #parcel(seq: number): Parcel | undefined {
-    return this.#parts.parcels.get(`${this.#key}/${seq}`);
+  #parcel(place: number): Parcel | undefined {
+    return this.#parts.parcels.get(`${this.#key}/${place}`);
   }
 
   #progress(): Progress {
-    return this.#parts.progress.get(this.#key) ?? { sent: 0, settled: 0 };
+    return this.#parts.progress.get(this.#key) ?? { sent: 0, settled: 0, lastSeq: 0 };
   }
 }

@@ -85,7 +85,7 @@ test("a run ends after twenty turns and its sender is told; one whose sender is 
   await ann.actor(({ kind }) => kind === "ally", "ended.interrupted");
   expect((await ann.letters("in")).slice(-3).map(({ state }) => state)).toEqual(["failed", "failed", "failed"]);
 
-  // Back in, its trust and its numbers start over.
+  // Back in, its trust starts over.
   await bob.sees(() => bob.view.teams.length === 0);
   await ann.admit(bob);
   expect(ann.member(bob).trust).toBe("reply");

@@ -74,3 +74,21 @@ test("a full quota, a full inbox and an oversized message are each told, and not
   await expect(ann.ask("link.wait", { id: tooLarge })).rejects.toThrow(/over the message size/);
   expect((await bob.letters("in")).map(({ text }) => text)).toEqual(texts);
 });
+
+test("a computer that is restored from a backup is still heard, and catches up on its roster", async () => {
+  const { ann, bob } = await pair();
+  holdRuns(ann, bob);
+  await ann.json("backup", "saved");
+  await ann.send(bob, "Forgotten by Ann");
+  await bob.got("Forgotten");
+  await ann.ask("link.rotate", { team: "app" });
+  await ann.sb("stop");
+  await ann.json("backup", "restore", "saved");
+  await ann.up();
+
+  await ann.send(bob, "After the restore");
+  await bob.got("After the restore");
+  await ann.follows((letters) => letters[0]?.state === "received");
+  expect((await bob.letters("in")).map(({ text }) => text)).toEqual(["Forgotten by Ann", "After the restore"]);
+  expect([ann.team.epoch, ann.team.alarms, bob.team.alarms]).toEqual([3, [], []]);
+});

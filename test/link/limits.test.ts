@@ -67,7 +67,7 @@ test("mail without a receipt after seven days is given up, and later mail tells 
   const runtime = bareRuntime([]).open();
   const [settled, sealed] = [[], []];
   // Its relay never answers.
-  const team = { seal: (_to, _lane, seq, payload) => void sealed.push([seq, payload.settled]) };
+  const team = { seal: (_to, _lane, _seq, { body, after }) => void sealed.push([body, after]) };
   const outgoing = new Outgoing(team, "bob", "key", {
     runtime,
     parcels: runtime.collection("parcel"),
@@ -82,7 +82,7 @@ test("mail without a receipt after seven days is given up, and later mail tells 
   outgoing.resend();
   await runtime.transaction.committed();
   outgoing.resend();
-  expect(sealed.at(-1)).toEqual([2, 1]);
+  expect(sealed.at(-1)).toEqual(["recent", 0]);
   outgoing.end();
   expect(settled).toEqual([
     ["old", "expired"],

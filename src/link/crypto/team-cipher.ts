@@ -59,7 +59,7 @@ export class TeamCipher {
     if (header.team !== team || header.to !== this.#self.id) return { alarm: "readdressed", from };
     if (header.length > hashes.length) return { alarm: "withheld", from };
     if (!hashes[header.length - 1]?.equals(header.head)) return { alarm: "fork", from };
-    // Numbers start over when a device comes back, so what was sent before that must not count again.
+    // What was taken from a device is forgotten when it goes, so what was sent before that must not count again.
     const together = Math.max(sender.since, members.get(this.#self.id)?.since ?? Number.POSITIVE_INFINITY);
     if (header.length < together) return { alarm: "repeated", from };
     const payload = unpack(z.unknown(), decrypt(encrypted, bound, this.#keysWith(from, header.epoch).receive));
