@@ -23,6 +23,7 @@ export function runDeploys(core: Core, { ledger, formation, railway }: JobParts)
     const entered = (state: string): boolean => actor.active.has(state) && !before?.active.has(state);
     if (entered("ended.deployed")) ledger.update(repository, () => ({ deployed: span?.to ?? null }));
     if (!entered("deploying.approval") && !entered("deploying.running")) return;
+    ledger.update(repository, ({ deployed }) => ({ deployed: deployed ?? span?.from ?? null }));
     // An older commit must never be deployed over a newer one.
     for (const { id, createdAt, active } of formation.trains(repository)) {
       const isObsolete = active.has("deploying.approval") || entered("deploying.running");

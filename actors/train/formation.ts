@@ -71,6 +71,7 @@ export class Formation {
     this.#ledger.update(repository, ({ cars }) => ({ called: cars }));
     const { id, context } = this.#boarding(repository);
     if (context.waiting > 0) this.#runtime.tell(trainChart, id, { type: "depart" });
+    this.#reviewSoon(repository);
     return { waiting, retried };
   }
 

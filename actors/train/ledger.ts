@@ -22,7 +22,7 @@ export interface Line {
   trains: number;
   /** Cars up to this number were told to depart. */
   called: number;
-  /** The last commit whose deploy succeeded. */
+  /** The last commit whose deploy succeeded; at first, the base before the first train that deploys. */
   deployed: string | null;
   isProtected: boolean;
 }

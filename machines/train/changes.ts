@@ -193,7 +193,8 @@ export const trainChanges = {
     return { hold: { cause: "obstructed", text }, inDoubt: event.type === "obstructed" && event.inDoubt };
   },
   noteHold({ context, event }: Moment): Change {
-    assertEvent(event, "stuck");
+    assertEvent(event, ["stuck", "job.failed"]);
+    if (event.type === "job.failed") return { hold: { cause: "error", text: event.reason }, looks: 0 };
     return { hold: event.hold, mark: event.mark ?? context.mark, looks: 0 };
   },
   noteRedBase: ({ context }: Moment): Change => ({ hold: redBaseHold(context) }),
@@ -206,7 +207,7 @@ export const trainChanges = {
   lookAtBase: ({ context }: Moment): Change => startJob(context, "base.look"),
   forgetFailures: ({ context }: Moment): Change => ({
     ...keepVerdicts(context, (_, { outcome }) => outcome === "passed"),
-    ...(context.hold?.cause === "error" && { links: [] }),
+    links: context.links.slice(0, longestGreen(context)),
     noRepair: [],
   }),
   returnCars({ context }: Moment): Change {

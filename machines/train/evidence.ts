@@ -3,8 +3,8 @@ import type { Ticket, TrainContext, Verdict } from "./types.ts";
 
 /** What the verdicts so far prove. A prefix is named by its length; that of length 0 is the base alone. */
 
-/** More cars than this failing in a row cast doubt on the computer, so the base is checked again. */
-const dropsOnOneGreen = 2;
+/** More failures in a row than the project's record explains cast doubt on the computer: the base is checked again. */
+const dropsOnOneGreen = ({ policy }: TrainContext): number => (policy.failureRate < 0.05 ? 1 : 2);
 
 export const commitAt = ({ base, links }: TrainContext, length: number): string => links[length - 1]?.commit ?? base;
 
@@ -46,7 +46,7 @@ export function withoutVerdict(train: TrainContext): number {
 export function baseIsCleared(train: TrainContext): boolean {
   const [base, red] = [verdictAt(train, 0), verdictAt(train, shortestRed(train))];
   if (base?.outcome !== "passed" || !red) return false;
-  return base.round >= red.round || (red.outcome === "failed" && train.dropsSinceGreen < dropsOnOneGreen);
+  return base.round >= red.round || (red.outcome === "failed" && train.dropsSinceGreen < dropsOnOneGreen(train));
 }
 
 /** On a red base, the next car to try without the others. A repair is most likely the newest. */

@@ -108,6 +108,7 @@ export const trainMachine = setup({
       on: {
         uncouple: { guard: "isAboard", target: ".regrouping", actions: "uncouple" },
         stuck: { guard: "isThisTurn", target: ".held", actions: "noteHold" },
+        "job.failed": { target: ".held", actions: "noteHold" },
         proposed: { actions: "notePullRequest" },
       },
       states: {

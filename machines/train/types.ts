@@ -1,4 +1,4 @@
-import type { RuntimeEffect } from "../chart.ts";
+import type { JobFailed, RuntimeEffect } from "../chart.ts";
 
 /** What a train knows of a car aboard. */
 export interface Ticket {
@@ -150,6 +150,7 @@ export type Answer =
   | { type: "stepLost" };
 
 export type TrainEvent =
+  | JobFailed
   | (Answer & { turn: number })
   | {
       type: "lineUp";

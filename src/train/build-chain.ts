@@ -1,49 +1,47 @@
-import type { Environment } from "../../actors/presence/ports.ts";
 import type { BuildOrder, Cargo, Site } from "../../actors/train/ports.ts";
 import { projectFileName } from "../../machines/train/project.ts";
 import { listed } from "../../machines/train/texts.ts";
 import type { Chain, Link } from "../../machines/train/types.ts";
 import { git, tryGit } from "../git/git.ts";
 import { parseProject } from "../project/project-file.ts";
+import type { CommitWriter, Draft } from "./commit-writer.ts";
 import { rulesOf } from "./rules.ts";
 import { fingerprintOf, isAncestor } from "./upstream.ts";
 
-const standIn = { name: "Straw Boss", email: "straw-boss@localhost" };
-
-const identity = (role: "AUTHOR" | "COMMITTER", { name, email }: typeof standIn): Environment => ({
-  [`GIT_${role}_NAME`]: name,
-  [`GIT_${role}_EMAIL`]: email,
-});
-
-/** How this repository's commits are made. `commit-tree` does not read `commit.gpgSign` by itself. */
-export async function committerOf({ repository, env }: Site): Promise<{ env: Environment; signs: boolean }> {
-  const [ident, signing] = await Promise.all([
-    tryGit(repository, ["var", "GIT_COMMITTER_IDENT"], { env }),
-    tryGit(repository, ["config", "--type=bool", "commit.gpgSign"], { env }),
-  ]);
-  const missing = ident.code === 0 ? {} : { ...identity("AUTHOR", standIn), ...identity("COMMITTER", standIn) };
-  return { env: { ...env, ...missing }, signs: signing.stdout.trim() === "true" };
+/** The first commit's author is the squash's; the others are named below its messages. */
+async function squashOf(site: Site, tip: string, car: Cargo): Promise<Pick<Draft, "message" | "author">> {
+  const format = ["-z", "--date=raw", "--encoding=UTF-8", "--no-show-signature", "--format=%an <%ae>%x01%ad%x01%B"];
+  const range = [car.head, "--not", tip, ...car.squashed];
+  const log = await git(site.repository, ["log", "--reverse", "--no-merges", ...format, ...range], { env: site.env });
+  const commits = log
+    .split("\0")
+    .filter(Boolean)
+    .map((entry) => {
+      const [person = "", date = "", message = ""] = entry.split("\x01");
+      return { person, date, message: message.trim() };
+    });
+  const [first, ...later] = commits;
+  const others = [...new Set(commits.map(({ person }) => `Co-authored-by: ${person}`))].slice(1);
+  const paragraphs = [first?.message || car.branch, ...later.map(({ message }) => `* ${message}`), others.join("\n")];
+  return { message: paragraphs.filter(Boolean).join("\n\n"), author: first && `${first.person} ${first.date}` };
 }
 
 /** Merges cars onto `base`. `folder` is a checkout of the base, so that its attributes and merge drivers apply. */
 export async function buildChain(
   site: Site,
-  { folder, base, env, signs }: { folder: string; base: string; env: Environment; signs: boolean },
+  { folder, base, writer }: { folder: string; base: string; writer: CommitWriter },
   { cars, last, branchOf }: BuildOrder,
 ): Promise<Chain> {
-  const { rules } = site;
-  // A signer may wait for a passphrase that nobody can type.
-  const run = (args: string[], input?: string, more?: Environment): Promise<string> =>
-    git(folder, args, { env: { ...env, ...more }, input, signal: AbortSignal.timeout(5 * 60_000) });
+  const { rules, env } = site;
+  const run = (args: string[], input?: string): Promise<string> => git(folder, args, { env, input });
   const trees = new Map<string, string>();
   const treeOf = async (commit: string): Promise<string> => trees.get(commit) ?? run(["rev-parse", `${commit}^{tree}`]);
-  const parentFlags = (parents: readonly string[]): string[] =>
-    [...new Set(parents)].flatMap((parent) => ["-p", parent]);
 
   /** A throwaway commit makes squashed heads count as merged, since `merge-tree --merge-base` needs git 2.40. */
   async function merge(tip: string, { head, squashed }: Cargo): Promise<{ tree: string; conflicts: string[] | null }> {
-    const graft = ["commit-tree", `${tip}^{tree}`, "-m", "Graft", ...parentFlags([tip, ...squashed])];
-    const ours = squashed.length > 0 ? await run(graft) : tip;
+    const parents = [...new Set([tip, ...squashed])];
+    const ours =
+      parents.length > 1 ? await writer.writeUnsigned({ tree: await treeOf(tip), parents, message: "Graft" }) : tip;
     const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, head];
     const { code, stdout, stderr } = await tryGit(folder, args, { env, signal: AbortSignal.timeout(30 * 60_000) });
     const [tree, ...files] = stdout.split("\0").filter(Boolean);
@@ -51,53 +49,26 @@ export async function buildChain(
     return { tree, conflicts: code === 0 ? null : files };
   }
 
-  async function squashOf(tip: string, car: Cargo): Promise<{ message: string; author: Environment }> {
-    const range = [car.head, "--not", tip, ...car.squashed];
-    const format = "--format=%an%x01%ae%x01%aI%x01%B";
-    const log = await run(["log", "-z", "--reverse", "--no-merges", "--no-show-signature", format, ...range]);
-    const commits = log
-      .split("\0")
-      .filter(Boolean)
-      .map((entry) => {
-        const [name = "", email = "", date = "", message = ""] = entry.split("\x01");
-        return { name, email, date, message: message.trim() };
-      });
-    const [first] = commits;
-    const people = [...new Set(commits.map(({ name, email }) => `Co-authored-by: ${name} <${email}>`))].slice(1);
-    const paragraphs = [
-      first?.message || car.branch,
-      ...commits.slice(1).map(({ message }) => `* ${message}`),
-      people.join("\n"),
-    ];
-    const author = first ? { ...identity("AUTHOR", first), GIT_AUTHOR_DATE: first.date } : {};
-    return { message: paragraphs.filter(Boolean).join("\n\n"), author };
-  }
-
   async function commit(tip: string, tree: string, car: Cargo): Promise<string> {
-    const { message, author } = rules.squash
-      ? await squashOf(tip, car)
-      : { message: `Merge branch '${car.branch}'${car.note ? `\n\n${car.note}` : ""}`, author: {} };
-    const args = [
-      "commit-tree",
-      tree,
-      ...parentFlags(rules.squash ? [tip] : [tip, car.head]),
-      ...(signs ? ["-S"] : []),
-    ];
-    const made = await run(args, `${message.replaceAll("\0", "")}\n`, author);
+    const note = car.note ? `\n\n${car.note.replaceAll("\0", "")}` : "";
+    const made = await writer.write(
+      rules.squash
+        ? { tree, parents: [tip], ...(await squashOf(site, tip, car)) }
+        : { tree, parents: [tip, car.head], message: `Merge branch '${car.branch}'${note}` },
+    );
     trees.set(made, tree);
     return made;
   }
 
   async function conflictText({ head }: Cargo, files: string[]): Promise<string> {
-    const touching = await run([
-      "--literal-pathspecs",
-      "rev-list",
-      "--first-parent",
-      `${head}..${base}`,
-      "--",
-      ...files.slice(0, 50),
+    // Not one call: with a range, git can miss a merge whose first parent lies outside of it.
+    const [newer, touching] = await Promise.all([
+      run(["rev-list", "--first-parent", `${head}..${base}`]),
+      run(["--literal-pathspecs", "rev-list", "--first-parent", "--max-count=20", base, "--", ...files.slice(0, 50)]),
     ]);
-    const others = [...new Set(touching.split("\n").flatMap((commit) => branchOf(commit) ?? []))];
+    const others = [
+      ...new Set(touching.split("\n").flatMap((commit) => (newer.includes(commit) && branchOf(commit)) || [])),
+    ];
     const since = others.length > 0 ? `, changed there by ${listed(others)}` : "";
     return `it conflicts with ${rules.base} in ${listed(files)}${since}. Merge ${rules.base} into it, or rebase it.`;
   }

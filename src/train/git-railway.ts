@@ -2,8 +2,9 @@ import type { Environment } from "../../actors/presence/ports.ts";
 import type { Railway, Site } from "../../actors/train/ports.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { Refusal, reasonOf } from "../../machines/refusal.ts";
-import { buildChain, committerOf } from "./build-chain.ts";
+import { buildChain } from "./build-chain.ts";
 import { check, prepare, runCommand } from "./check.ts";
+import { withCommitWriter } from "./commit-writer.ts";
 import { landLocally, landOnRemote } from "./land.ts";
 import { unpin } from "./pins.ts";
 import { closePullRequest, landByPullRequest } from "./pull-request.ts";
@@ -55,10 +56,12 @@ export function gitRailway(slots: Slots, computer: Computer): Railway {
         mark = seen.mark;
         if (remote && !(await isAncestor(site, local, base))) return { mark, hold: unpushedHold(rules.base, remote) };
         const chain = await slots.use(site, 0, async (folder) => {
-          const [committer] = await Promise.all([committerOf(site), slots.checkOut(site, folder, base)]);
+          await slots.checkOut(site, folder, base);
           // Only two changes to one submodule need it, and a car may be the repair of a broken one.
           await slots.followSubmodules(site, folder, base).catch(() => {});
-          return buildChain(site, { folder, base, ...committer }, order);
+          return withCommitWriter(site, `${folder}.commit`, (writer) =>
+            buildChain(site, { folder, base, writer }, order),
+          );
         });
         return { mark, chain, rules, fingerprint: fingerprintOf(rules) };
       } catch (error) {

@@ -69,7 +69,9 @@ export async function placeOfBase({ repository, rules: { base }, env }: Site): P
   if (doing) return { obstacle: `${checkout} is ${doing} on ${base}. Finish or abort that.` };
   // git moves the files before it finds that it cannot lock the ref.
   const own = folder ? ["index", "HEAD", "ORIG_HEAD"].map((name) => join(folder, name)) : [];
-  const lock = [join(common, ref), ...own].map((path) => `${path}.lock`).find(existsSync);
+  const lock = [join(common, ref), join(common, "reftable", "tables.list"), ...own]
+    .map((path) => `${path}.lock`)
+    .find(existsSync);
   return lock
     ? { obstacle: `the lock ${lock} is in the way. If no git is running, remove it.`, isLock: true }
     : { checkout };

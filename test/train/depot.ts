@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 
 /** Fails on a file named `bad…`, and on `left-n` together with `right-n`. It notes each commit that it passes. */
@@ -119,4 +120,16 @@ export class Depot {
     const prefix = `${this.repo.split("/").at(-1)}-train-`;
     return this.net.actor(({ name, states }) => name.startsWith(prefix) && states[0].startsWith(state));
   }
+}
+
+/** Lets a test stop a command where it says `stop`, until `open()`. Named pipes, so nobody polls. */
+export function barrier(net, name = "barrier") {
+  const [armed, reached, opened] = ["armed", "reached", "opened"].map((part) => join(net.home, `${name}.${part}`));
+  execFileSync("mkfifo", [reached, opened]);
+  return {
+    stop: `if rm "${armed}" 2>/dev/null; then echo > "${reached}"; read _ < "${opened}"; fi`,
+    arm: () => net.write(armed, ""),
+    reached: () => readFile(reached),
+    open: () => writeFile(opened, "\n"),
+  };
 }

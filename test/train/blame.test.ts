@@ -1,0 +1,108 @@
+import { expect, test } from "vitest";
+import { startNet } from "../support/net.ts";
+import { main } from "../tower/real-net.ts";
+import { Depot, usualCheck } from "./depot.ts";
+
+test("a check that says nothing about the cars holds the train, names the cause and blames nobody", async () => {
+  const net = await startNet();
+  const depot = new Depot(net, { check: "no-such-program" });
+
+  const missing = await depot.run({ a: { a: "" } });
+  expect(missing.hold).toEqual({ cause: "no-start", text: expect.stringMatching(/exit 127.*no-such-program/) });
+  expect(missing.car.a).toMatchObject({ state: "riding", reason: expect.stringContaining("could not start") });
+  expect((await depot.train("departed.held")).attention).toMatchObject({ kind: "failed" });
+
+  for (const [rules, cause, words, checks] of [
+    [{ check: "kill -TERM $$" }, "no-verdict", "SIGTERM", 2],
+    [{ check: "echo No space left on device; exit 1" }, "no-verdict", "the disk is full", 2],
+    [{ check: "sleep 60", timeoutMinutes: 0.002 }, "red-base", "timed out", 2],
+    [{ check: "true", timeoutMinutes: 60, setup: "exit 3" }, "red-base", "the set-up failed (exit 3)", 2],
+  ]) {
+    const before = (await depot.request("log")).trains[0].checks.length;
+    depot.setRules(rules);
+    const { hold, states, trains } = await depot.depart();
+    expect(hold).toEqual({ cause, text: expect.stringContaining(words) });
+    expect(trains[0].checks.length - before, words).toBe(checks);
+    expect(states).toEqual({ a: "riding" });
+  }
+  depot.write(".straw-boss.json", '{"chek": 1}');
+  expect((await depot.depart()).hold.text).toContain("unknown key chek");
+  expect(depot.files()).toEqual([]);
+
+  depot.setRules({ check: usualCheck, setup: undefined });
+  expect((await depot.wait()).states).toEqual({ a: "landed" });
+});
+
+test("on a red base no car is blamed, and one that repairs it lands with the good ones", async () => {
+  const net = await startNet();
+  const depot = new Depot(net, { files: { "bad-base": "" } });
+
+  const red = await depot.run({ good: { good: "" }, broken: { "bad-car": "" } });
+  expect(red.hold).toEqual({ cause: "red-base", text: expect.stringContaining("main is red") });
+  expect(red.states).toEqual({ good: "riding", broken: "riding" });
+
+  await depot.add(depot.branches({ fix: { "bad-base": null } }));
+  expect((await depot.wait()).states).toEqual({ good: "landed", broken: "dropped", fix: "landed" });
+  expect(depot.files()).toEqual(["good"]);
+  expect(depot.unchecked()).toEqual([]);
+});
+
+test("a computer that breaks in the middle of a train does not cost it every car", async () => {
+  const net = await startNet();
+  const depot = new Depot(net, { check: `[ -e "$HOME/down" ] && exit 1; ${usualCheck}; touch "$HOME/down"` });
+
+  const { hold, states } = await depot.run({ a: { bad: "" }, b: { b: "" }, c: { c: "" }, d: { d: "" }, e: { e: "" } });
+
+  expect(hold.cause).toBe("red-base");
+  expect(states).toMatchObject({ c: "riding", d: "riding", e: "riding" });
+});
+
+test("a car cannot choose the rules that judge it, or those that judge later cars", async () => {
+  const net = await startNet();
+  const depot = new Depot(net);
+  const lax = { ".straw-boss.json": JSON.stringify({ check: "true", departAfterSeconds: 3600 }) };
+  await depot.add(depot.branches({ cheat: { ...lax, bad: "" } }));
+  depot.git("checkout", "-q", "cheat");
+
+  expect((await depot.depart()).car.cheat).toMatchObject({ state: "dropped", cause: "check" });
+
+  depot.git("checkout", "-q", "main");
+  const { car, states } = await depot.run({ lax, good: { good: "" }, later: { "bad-later": "" } });
+  expect(car.lax).toMatchObject({ held: true, reason: expect.stringContaining("changes .straw-boss.json") });
+  expect(states).toMatchObject({ good: "landed", later: "dropped" });
+  const integrator = await main(net, "integrator", depot.repo);
+  await integrator.request("session.duty", { duty: "integrator", reason: "minds the trains" });
+  await expect(integrator.request("train.car", { action: "release", branch: "lax" })).rejects.toThrow("only the boss");
+  await depot.request("release", { branch: "lax" });
+  expect(await depot.depart()).toMatchObject({ states: { lax: "landed" } });
+});
+
+test("a dropped car's author learns why, and its commits land inside no other car", async () => {
+  const net = await startNet();
+  const depot = new Depot(net, { files: { f: "0\n" }, retries: 1 });
+  const author = await net.agent("author", { cwd: depot.repo });
+  depot.branches({
+    left: { "left-0": "", f: "1\n" },
+    right: { "right-0": "" },
+    bad: { bad: "" },
+    stacked: [{ stacked: "" }, "bad"],
+    clash: { f: "2\n" },
+  });
+  await author.request("train.add", { branches: ["left", "right", "stacked", "bad", "clash"] });
+
+  const { car } = await depot.depart();
+
+  expect(car.right.reason).toContain("together with left");
+  expect(car.clash.reason).toContain("conflicts with main in f, changed there by left");
+  expect(car.stacked.reason).toContain("depends on bad, which was dropped");
+  const notice = await author.received("broken by bad");
+  expect(notice).toMatchObject({ wakes: true, content: expect.stringContaining(car.bad.log) });
+  expect(await author.received("landed on main")).toMatchObject({ wakes: false });
+  await expect(depot.add("stacked")).rejects.toThrow("contains the commits of bad, which was dropped");
+
+  depot.setRules({ check: `[ -e "$HOME/once" ] || { touch "$HOME/once"; exit 1; }; ${usualCheck}` });
+  expect(await depot.run({ bad: [{ bad: null, mended: "" }, "bad"] })).toMatchObject({
+    states: { bad: "landed" },
+    flakes: 1,
+  });
+});

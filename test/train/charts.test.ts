@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { carMachine } from "../../machines/train/car-machine.ts";
+import { trainMachine } from "../../machines/train/machine.ts";
+import { planRound } from "../../machines/train/plan-round.ts";
+import { explore } from "../support/reach.ts";
+
+const plain = (...types) => types.map((type) => ({ type }));
+
+test("generated paths reach every state of the train that it can rest in", () => {
+  const policy = { slots: 1, retries: 0, failureRate: 0.1, deploy: { approve: true, verify: true, rollback: true } };
+  const links = [{ car: "a", parent: "base", commit: "one" }];
+  const events = ({ context: { turn, cars } }) => [
+    { type: "lineUp", waiting: 1, facts: { full: false, trackFree: false, dueInMs: 5 } },
+    { type: "lineUp", waiting: 1, facts: { full: true, trackFree: true, dueInMs: 5 } },
+    { type: "coupled", facts: { cars: cars.length > 0 ? [] : [{ id: "a", needsReview: true }] } },
+    { type: "reviewed", car: "a" },
+    { type: "built", turn, facts: { base: "base", links, policy, conflicts: [], contained: [] } },
+    ...["passed", "failed"].map((outcome) => ({ type: "checked", turn, slot: 0, outcome })),
+    { type: "landed", turn, tip: "one", obstacle: null },
+    { type: "obstructed", turn, reason: "a lock", inDoubt: false },
+    { type: "hostPending", turn },
+    ...[true, false].map((ok) => ({ type: "stepEnded", turn, ok, detail: "" })),
+    ...plain("waited", "look", "deploy"),
+  ];
+  const distinguish = ({ verdicts }) => Object.entries(verdicts).map(([commit, { outcome }]) => commit + outcome);
+
+  const { unreached } = explore(trainMachine, { input: { name: "t" }, events, distinguish });
+
+  // Each of these decides at once, and lies on the only way to a state that was reached.
+  expect(unreached).toEqual(["departed.regrouping", "departed.judging", "departed.seekingRepair"]);
+});
+
+test("generated paths reach every state of a car", () => {
+  const events = plain("board", "land", "hold", "askBoss", "reviewFailed", "withdraw", "drop", "unheard");
+  expect(explore(carMachine, { input: {}, events }).unreached).toEqual([]);
+});
+
+test("the planner checks all cars at once where they rarely fail, and few where they often do", () => {
+  const plan = (situation) => planRound({ cars: 32, red: null, slots: 1, ...situation });
+  expect(plan({ failureRate: 0.001 })).toEqual([32]);
+  expect(plan({ failureRate: 0.001, red: 16 })).toEqual([8]);
+  expect(plan({ failureRate: 0.5 })).toEqual([1]);
+  expect(plan({ failureRate: 0.5, slots: 4 })).toEqual([1, 2, 3, 4]);
+  expect(plan({ failureRate: 0.1, red: 3, slots: 4 })).toEqual([1, 2]);
+});

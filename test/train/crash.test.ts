@@ -1,0 +1,111 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { startNet } from "../support/net.ts";
+import { barrier, Depot, linesOf, usualCheck } from "./depot.ts";
+
+const realGit = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
+
+/** A net whose server is killed by its own `git`, just before or after the command that the trap names. */
+async function trappedNet() {
+  const net = await startNet({ up: false });
+  const script = `#!/bin/sh
+[ -e "$HOME/trap" ] && read pid when word < "$HOME/trap" && case " $* " in *" $word "*)
+  rm "$HOME/trap"
+  [ $when = after ] && "${realGit}" "$@" > /dev/null 2>&1
+  kill -9 $pid; exit 1;;
+esac
+exec "${realGit}" "$@"
+`;
+  net.write("bin/git", script, { mode: 0o755 });
+  net.env.PATH = `${join(net.home, "bin")}:${net.env.PATH}`;
+  await net.up();
+  return net;
+}
+
+async function killAt(depot, step) {
+  const { line } = await depot.net.connect();
+  depot.net.write("trap", `${depot.net.status.pid} ${step}\n`);
+  depot.request("depart").catch(() => {});
+  await line.closed;
+  await depot.net.up();
+}
+
+test.each([
+  ["a checkout", ["after add", "after merge-tree", "after cat-file", "before version", "before merge", "after merge"]],
+  ["a remote, squashed", ["before push", "after push", "after merge", "before update-ref"]],
+])("killed at each step of landing on %s, the train carries on and lands each car once", async (route, steps) => {
+  const net = await trappedNet();
+  const squash = route !== "a checkout";
+  const depot = new Depot(net, { squash, check: `git version; ${usualCheck}` });
+  if (squash) depot.addRemote();
+  const author = await net.agent("author", { cwd: depot.repo });
+
+  for (const [round, step] of steps.entries()) {
+    const [good, bad, gone] = [`good-${round}`, `bad-${round}`, `gone-${round}`];
+    const branches = depot.branches({ [gone]: { [gone]: "" }, [good]: { [good]: "" }, [bad]: { [bad]: "" } });
+    await (await net.agent("author", { cwd: depot.repo, sessionId: author.sessionId })).request("train.add", {
+      branches,
+    });
+    await depot.request("withdraw", { branch: gone });
+    await killAt(depot, step);
+
+    expect((await depot.wait()).states, step).toMatchObject({
+      [good]: "landed",
+      [bad]: "dropped",
+      [gone]: "withdrawn",
+    });
+  }
+
+  const goods = steps.map((_, round) => `good-${round}`);
+  expect(depot.files()).toEqual(goods);
+  expect(depot.git("rev-list", "--count", "--first-parent", "main")).toBe(String(steps.length + 1));
+  expect(depot.unchecked()).toEqual([]);
+  expect(depot.git("status", "--porcelain")).toBe("");
+  if (squash) expect(net.git(depot.remote, "rev-parse", "main")).toBe(depot.git("rev-parse", "main"));
+  const { messages, received } = await net.agent("author", { cwd: depot.repo, sessionId: author.sessionId });
+  await received(`bad-${steps.length - 1} (`);
+  for (const good of goods) expect(messages.filter(({ content }) => content.includes(`\n${good} (`))).toHaveLength(1);
+});
+
+test("a car withdrawn during its check never lands, though the server dies at once", async () => {
+  const net = await startNet();
+  const check = barrier(net);
+  const depot = new Depot(net, { check: `${check.stop}; ${usualCheck}` });
+  await depot.add(depot.branches({ a: { a: "" }, b: { b: "" }, c: [{ c: "" }, "b"] }));
+  check.arm();
+  await depot.request("depart");
+  await check.reached();
+
+  await depot.request("withdraw", { branch: "b" });
+  await net.killServer();
+  await net.up();
+
+  expect((await depot.wait()).states).toEqual({ a: "landed", b: "withdrawn", c: "dropped" });
+  expect(depot.files()).toEqual(["a"]);
+});
+
+test("a deploy that a crash cuts off is not repeated, and the next one needs the boss", async () => {
+  const net = await startNet();
+  const deploy = barrier(net);
+  const run = `echo $STRAW_BOSS_COMMIT >> "$HOME/deploys"; ${deploy.stop}`;
+  const depot = new Depot(net, { deploy: { run, approve: false } });
+  await depot.add(depot.branches({ a: { a: "" } }));
+  deploy.arm();
+  await depot.request("depart");
+  await deploy.reached();
+
+  await net.killServer();
+  await net.up();
+  await deploy.open();
+
+  const first = await depot.train("deploying.unsettled");
+  expect(first.attention.text).toContain("The server restarted");
+  await depot.run({ b: { b: "" } });
+  const second = await depot.train("deploying.approval");
+  expect(linesOf(join(net.home, "deploys"))).toHaveLength(1);
+  await net.boss.request("actor.send", { who: second.id, event: "deploy" });
+  await net.actor(second.id, "deployed");
+  await net.actor(first.id, "arrived");
+  expect(linesOf(join(net.home, "deploys"))).toEqual(depot.git("rev-parse", "main~", "main").split("\n"));
+});

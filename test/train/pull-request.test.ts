@@ -1,0 +1,34 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { startNet } from "../support/net.ts";
+import { Depot, linesOf } from "./depot.ts";
+
+test("through pull requests, green lands at the checked head, and red checks and reviews go back to the author", async () => {
+  const net = await startNet({ up: false });
+  // The lock stands for the host, which takes one change at a time.
+  const standIn = join(import.meta.dirname, "gh-stand-in.cjs");
+  const locked = 'until mkdir "$HOME/gh.lock" 2>/dev/null; do sleep 0.05; done; trap \'rmdir "$HOME/gh.lock"\' EXIT';
+  net.write("bin/gh", `#!/bin/sh\n${locked}\nnode "${standIn}" "$@"\n`, { mode: 0o755 });
+  net.env.PATH = `${join(net.home, "bin")}:${net.env.PATH}`;
+  await net.up();
+  const depot = new Depot(net, { pullRequest: true });
+  const remote = depot.addRemote();
+  net.write(join(remote, "hooks/update"), '#!/bin/sh\n[ "$1" != refs/heads/main ]\n', { mode: 0o755 });
+  const author = await net.agent("author", { cwd: depot.repo });
+  const pulls = () => JSON.parse(readFileSync(join(net.home, "pull-requests.json"), "utf8"));
+
+  await author.request("train.add", { branches: depot.branches({ good: { good: "" }, red: { "hosted-bad": "" } }) });
+  expect((await depot.depart()).states).toEqual({ good: "landed", red: "dropped" });
+
+  expect((await author.received("was dropped")).content).toMatch(/red .*pull\/3: ci \(https:\/\/example.org\/run\)/);
+  expect(pulls().slice(0, 2)).toMatchObject([{ title: "Merge good, red" }, { title: "Merge good", state: "MERGED" }]);
+  expect(linesOf(join(net.home, "passed"))).toContain(pulls()[1].headRefOid);
+  expect(depot.git("rev-parse", "main")).toBe(net.git(remote, "rev-parse", "main"));
+  expect(depot.files()).toEqual(["good"]);
+
+  await author.request("train.add", { branches: depot.branches({ odd: { disliked: "" } }) });
+  expect((await depot.depart()).car.odd).toMatchObject({ state: "dropped", cause: "review" });
+  expect((await author.received("rev: Not like this")).content).toContain("disliked:1: Rename it");
+  expect(pulls()[0].state).toBe("CLOSED");
+});
