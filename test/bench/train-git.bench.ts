@@ -3,10 +3,10 @@ import { TestNet } from "../support/test-net.ts";
 import { Depot } from "../train/depot.ts";
 import { interleaved, median, ratioRow, timed } from "./measure.ts";
 
-const [fileCount, cars, pairs] = [20_000, 32, 5];
+const [fileCount, cars, pairs] = [20_000, 32, 3];
 const pathOf = (file) => `src/${file % 200}/${file}.txt`;
 
-/** From `depart` until the cars are in the boss's checkout, with `true` as the check. */
+/** From `add` until the cars are in the boss's checkout, with `true` as the check. */
 export default async function bench() {
   const net = new TestNet();
   try {

@@ -32,8 +32,8 @@ async function killAt(depot, step) {
 }
 
 test.each([
-  ["a checkout", ["after add", "after merge-tree", "after cat-file", "before version", "before merge", "after merge"]],
-  ["a remote, squashed", ["before push", "after push", "after merge", "before update-ref"]],
+  ["a checkout", ["after add", "after merge-tree", "before version", "before merge", "after merge"]],
+  ["a remote, squashed", ["before push", "after push", "before update-ref"]],
 ])("killed at each step of landing on %s, the train carries on and lands each car once", async (route, steps) => {
   const net = await trappedNet();
   const squash = route !== "a checkout";

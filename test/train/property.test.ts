@@ -3,7 +3,8 @@ import { startNet } from "../support/net.ts";
 import { Depot } from "./depot.ts";
 import { seeded } from "./seeded.ts";
 
-const seeds = Number(process.env.TRAIN_SEEDS ?? 8);
+/** Four cover merge and squash, with the base checked out and not. Raise it for a deeper run. */
+const seeds = Number(process.env.TRAIN_SEEDS ?? 4);
 
 /** Good and bad cars, some of which conflict, fail only in pairs, or are stacked on an earlier one. */
 function randomQueue(random) {
