@@ -367,6 +367,7 @@ test("Claude Code's command is edited, and its several questions are answered in
   await page.getByRole("region", { name: "Items" }).getByText("Which store?").click();
   await card.getByLabel("Your own answer to: Which store?").fill("Redis");
   for (const system of ["Linux", "BSD"]) await card.getByRole("button", { name: system }).click();
+  await sees(card.getByRole("button", { name: "macOS" }), "Use macOS");
   await look(page, "queue-questions");
   await press(card, "Send answers");
   expect((await asked).updatedInput.answers).toEqual({ "Which store?": "Redis", "Which systems?": "Linux, BSD" });

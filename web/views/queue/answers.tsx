@@ -19,10 +19,18 @@ interface AnswerProps {
 export const quickOptions = ({ takes, questions: [first, ...more] }: QueueItem): string[] =>
   takes.includes("pick") && first && !first.multiple && more.length === 0 ? first.options : [];
 
+function OptionWords({ label, hint }: { label: string; hint: string | undefined }): JSX.Element {
+  return (
+    <span class="grow">
+      {label} {hint && <span class="muted small">{hint}</span>}
+    </span>
+  );
+}
+
 function QuestionsForm({ item: { questions, takes }, attempt }: AnswerProps): JSX.Element {
   const [picks, setPicks] = useState(questions.map(() => ({ labels: [] as string[], own: "" })));
   const answers = picks.map(({ labels, own }) => (own.trim() ? [...labels, own.trim()] : labels));
-  const question = ({ text, options, multiple }: Question, index: number): JSX.Element => {
+  const question = ({ text, options, hints, multiple }: Question, index: number): JSX.Element => {
     const { labels, own } = picks[index] ?? { labels: [], own: "" };
     const toggled = (label: string): string[] =>
       labels.includes(label) ? labels.filter((other) => other !== label) : [...labels, label];
@@ -33,9 +41,9 @@ function QuestionsForm({ item: { questions, takes }, attempt }: AnswerProps): JS
         <legend>
           {text} {multiple && <span class="muted">(one or more)</span>}
         </legend>
-        {options.map((label) => (
+        {options.map((label, at) => (
           <button key={label} type="button" aria-pressed={labels.includes(label)} onClick={() => pick(label)}>
-            <span class="grow">{label}</span>
+            <OptionWords label={label} hint={hints?.[at]} />
             {labels.includes(label) && <Icon name="check" />}
           </button>
         ))}
@@ -82,7 +90,7 @@ export function Answers(props: AnswerProps): JSX.Element {
           {questions[0]?.text && <legend>{questions[0].text}</legend>}
           {quick.map((label, index) => (
             <button key={index} type="button" onClick={() => attempt({ pick: [[label]] })}>
-              <span class="grow">{label}</span>
+              <OptionWords label={label} hint={questions[0]?.hints?.[index]} />
               {index < 9 && <kbd>{index + 1}</kbd>}
             </button>
           ))}
