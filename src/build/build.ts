@@ -1,4 +1,4 @@
-import { chmod, readdir, rm, writeFile } from "node:fs/promises";
+import { chmod, copyFile, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { buildPage } from "../page/build-page.ts";
@@ -91,4 +91,5 @@ await Promise.all([
     plugins: [lazyBuiltins],
   }),
 ]);
+await copyFile(join(root, "src/claude/sdk-types.d.ts"), join(dist, "claude-sdk.d.ts"));
 await writeFile(join(dist, "manifest.json"), manifest);

@@ -202,6 +202,8 @@ export class TestNet {
   async killServer() {
     process.kill(this.status.pid, "SIGKILL");
     await this.#watching.closed;
+    // Its listening socket can outlast its connections by a moment.
+    await processes.end(this.#server);
   }
 
   async close() {
