@@ -5,7 +5,7 @@ import { main, towerNet } from "../tower/real-net.ts";
 import { residentMegabytes, withNet } from "./load.ts";
 import { figure, ratioRow } from "./measure.ts";
 
-const seconds = 30;
+const seconds = 25;
 
 /** Of all its threads, to the nanosecond. Linux only. */
 const cpuSeconds = (pid) =>
