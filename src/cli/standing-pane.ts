@@ -57,8 +57,13 @@ export async function standingPane(call: LocalCall, command: "tower" | "head"): 
         dashboard.apply(change);
         tui.requestRender();
       };
+      const onQueue = (change: Parameters<Dashboard["applyQueue"]>[0]): void => {
+        dashboard.applyQueue(change);
+        tui.requestRender();
+      };
       return Promise.race([
         client.request("net.watch", {}, { onItem: onChange, signal }),
+        client.request("queue.watch", {}, { onItem: onQueue, signal }),
         deskId.promise.then((who) => client.request("tower.watch", { who }, { onItem: onView, signal })),
       ]);
     }
