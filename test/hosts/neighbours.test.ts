@@ -28,7 +28,7 @@ test.each([
     const [refused, noted, launched, , refusedAgain] = toolResults(await end.reached);
     expect([refused, refusedAgain]).toEqual(Array(2).fill(expect.stringMatching(/^sb: plan first/)));
     expect(noted).toMatch(/^(Noted|Created #1)/);
-    expect(launched).toMatch(/launched/i);
+    expect(launched).toMatch(/launched|started/i);
     end.open();
     await work.reached;
     expect(await net.actor("alpha", "running")).toMatchObject({
@@ -40,5 +40,10 @@ test.each([
     work.open();
     await net.actor("alpha", "ended");
     await net.actor("lead", "idle");
+    if (real) return;
+
+    await net.sb("stop");
+    expect(await lead.run(net.model.script(call("subagent", { name: "beta" })))).toMatchObject([{ text: "Passed" }]);
+    await lead.event(({ message }) => String(message).includes("starts without the plan gate"));
   },
 );

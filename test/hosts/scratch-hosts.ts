@@ -1,7 +1,8 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
-import { expect, vi } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect } from "vitest";
 import { callHerdr } from "../../src/hosts/herdr-socket.ts";
 import { identify, processes } from "../../src/procs/processes.ts";
 import { piCli } from "../support/pi.ts";
@@ -90,7 +91,8 @@ function realHerdr(net, socket) {
     env,
     async start() {
       server = spawn(process.env.HERDR, ["server"], { env, cwd: net.home, stdio: "ignore" });
-      await vi.waitFor(() => callHerdr(socket, "session.snapshot", {}), { timeout: 20_000 });
+      while (server.exitCode === null && !(await callHerdr(socket, "session.snapshot", {}).catch(() => null)))
+        await sleep(50);
     },
     async crash() {
       if (server.kill("SIGKILL")) await once(server, "exit");

@@ -22,6 +22,7 @@ export default function neighbours(pi) {
     description: "Their subagent",
     parameters,
     async execute(id, { name, agent, task }) {
+      if (!task) return result("Passed", {});
       const sessionFile = join(process.env.HOME, `${id}.jsonl`);
       const env = {
         ...process.env,
