@@ -10,7 +10,12 @@ import { drawChart } from "./draw-chart.ts";
 
 const root = join(import.meta.dirname, "..", "..");
 const cache = join(root, "node_modules", ".cache", "straw-boss-charts");
-const layoutSources = ["src/page/draw-chart.ts", "src/page/chart-graph.ts", "src/protocol/chart-drawing.ts"];
+const layoutSources = [
+  "src/page/draw-chart.ts",
+  "src/page/chart-graph.ts",
+  "src/page/fold-outline.ts",
+  "src/protocol/chart-drawing.ts",
+];
 const require = createRequire(import.meta.url);
 
 /** Laying out takes longer than the rest of the build, so a chart that has not changed comes from a cache. */

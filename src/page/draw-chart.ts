@@ -9,10 +9,11 @@ import {
   type Size,
 } from "../protocol/chart-drawing.ts";
 import { chartGraph, elkId, headSize, type Move, sortTransitions, type Transitions } from "./chart-graph.ts";
+import { focusPaths, foldOutline } from "./fold-outline.ts";
 
 const gap = 12;
-/** The shape of the inspector's canvas on a laptop. Of several layouts, the one that is largest in it wins. */
-const canvas: Size = { width: 1.32, height: 1 };
+/** The most that can be read whole on a laptop. Of several layouts, the one that is largest in it wins. */
+const canvas: Size = { width: 1650, height: 1250 };
 
 const scaleOf = ({ width, height }: Size): number => Math.min(canvas.width / width, canvas.height / height);
 const largest = <Option extends Size>(options: Option[]): Option =>
@@ -88,7 +89,7 @@ function combinations([own, ...others]: ChartDrawing[][]): ChartDrawing[][] {
 }
 
 /** Lays a chart out. Regions that no arrow joins are laid out one by one and packed, which wastes less room. */
-export async function drawChart(elk: ELK, outline: Outline): Promise<ChartDrawing> {
+async function draw(elk: ELK, outline: Outline): Promise<ChartDrawing> {
   const { root } = outline;
   const transitions = sortTransitions(outline);
   const layouts = (top: OutlineNode, above: OutlineNode | null): Promise<ChartDrawing[]> =>
@@ -113,4 +114,12 @@ export async function drawChart(elk: ELK, outline: Outline): Promise<ChartDrawin
     states: [stateOf(root, null, { x: 0, y: 0, width, height }, transitions), ...regions.flatMap((it) => it.states)],
     arrows: regions.flatMap((it) => it.arrows),
   };
+}
+
+export async function drawChart(elk: ELK, outline: Outline): Promise<ChartDrawing> {
+  const whole = await draw(elk, outline);
+  const paths = focusPaths(outline.root);
+  if (scaleOf(whole) >= 1 || paths.length < 2) return whole;
+  const focused = await Promise.all(paths.map(async (path) => [path, await draw(elk, foldOutline(outline, path))]));
+  return { ...whole, focused: Object.fromEntries(focused) };
 }

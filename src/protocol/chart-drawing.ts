@@ -37,6 +37,8 @@ export interface DrawnArrow {
 export interface ChartDrawing extends Size {
   states: DrawnState[];
   arrows: DrawnArrow[];
+  /** For a chart too large to read whole: by state path, a drawing with only that state and its ancestors unfolded. */
+  focused?: Record<string, ChartDrawing>;
 }
 
 /** In pixels. The layout reserves room by these, and the page draws by them. */

@@ -7,9 +7,8 @@ const leading = 2;
 const overlap = (a, b) =>
   a.x < b.x + b.width && b.x < a.x + a.width && a.y + leading < b.y + b.height && b.y + leading < a.y + a.height;
 
-/** Runs in the page. Draws a chart, and returns the texts that leave their frame, or touch another text or frame. */
-export async function labelFaults(chart) {
-  const drawing = await (await fetch(`chart-${chart}.json`)).json();
+/** Draws a chart, and returns the texts that leave their frame, or touch another text or frame. */
+function faultsOf(drawing) {
   const host = document.body.appendChild(document.createElement("div"));
   render(<Statechart drawing={drawing} states={[]} lights={new Map()} />, host);
   const boxes = new Map([...host.querySelectorAll("text, .frame")].map((it) => [it, it.getBBox()]));
@@ -22,4 +21,10 @@ export async function labelFaults(chart) {
   });
   host.remove();
   return faults.map(({ textContent }) => textContent);
+}
+
+/** Runs in the page. */
+export async function labelFaults(chart) {
+  const whole = await (await fetch(`chart-${chart}.json`)).json();
+  return [whole, ...Object.values(whole.focused ?? {})].flatMap(faultsOf);
 }

@@ -7,7 +7,7 @@ type Camera = Point & { scale: number };
 
 const margin = 16;
 /** A drawing that would be smaller than this opens on its point of interest, not whole. */
-const readableScale = 0.55;
+const readableScale = 0.5;
 const arrowKeys: Readonly<Record<string, Point>> = {
   ArrowLeft: { x: 60, y: 0 },
   ArrowRight: { x: -60, y: 0 },
@@ -33,11 +33,13 @@ interface CanvasProps {
   content: Size;
   /** Kept in sight, until the user moves the drawing. */
   interest?: Box | undefined;
+  /** More buttons, beside those for zooming. */
+  tools?: ComponentChildren;
   children: ComponentChildren;
 }
 
 /** Pans by dragging, scrolling or the arrow keys; zooms by pinching, Ctrl and the wheel, or + and −. */
-export function Canvas({ label, content, interest, children }: CanvasProps): JSX.Element {
+export function Canvas({ label, content, interest, tools, children }: CanvasProps): JSX.Element {
   const frame = useRef<HTMLElement>(null);
   const pointers = useRef(new Map<number, Point>()).current;
   const [room, setRoom] = useState<Size>();
@@ -47,6 +49,7 @@ export function Canvas({ label, content, interest, children }: CanvasProps): JSX
     if (frame.current) observer.observe(frame.current);
     return () => observer.disconnect();
   }, []);
+  useLayoutEffect(() => choose(undefined), [content]);
   const fitting = room ? fittingScale(content, room) : 1;
   const automatic = aim(content, room ?? content, fitting < readableScale ? 0.8 : fitting, interest);
   const camera = chosen ?? automatic;
@@ -110,6 +113,7 @@ export function Canvas({ label, content, interest, children }: CanvasProps): JSX
         )}
       </section>
       <div class="canvas-tools">
+        {tools}
         <Button quiet icon="minus" label="Zoom out" onClick={() => zoom(0.8)} />
         <Button quiet icon="plus" label="Zoom in" onClick={() => zoom(1.25)} />
         <Button quiet icon="fit" label="Fit" onClick={fit} />

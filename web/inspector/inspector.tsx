@@ -2,7 +2,7 @@ import "./inspector.css";
 import type { JSX } from "preact";
 import { useCallback, useEffect, useMemo, useState } from "preact/hooks";
 import type { Step } from "../../machines/actor-view.ts";
-import type { DrawnTransition } from "../../src/protocol/chart-drawing.ts";
+import type { ChartDrawing, DrawnTransition } from "../../src/protocol/chart-drawing.ts";
 import { useQuery } from "../net/commands.ts";
 import { movementOf, subjectOf } from "../net/step-words.ts";
 import { replaceRoute } from "../shell/route.ts";
@@ -14,7 +14,7 @@ import { Canvas } from "./canvas.tsx";
 import { ContextTree } from "./context-tree.tsx";
 import { JournalList } from "./journal-list.tsx";
 import { type Light, type Lights, Statechart } from "./statechart.tsx";
-import { transitionsOf, useDrawing } from "./use-drawing.ts";
+import { focusedOn, transitionsOf, useDrawing } from "./use-drawing.ts";
 import { useJournal } from "./use-journal.ts";
 
 /** Steps often come in bursts, so those just before the shown one keep a faint light. */
@@ -49,7 +49,8 @@ function Caption({ step, taken }: { step: Step; taken: DrawnTransition[] }): JSX
 
 /** An actor's chart, live, or as it was at the journal row that the address names. */
 export default function Inspector({ actor, path: [pinned] }: PanelProps): JSX.Element {
-  const drawing = useDrawing(actor.chart);
+  const whole = useDrawing(actor.chart);
+  const [showsWhole, setShowsWhole] = useState(false);
   const journal = useJournal(actor.id);
   const [rail, setRail] = useState<"journal" | "context">("journal");
   const { data: details } = useQuery("actor.show", rail === "context" ? { who: actor.id } : null, actor.seq);
@@ -64,21 +65,34 @@ export default function Inspector({ actor, path: [pinned] }: PanelProps): JSX.El
   }, [pinned, oldest]);
 
   const lights = useMemo(() => lightsOf(steps.slice(Math.max(0, shown - trailLength), shown + 1)), [step]);
-  const taken = transitionsOf(drawing).filter(({ id }) => step?.edges.includes(id));
+  const states = isLive || !step ? actor.states : step.to;
+  const drawing = whole && !showsWhole ? focusedOn(whole, states) : whole;
+  const takenIn = (chart: ChartDrawing | undefined): ReturnType<typeof transitionsOf> =>
+    transitionsOf(chart).filter(({ id }) => step?.edges.includes(id));
+  const unfold = whole?.focused && (
+    <Button quiet pressed={showsWhole} onClick={() => setShowsWhole(!showsWhole)}>
+      Unfold all
+    </Button>
+  );
   const pin = useCallback((seq?: number) => replaceRoute("actor", actor.id, "chart", ...(seq ? [`${seq}`] : [])), []);
   const pinAt = (index: number): void => pin(steps[Math.max(0, index)]?.seq);
   return (
     <div class="split inspector" data-live={isLive}>
       <div class="panel">
         {drawing ? (
-          <Canvas label={`The ${actor.chart} chart`} content={drawing} interest={taken[0]?.box}>
-            <Statechart drawing={drawing} states={isLive || !step ? actor.states : step.to} lights={lights} />
+          <Canvas
+            label={`The ${actor.chart} chart`}
+            content={drawing}
+            interest={takenIn(drawing)[0]?.box ?? drawing.states.find(({ path }) => path === states[0])}
+            tools={unfold}
+          >
+            <Statechart drawing={drawing} states={states} lights={lights} />
           </Canvas>
         ) : (
           <div class="canvas" />
         )}
         <div class="playback">
-          {step && <Caption step={step} taken={taken} />}
+          {step && <Caption step={step} taken={takenIn(whole)} />}
           <div class="scrubber">
             <Button quiet icon="left" label="Step back" disabled={shown <= 0} onClick={() => pinAt(shown - 1)} />
             <input

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Box, ChartDrawing, DrawnTransition } from "../../src/protocol/chart-drawing.ts";
+import { type Box, type ChartDrawing, type DrawnTransition, isWithin } from "../../src/protocol/chart-drawing.ts";
 import { useOnline } from "../net/connection.ts";
 
 const drawings = new Map<string, ChartDrawing>();
@@ -21,4 +21,10 @@ export function useDrawing(chart: string): ChartDrawing | undefined {
 export function transitionsOf(drawing: ChartDrawing | undefined): (DrawnTransition & { box: Box })[] {
   const labels = drawing?.arrows.map(({ label, rows }) => ({ ...label, rows })) ?? [];
   return [...labels, ...(drawing?.states ?? [])].flatMap((box) => box.rows.map((row) => ({ ...row, box })));
+}
+
+/** The drawing that unfolds the least, and still shows these states. */
+export function focusedOn(drawing: ChartDrawing, states: readonly string[]): ChartDrawing {
+  const fitting = Object.entries(drawing.focused ?? {}).findLast(([path]) => states.every((it) => isWithin(it, path)));
+  return fitting?.[1] ?? drawing;
 }
