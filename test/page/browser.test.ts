@@ -24,7 +24,9 @@ const node = (page, { id }) => page.locator(`.node[data-actor="${id}"]`);
 test("an empty net says how to add an agent, and one that joins moves nobody", async () => {
   const { net, page } = shared;
   await sees(page, "No agents yet");
-  shared.repo = net.repo("shop");
+  shared.repo = net.repo("shop", {
+    ".straw-boss.json": JSON.stringify({ check: "true", base: "main", departAfterSeconds: 3600 }),
+  });
   shared.lead = await net.pi({ cwd: shared.repo, name: "lead" });
   const before = await node(page, shared.lead).boundingBox();
   shared.ann = await net.agent("<img src=x onerror=window.ran=1>", { cwd: shared.repo });
@@ -69,7 +71,6 @@ test("promotion, the refusal and train formation light up, and the journal scrub
   await press(page, "Live");
   await active(page, "plan.planned");
 
-  await net.json("train", "init", "--check", "true", { cwd: repo });
   await net.json("train", "add", "sb/alpha", { cwd: repo });
   await goTo(page, `actor/${(await net.actor(({ position }) => position === "train")).id}/chart`);
   await active(page, "boarding.gathering");
