@@ -69,7 +69,7 @@ async function latencyRows(net, page, probes, pis) {
   polling.stop();
   const hung = { quietMs: 0, tool: { name: "bash", ms: 3_600_000 } };
   for (const probe of probes) await cause("stall", probe.id, "stalled", () => probe.request("agent.pulse", hung));
-  for (const pi of pis) await cause("death", pi.id, "ended", () => pi.kill());
+  for (const pi of pis) await cause("death", pi.id, "died", () => pi.kill());
   await sleep(1000);
 
   const painted = await page.evaluate("painted");

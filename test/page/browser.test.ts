@@ -274,3 +274,12 @@ test("a lost connection locks the controls, comes back by itself, and keeps the 
   await field.press("Enter");
   await lead.received("Half a thought");
 });
+
+test("a pi that is killed shows as died", async () => {
+  const { net, page } = shared;
+  await goTo(page, "map");
+  const doomed = await net.pi({ name: "doomed" });
+  await node(page, doomed).waitFor();
+  await doomed.kill();
+  await sees(node(page, doomed), "died");
+});
