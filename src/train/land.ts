@@ -43,7 +43,8 @@ async function moveLocalBase(site: Site, from: string, to: string): Promise<stri
   return outcome.code === 0 ? null : `work in ${place.checkout} stands in the way. ${wordsOf(outcome)}`;
 }
 
-export async function landLocally(site: Site, { from, commit }: LandingOrder): Promise<LandingResult> {
+export async function landLocally(site: Site, order: LandingOrder): Promise<LandingResult> {
+  const { from, commit } = order;
   const settled = async (): Promise<LandingResult | null> => {
     const tip = await localTip(site);
     if (tip === from) return null;
@@ -54,7 +55,9 @@ export async function landLocally(site: Site, { from, commit }: LandingOrder): P
   const before = await settled();
   if (before) return before;
   const obstacle = await moveLocalBase(site, from, commit);
-  return (await settled()) ?? { type: "obstructed", reason: obstacle ?? "the base did not move.", inDoubt: false };
+  // After a crash, a lock may be that of the last server's own merge, which can still finish.
+  const inDoubt = order.inDoubt && obstacle !== null && "isLock" in (await placeOfBase(site));
+  return (await settled()) ?? { type: "obstructed", reason: obstacle ?? "the base did not move.", inDoubt };
 }
 
 /** The remote has `tip`, so the cars have landed, whether or not the local base can follow. */

@@ -85,6 +85,26 @@ test("a car withdrawn during its check never lands, though the server dies at on
   expect(depot.files()).toEqual(["a"]);
 });
 
+test("a car cannot be withdrawn while a killed server's merge may still land it", async () => {
+  const net = await startNet();
+  const merge = barrier(net);
+  const depot = new Depot(net, { files: { ".gitattributes": "a filter=slow\n" } });
+  depot.git("config", "filter.slow.smudge", `if [ -d .git ]; then ${merge.stop}; fi; cat`);
+  await depot.add(depot.branches({ a: { a: "a" } }));
+  merge.arm();
+  await depot.request("depart");
+  await merge.reached();
+  await net.killServer();
+  await net.up();
+  await depot.wait();
+
+  await expect(depot.request("withdraw", { branch: "a" })).rejects.toThrow("may have landed");
+
+  await merge.open();
+  await net.actor(({ position, task }) => position === "train" && task.startsWith("1 landed"));
+  expect(depot.files()).toEqual(["a"]);
+});
+
 test("a deploy that a crash cuts off is not repeated, and the next one needs the boss", async () => {
   const net = await startNet();
   const deploy = barrier(net);
