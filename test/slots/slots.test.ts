@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { identify, processes } from "../../src/procs/processes.ts";
-import { contentOf, ofChart, polled, processIn } from "../fleet/support.ts";
+import { contentOf, polled, processIn } from "../fleet/support.ts";
 import { bash, together } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 import { dist } from "../support/test-net.ts";
@@ -99,8 +99,8 @@ test("an agent's command that fits the project's patterns waits for a slot, and 
     "suite.sh": 'echo "ran $1"; exit $2',
   });
   const pi = await net.pi({ cwd: repo, name: "lead" });
-  const holder = inSlot(net, "exec sleep 600");
-  await ofChart(net, "slot", "holding");
+  const holder = inSlot(net, "sleep 600 & echo $! > child; wait");
+  const holdersChild = await processIn(join(net.home, "child"));
 
   const calls = [bash(`cd . && X=1 sh suite.sh "it's" 0`), bash("sh suite.sh two 3"), bash("echo 'sh suite.sh'")];
   const run = pi.run(net.model.script(together(...calls)));
@@ -109,6 +109,7 @@ test("an agent's command that fits the project's patterns waits for a slot, and 
   holder.kill();
 
   const [one, two, light] = await run;
+  expect(processes.isAlive(holdersChild)).toBe(false);
   expect(one).toMatchObject({ isError: false, text: expect.stringMatching(/waiting for a slot.*\nran it's/) });
   expect(two).toMatchObject({ isError: true, text: expect.stringMatching(/ran two.*code 3/s) });
   expect(light.text).toBe("sh suite.sh\n");

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
 import { constants } from "node:os";
 import { dirname } from "node:path";
 import type { Grant } from "../../protocol/commands/slots.ts";
@@ -13,17 +14,26 @@ import type { LocalCall } from "../local-command.ts";
 const answerMs = 20_000;
 const releaseMs = 2000;
 
-/** Its exit code, as a shell would give it. */
-function run([program = "", ...args]: string[], env: Record<string, string>): Promise<number> {
+/** `code` is as a shell would give it. `wasCutShort` is true if a signal to this process ended the command. */
+function run(
+  [program = "", ...args]: string[],
+  env: Record<string, string>,
+): Promise<{ code: number; wasCutShort: boolean }> {
   return new Promise((resolve) => {
+    let signalled = false;
+    const end = (code: number): void => resolve({ code, wasCutShort: signalled && code !== 0 });
     const child = spawn(program, args, { stdio: "inherit", env: { ...process.env, ...env } });
-    for (const signal of ["SIGTERM", "SIGHUP"] as const) process.on(signal, () => child.kill(signal));
-    // A terminal has sent this one to the command too.
-    process.on("SIGINT", () => process.stdin.isTTY || child.kill("SIGINT"));
-    child.on("exit", (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0)));
+    for (const signal of ["SIGTERM", "SIGHUP", "SIGINT"] as const) {
+      process.on(signal, () => {
+        signalled = true;
+        // A terminal has sent its Ctrl-C to the command too.
+        if (signal !== "SIGINT" || !process.stdin.isTTY) child.kill(signal);
+      });
+    }
+    child.on("exit", (code, signal) => end(code ?? 128 + (signal ? constants.signals[signal] : 0)));
     child.on("error", ({ code }: NodeJS.ErrnoException) => {
       process.stderr.write(`sb: ${program}: ${code === "ENOENT" ? "command not found" : `cannot be run (${code})`}\n`);
-      resolve(code === "ENOENT" ? 127 : 126);
+      end(code === "ENOENT" ? 127 : 126);
     });
   });
 }
@@ -33,6 +43,16 @@ function labelOf(command: string[]): string {
   const words = command[1] === "-c" ? (command[2] ?? "").trim().split(/\s+/) : command;
   const [program = "", verb = ""] = words.filter((word) => !word.includes("="));
   return `${program} ${/^[a-z:-]{1,20}$/.test(verb) ? verb : ""}`.trim().slice(0, 200);
+}
+
+/** The note comes first: a server that finds this process dead, and no note, ends what the command left running. */
+async function giveBack(line: StandingLine, note: string, id: string): Promise<void> {
+  // Neither failure may change the command's exit code.
+  await mkdir(dirname(note), { recursive: true, mode: 0o700 })
+    .then(() => writeFile(note, ""))
+    .catch(() => {});
+  if (!line.connected) return;
+  await line.client.request("slot.release", { id }, { signal: AbortSignal.timeout(releaseMs) }).catch(() => {});
 }
 
 export default async function slot(call: LocalCall<{ command: string[]; orRun?: boolean }>): Promise<number> {
@@ -60,14 +80,9 @@ export default async function slot(call: LocalCall<{ command: string[]; orRun?: 
       line.close();
       return null;
     });
-    const code = await run(input.command, grant?.env ?? {});
-    if (!grant || grant.nested) return code;
-    // Written first: a server that finds this process dead, and no such file, ends what the command left running.
-    const note = givenBackFile(paths, id);
-    mkdirSync(dirname(note), { recursive: true, mode: 0o700 });
-    writeFileSync(note, "");
-    if (line.connected)
-      await line.client.request("slot.release", { id }, { signal: AbortSignal.timeout(releaseMs) }).catch(() => {});
+    const { code, wasCutShort } = await run(input.command, grant?.env ?? {});
+    // A shell that is signalled leaves its children running. A slot that is not given back, the server clears.
+    if (grant && !grant.nested && !wasCutShort) await giveBack(line, givenBackFile(paths, id), id);
     return code;
   } finally {
     clearTimeout(silence);
