@@ -8,14 +8,14 @@ const root = join(import.meta.dirname, "..", "..");
 const dist = join(root, "dist");
 const manifest = JSON.stringify(makeManifest());
 
-/** ws loads these for TLS and compression, which a local socket never uses. Loading them is a third of sb's start. */
-const lazyBuiltins: Plugin = {
-  name: "lazy-builtins",
+/** `dial` uses only ws's framing. The rest of ws loads these at once, and no door should wait for them. */
+const framingOnly: Plugin = {
+  name: "ws-framing-only",
   setup(bundler) {
-    bundler.onResolve({ filter: /^(https|tls|zlib)$/ }, ({ path }) => ({ path, namespace: "lazy" }));
-    bundler.onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({
-      contents: `module.exports = new Proxy({}, { get: (_, key) => process.getBuiltinModule("${path}")[key] });`,
-    }));
+    bundler.onResolve({ filter: /^(crypto|https?|tls|zlib)$/ }, ({ path, importer }) =>
+      /node_modules[/\\]ws[/\\]/.test(importer) ? { path, namespace: "unused" } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "module.exports = {};" }));
   },
 };
 
@@ -70,7 +70,7 @@ async function program(name: string, entry: string, options: BuildOptions = {}):
 await rm(dist, { recursive: true, force: true });
 const localCommands = (await readdir(join(root, "src/cli/local"))).map((file) => `src/cli/local/${file}`);
 await Promise.all([
-  program("sb", "src/cli/main.ts", { plugins: [lazyBuiltins] }),
+  program("sb", "src/cli/main.ts", { plugins: [framingOnly] }),
   buildPage(shared, join(dist, "web")),
   program("straw-relay", "src/relay/main.ts"),
   build({ ...module, entryPoints: ["src/claude/sdk.ts"], outfile: join(dist, "claude-sdk.js") }),
@@ -80,7 +80,7 @@ await Promise.all([
     entryPoints: localCommands,
     outdir: join(dist, "local"),
     outExtension: { ".js": ".cjs" },
-    plugins: [lazyBuiltins],
+    plugins: [framingOnly],
   }),
   build({
     ...module,
@@ -88,7 +88,7 @@ await Promise.all([
     outdir: dist,
     splitting: true,
     chunkNames: "extension-[name]-[hash]",
-    plugins: [lazyBuiltins],
+    plugins: [framingOnly],
   }),
 ]);
 await copyFile(join(root, "src/claude/sdk-types.d.ts"), join(dist, "claude-sdk.d.ts"));

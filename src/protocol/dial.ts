@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { connect } from "node:net";
 import { dirname } from "node:path";
-import WebSocket from "ws";
+import { Receiver, Sender } from "ws";
 import type { Client } from "./client.ts";
 import type { Hello, Welcome } from "./commands/agent.ts";
 import { socketIsFile } from "./paths.ts";
@@ -10,6 +10,14 @@ import { noServer, Refusal } from "./refusal.ts";
 const handshakeMs = 5000;
 /** The WebSocket close code for a frame over the limit. */
 const tooBig = 1009;
+
+/**
+ * ws's own client would load Node's http and crypto for this handshake, which is a quarter of what `sb` adds to
+ * Node's start. Its key and its masks guard against proxies, and a private local socket has none.
+ */
+const upgradeRequest =
+  "GET / HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n" +
+  "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: c3RyYXctYm9zcy1sb2NhbA==\r\n\r\n";
 
 export interface Line {
   welcome: Promise<Welcome>;
@@ -26,34 +34,44 @@ export function dial(socketPath: string, client: Client, hello: () => Hello, sig
     if (folder && folder.uid !== process.getuid?.()) {
       throw new Refusal("foreign-folder", `${dirname(socketPath)} belongs to another user.`);
     }
-    const socket = new WebSocket("ws://localhost/", {
-      createConnection: () => connect(socketPath),
-      handshakeTimeout: handshakeMs,
-      perMessageDeflate: false,
-      // A push can come in the same read as the welcome. Whoever awaits the welcome must have acted on it by then.
-      allowSynchronousEvents: false,
-      // Masking protects proxies, and a local socket has none.
-      generateMask: () => {},
-    });
-    const close = (): void => socket.terminate();
+    const socket = connect(socketPath);
+    const close = (): void => void socket.destroy();
+    // A push can come in the same read as the welcome. Whoever awaits the welcome must have acted on it by then.
+    const receiver = new Receiver({ allowSynchronousEvents: false });
+    const sender = new Sender(socket, undefined, () => {});
     const closed = Promise.withResolvers<void>();
+    const silence = setTimeout(() => {
+      const hung = "the server does not answer. If it stays so, end its process; the next sb up starts another.";
+      reject(new Refusal("no-server", hung));
+      close();
+    }, handshakeMs);
     signal?.addEventListener("abort", close);
-    socket.on("error", (error) => {
-      const hung = `the server does not answer. If it stays so, end its process; the next sb up starts another.`;
-      reject(error.message.includes("timed out") ? new Refusal("no-server", hung) : noServer());
-    });
-    socket.on("message", (bytes: Buffer) => client.received(bytes));
-    socket.on("close", (code) => {
+
+    socket.on("error", close).on("close", () => {
+      clearTimeout(silence);
       signal?.removeEventListener("abort", close);
-      if (code === tooBig) client.failPending(new Refusal("frame-too-large", "the request is over limits.frameBytes."));
-      client.closed();
-      closed.resolve();
+      reject(noServer());
+      // After the replies that have already arrived.
+      receiver.end(() => {
+        client.closed();
+        closed.resolve();
+      });
     });
-    socket.on("open", () => {
-      const welcome = client.opened((bytes) => socket.send(bytes), hello());
+    receiver.on("message", (bytes: Buffer) => client.received(bytes)).on("error", close);
+    receiver.on("conclude", (code: number) => {
+      if (code === tooBig) client.failPending(new Refusal("frame-too-large", "the request is over limits.frameBytes."));
+      close();
+    });
+    // The server says nothing more until it has the hello, so this read is its answer to the upgrade alone.
+    socket.once("data", (answer: Buffer) => {
+      clearTimeout(silence);
+      if (!answer.toString("latin1").startsWith("HTTP/1.1 101")) return close();
+      socket.on("data", (bytes) => receiver.write(bytes));
+      const welcome = client.opened((bytes) => sender.send(bytes, { binary: true, fin: true, mask: true }), hello());
       welcome.catch(() => {});
       resolve({ welcome, closed: closed.promise, close });
     });
+    socket.write(upgradeRequest);
   });
 }
 
