@@ -17,15 +17,18 @@ const lingerMs = 60_000;
 /** Keeps the computer from idle sleep while agents work in auto mode. One that waits out a usage limit works. */
 export function stayAwakeForWork(runtime: Runtime, parts: WakefulnessParts): Subject {
   let stopLooking: (() => void) | undefined;
+  // Kept here, since asking can cost a read of the store, and each agent's every run would ask.
+  let isAutoOn = false;
   const look = (): void => {
     stopLooking?.();
-    const isNeeded = parts.isAutoOn() && (parts.isChecking() || runtime.actors.all().some(isWorking));
+    isAutoOn = parts.isAutoOn();
+    const isNeeded = isAutoOn && (parts.isChecking() || runtime.actors.all().some(isWorking));
     parts.keepAwake(isNeeded);
     stopLooking = isNeeded ? runtime.clock.after(lingerMs, look) : undefined;
   };
   runtime.onStep(autoChart, () => runtime.transaction.afterCommit(look));
   const workBegan = (): void => {
-    if (!stopLooking && parts.isAutoOn()) runtime.transaction.afterCommit(look);
+    if (!stopLooking && isAutoOn) runtime.transaction.afterCommit(look);
   };
   onWorkChange(runtime, (_, working) => working && workBegan());
   runtime.onStep(slotChart, workBegan);

@@ -12,6 +12,13 @@ export interface Owned extends Ownership {
   state: "agent" | "running" | "left" | "orphan";
 }
 
+export interface Measured extends Owned {
+  /** The percent of a core that it used between two looks. */
+  cpu: number;
+  /** It wanted a core at both. */
+  isBusy: boolean;
+}
+
 export interface Ended {
   ended: number[];
   survived: number[];
@@ -39,6 +46,7 @@ export class Procs implements Subject {
   readonly #jobs = new Map<string, string>();
   readonly #endings = new Map<string, Promise<void>>();
   #firstSweep: Promise<unknown> | undefined;
+  #measuring: Promise<Measured[]> | undefined;
   #sweepIsDue = false;
   #isStopping = false;
 
@@ -101,20 +109,12 @@ export class Procs implements Subject {
     });
   }
 
-  /** With the percent of a core that each used between two looks, and whether it wanted one at both. */
-  async measure(): Promise<(Owned & { cpu: number; isBusy: boolean })[]> {
-    const { clock } = this.#runtime;
-    const before = new Map((await this.list()).map(({ process }) => [processKey(process), process]));
-    if (before.size === 0) return [];
-    const since = clock.now();
-    await new Promise<void>((resolve) => clock.after(sampleMs, resolve));
-    const after = await this.list();
-    const elapsed = clock.now() - since;
-    return after.map((owned) => {
-      const { cpuMs = 0, isRunnable = false } = before.get(processKey(owned.process)) ?? {};
-      const cpu = Math.round(((owned.process.cpuMs - cpuMs) / elapsed) * 100);
-      return { ...owned, cpu, isBusy: isRunnable && owned.process.isRunnable };
+  /** Those who ask together share one measurement. */
+  measure(): Promise<Measured[]> {
+    this.#measuring ??= this.#measure().finally(() => {
+      this.#measuring = undefined;
     });
+    return this.#measuring;
   }
 
   sweep(): Promise<Ended> {
@@ -128,6 +128,21 @@ export class Procs implements Subject {
   /** Ends what runs under a slot whose holder has died. */
   endSlot(id: string): Promise<Ended> {
     return this.#endAll(async () => (await this.#ownerships(({ slot }) => slot)).filter(({ owner }) => owner === id));
+  }
+
+  async #measure(): Promise<Measured[]> {
+    const { clock } = this.#runtime;
+    const before = new Map((await this.list()).map(({ process }) => [processKey(process), process]));
+    if (before.size === 0) return [];
+    const since = clock.now();
+    await new Promise<void>((resolve) => clock.after(sampleMs, resolve));
+    const after = await this.list();
+    const elapsed = clock.now() - since;
+    return after.map((owned) => {
+      const { cpuMs = 0, isRunnable = false } = before.get(processKey(owned.process)) ?? {};
+      const cpu = Math.round(((owned.process.cpuMs - cpuMs) / elapsed) * 100);
+      return { ...owned, cpu, isBusy: isRunnable && owned.process.isRunnable };
+    });
   }
 
   #stateOf({ process, owner, isAgent }: Ownership, actor: Actor | undefined, runStart = 0): Owned["state"] {

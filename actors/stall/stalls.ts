@@ -46,6 +46,7 @@ export class Stalls implements Subject {
     this.#parts = parts;
     this.#lookMs = Math.min(2, parts.settings.quietMinutes / 2, parts.settings.toolMinutes / 2) * (minute / 2);
     onWorkChange(runtime, ({ id }, working) => {
+      this.#unanswered.delete(id);
       if (working) this.#lookLater();
       else this.#tell(id, "agentStopped");
     });
