@@ -11,7 +11,6 @@ import { showFooter } from "./footer.ts";
 import { hostsFeatures } from "./hosts/features.ts";
 import { Inbox } from "./inbox.ts";
 import { linkBossLines } from "./link/boss-lines.ts";
-import { linkFeatures } from "./link/features.ts";
 import { type Feature, Membership } from "./membership.ts";
 import { processFacts } from "./process-facts.ts";
 import { queueFeatures } from "./queue/features.ts";
@@ -32,7 +31,6 @@ const features: readonly Feature[] = [
   ...claimsFeatures,
   ...trainFeatures,
   ...queueFeatures,
-  ...linkFeatures,
   ...fleetFeatures,
 ];
 

@@ -79,6 +79,10 @@ export class AllyPolicy implements RunPolicy {
     if (ruling === "confirm") await this.#confirm(run, call, signal);
   }
 
+  seesOnlyTracked({ context }: Run): boolean {
+    return this.#parts.teammates.trustOf(context.subject ?? "") !== "dispatch";
+  }
+
   owed(run: Run): string[] {
     return this.#parts.allyRuns.unanswered(run).map(({ id, name }) => `${id} to teammate ${name}`);
   }

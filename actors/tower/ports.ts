@@ -39,6 +39,8 @@ export interface RunPolicy {
   begin(run: Run): Message[];
   /** Sees each tool call that names no credential path. It may wait, and denies by throwing a `Refusal`. */
   vet?(run: Run, call: ToolCall, signal: AbortSignal): Promise<void>;
+  /** Whether its searches leave out what git does not track. */
+  seesOnlyTracked?(run: Run): boolean;
   /** A line for each reply that it must give before it ends. */
   owed(run: Run, wakeAfter: number | null): string[];
   /** Has the first go at `tower_reply`. Returns the outcome in words if it has dealt with it. */

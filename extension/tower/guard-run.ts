@@ -2,8 +2,6 @@ import { reasonOf } from "../../src/protocol/refusal.ts";
 import type { Membership } from "../membership.ts";
 import { processFacts } from "../process-facts.ts";
 
-const searches = ["grep", "find", "ls"];
-
 const textOf = (content: readonly { type: string; text?: string }[]): string =>
   content.map(({ type, text }) => (type === "text" ? text : "")).join("");
 
@@ -27,14 +25,6 @@ export function guardRun(membership: Membership): void {
         () => undefined,
         (error: unknown) => ({ block: true, reason: `sb: ${reasonOf(error)}` }),
       );
-    }),
-    pi.on("tool_result", async ({ toolName: tool, input, content, isError }) => {
-      if (!isRun() || isError || !searches.includes(tool)) return undefined;
-      const text = await membership.call("run.sift", { tool, path: input.path ?? ".", text: textOf(content) }).then(
-        ({ result }) => String(result),
-        (error: unknown) => `sb: ${reasonOf(error)}`,
-      );
-      return { content: [{ type: "text", text }], details: {} };
     }),
     pi.on("turn_end", async ({ message, toolResults }) => {
       if (!isRun() || message.role !== "assistant") return;

@@ -2,7 +2,6 @@ import { AllyPolicy } from "../../actors/link/ally-policy.ts";
 import { AllyRuns } from "../../actors/link/ally-runs.ts";
 import { confirmChart } from "../../machines/link/confirm.ts";
 import { linkHandlers } from "../server/commands/link.ts";
-import { linkSearchHandlers } from "../server/commands/link-search.ts";
 import type { Net } from "../server/net.ts";
 import { type LinkServices, linkServices } from "./services.ts";
 import { towerPeers } from "./tower-peers.ts";
@@ -24,6 +23,6 @@ export function wireLink(net: Net): LinkParts {
   exchange.connect(towerPeers({ teams, letters, overview, policy }));
 
   net.queue.attention.details(confirmChart, (confirm) => confirms.fullText(confirm));
-  net.dispatcher.handle({ ...linkHandlers(runtime, services), ...linkSearchHandlers(runs, teammates, net.paths) });
+  net.dispatcher.handle(linkHandlers(runtime, services));
   return { teams, channels, boards };
 }

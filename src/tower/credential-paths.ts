@@ -30,8 +30,8 @@ const inHome = [
 const inSystem = ["/proc", "/sys", "/dev", "/run/secrets", "/etc/shadow", "/etc/ssh", "/etc/ssl/private"];
 
 /** Case is ignored, as macOS ignores it. */
-const holds = (folder: string, path: string): boolean =>
-  `${path}${sep}`.toLowerCase().startsWith(join(folder, sep).toLowerCase());
+const keyOf = (path: string): string => join(path, sep).toLowerCase();
+const holds = (folder: string, path: string): boolean => keyOf(path).startsWith(keyOf(folder));
 
 export function isCredentialName(path: string): boolean {
   const lower = path.toLowerCase();
@@ -51,8 +51,8 @@ export class CredentialPaths {
   private constructor(cwd: string, home: string, places: string[], exempt: string[]) {
     this.#cwd = cwd;
     this.#home = home;
-    this.#places = places;
-    this.#exempt = exempt;
+    this.#places = places.map(keyOf);
+    this.#exempt = exempt.map(keyOf);
   }
 
   /** A place may itself be a link, into a folder of dotfiles say, so it counts under both names. */
@@ -78,7 +78,10 @@ export class CredentialPaths {
   /** By name alone. Ask for the path as written, and for the real one. */
   covers(path: string): boolean {
     if (isCredentialName(path)) return true;
-    return this.#places.some((place) => holds(place, path)) && !this.#exempt.some((folder) => holds(folder, path));
+    const key = keyOf(path);
+    return (
+      this.#places.some((place) => key.startsWith(place)) && !this.#exempt.some((folder) => key.startsWith(folder))
+    );
   }
 
   /** Whether a search from this folder would walk into one of the known places. */

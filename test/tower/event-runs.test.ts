@@ -67,6 +67,7 @@ test("a tower has no shell, writes nothing, reads no credential path, and sees t
       call("find", { pattern: "*", path: ".." }),
       call("read", { path: "README.md" }),
       call("ls"),
+      call("grep", { pattern: "TOKEN|App", limit: 1 }),
     ),
     last,
   );
@@ -77,8 +78,8 @@ test("a tower has no shell, writes nothing, reads no credential path, and sees t
 
   const results = toolResults(request);
   expect(results.slice(0, 3)).toEqual(Array(3).fill(expect.stringMatching(/not found|not for your role/)));
-  expect(results.slice(3, -2)).toEqual(Array(9).fill(expect.stringMatching(/^sb: .*credential path/)));
-  expect(results.slice(-2)).toEqual(["# App\n", ".git/\nREADME.md"]);
+  expect(results.slice(3, -3)).toEqual(Array(9).fill(expect.stringMatching(/^sb: .*credential path/)));
+  expect(results.slice(-3)).toEqual(["# App\n", ".git/\nREADME.md", "README.md:1: # App"]);
   expect(JSON.stringify(results)).not.toContain("PRIVATE");
   expect(net.git(repo, "status", "--porcelain")).not.toContain("made");
   expect(request.tools.filter((tool) => !/^(tower|boss|board)_/.test(tool))).toEqual(["read", "grep", "find", "ls"]);

@@ -20,18 +20,6 @@ const dir = z.string().min(1).max(4096).describe("The project's folder on this c
 const deviceName = nameField.optional().describe("What teammates call this computer (its host name)");
 const answering = z.strictObject({ id: whoField.optional(), verdict: z.enum(["allow", "deny"]).optional() });
 
-/** The arguments of pi's own grep, find and ls. */
-const searchInput = z.object({
-  path: z.string().nullish(),
-  pattern: z.string().nullish(),
-  glob: z.string().nullish(),
-  ignoreCase: z.boolean().nullish(),
-  literal: z.boolean().nullish(),
-  context: z.number().nullish(),
-  limit: z.number().nullish(),
-});
-export type SearchInput = z.output<typeof searchInput>;
-
 /** Those that need a token or an invite are missing on purpose: neither may pass through a model. */
 export const requestableActs = ["invite", "trust", "role", "remove", "rotate", "leave", "send"] as const;
 
@@ -224,12 +212,5 @@ export const linkCommands = {
     callers: sessions,
     output: returns<{ id: string }>(),
     tool: { name: "link_request", description: "Ask the boss to approve a team action." },
-  },
-  "link.search": {
-    help: "Answer a run's grep, find or ls from tracked files alone. Null if that run may see the tool's own result",
-    input: z.strictObject({ tool: z.enum(["grep", "find", "ls"]), input: searchInput }),
-    callers: ["tower"],
-    output: returns<string | null>(),
-    repeatable: true,
   },
 } satisfies CommandTable;

@@ -28,6 +28,21 @@ export const talkInput = z.strictObject({
   wait: z.number().min(0).max(86_400).optional().describe("Seconds to wait for the answer (120; in pi 0)"),
 });
 
+const searchTool = z.enum(["grep", "find", "ls"]);
+export type SearchTool = z.output<typeof searchTool>;
+
+/** The arguments of pi's own grep, find and ls. */
+const searchInput = z.object({
+  path: z.string().nullish(),
+  pattern: z.string().nullish(),
+  glob: z.string().nullish(),
+  ignoreCase: z.boolean().nullish(),
+  literal: z.boolean().nullish(),
+  context: z.number().nullish(),
+  limit: z.number().nullish(),
+});
+export type SearchInput = z.output<typeof searchInput>;
+
 const desks = ["tower", "head"] as const;
 const place = z.string().trim().min(1).max(4096);
 
@@ -126,10 +141,10 @@ export const towerCommands = {
     repeatable: true,
     waits: true,
   },
-  "run.sift": {
-    help: "Take what the calling run may not see out of a search's result",
-    input: z.object({ tool: z.enum(["grep", "find", "ls"]), path: z.string(), text: z.string() }),
-    callers: desks,
+  "run.search": {
+    help: "Answer the calling run's grep, find or ls from the files that it may see",
+    input: z.object({ tool: searchTool, input: searchInput }),
+    callers: ["tower"],
     output: returns<string>(),
     repeatable: true,
   },

@@ -53,7 +53,7 @@ function outcomeOf(letters: Letters, id: string, signal: AbortSignal): Promise<L
   });
 }
 
-export function linkHandlers(runtime: Runtime, services: LinkServices): Handlers<typeof linkCommands, "link.search"> {
+export function linkHandlers(runtime: Runtime, services: LinkServices): Handlers<typeof linkCommands> {
   const { device, teams, invites, letters, confirms, requests, overview, acts } = services;
   const chosen = (who: string | undefined): Team[] => (who ? [findTeam(teams.list(), who)] : teams.list());
   const markRead = (teammate: string): void => runtime.tell(teammateChart, teammateId(teammate), { type: "dismiss" });

@@ -2,7 +2,8 @@ import type { Run } from "../../../actors/tower/ports.ts";
 import type { towerCommands } from "../../protocol/commands/tower.ts";
 import type { Paths } from "../../protocol/paths.ts";
 import { CredentialPaths } from "../../tower/credential-paths.ts";
-import { guardedPath, sifted } from "../../tower/file-guard.ts";
+import { guardedPath } from "../../tower/file-guard.ts";
+import { answerSearch } from "../../tower/search.ts";
 import type { TowerServices } from "../../tower/services.ts";
 import type { Caller, Handlers } from "../handler.ts";
 import { callingAgent } from "./agent.ts";
@@ -11,7 +12,7 @@ import { callingAgent } from "./agent.ts";
 export function runHandlers(
   { runs }: TowerServices,
   paths: Paths,
-): Handlers<Pick<typeof towerCommands, "run.vet" | "run.sift" | "run.turn">> {
+): Handlers<Pick<typeof towerCommands, "run.vet" | "run.search" | "run.turn">> {
   const credentialsOf = ({ context }: Run, { env }: Caller): Promise<CredentialPaths> =>
     CredentialPaths.of(context.cwd, paths, env.HOME);
 
@@ -24,10 +25,13 @@ export function runHandlers(
         return null;
       },
     },
-    "run.sift": {
-      async run({ input, caller }) {
+    "run.search": {
+      async run({ input: { tool, input }, caller }) {
         const run = runs.acting(caller.actor);
-        return sifted(await credentialsOf(run, caller), input);
+        const credentials = await credentialsOf(run, caller);
+        const root = (await guardedPath(async () => credentials, tool, input)) as string;
+        const trackedOnly = runs.policyOf(run).seesOnlyTracked?.(run) ?? false;
+        return answerSearch({ tool, root, input, trackedOnly, credentials });
       },
     },
     "run.turn": { run: ({ input, caller }) => ({ goOn: runs.turnEnded(callingAgent(caller).id, input.said) }) },
