@@ -10,6 +10,7 @@ import type { InboxEvent } from "./desk-inbox.ts";
 import type { Debt } from "./ledger.ts";
 import type { Memory } from "./memory.ts";
 import type { Desk } from "./ports.ts";
+import type { HandoffNote } from "./records.ts";
 import type { Towers } from "./towers.ts";
 
 /** The frame around the brief counts too. */
@@ -62,18 +63,28 @@ export class Briefing {
     const agents = mains.map((main) => this.#mainLine(id, main));
     if (members.length > 0) agents.push(oneLine(`members, who lead nothing: ${members.join(", ")}`, 200));
     const tally = oneLine(counts.map(([kind, count]) => `${count} ${kind}`).join(", "), 200);
-    const noteLines = notes.map(
-      ({ at, text, peer }) => `${this.#ago(at)}${peer ? `, ${peerWords(peer)}` : ""}: ${oneLine(text, 1000)}`,
-    );
-    const hasMemory = this.#memory.list(id).length > 0;
     return [
       { title: "Mains:", lines: agents.length > 0 ? agents : ["none"], room: 900 },
-      { title: "Your handoff notes:", lines: noteLines.reverse(), reversed: true, room: hasMemory ? 1300 : 2400 },
+      ...this.#noteSections(id, notes),
       {
         title: `Digest of what woke nobody (${tally}):`,
         lines: lines.map(({ at, kind, line }) => `${this.#ago(at)}, ${kind}: ${line}`).reverse(),
         reversed: true,
       },
+    ];
+  }
+
+  /** Apart, so that teammates' notes get only the room that the tower's own leave. */
+  #noteSections(tower: string, notes: readonly HandoffNote[]): BriefSection[] {
+    const lineOf = ({ at, text, peer }: HandoffNote): string =>
+      `${this.#ago(at)}${peer ? `, ${peerWords(peer)}` : ""}: ${oneLine(text, 1000)}`;
+    const own = notes.filter(({ peer }) => !peer).map(lineOf);
+    const others = notes.filter(({ peer }) => peer).map(lineOf);
+    const room = this.#memory.list(tower).length > 0 ? 1100 : 2100;
+    const left = 250 + Math.max(0, room - own.join("\n- ").length);
+    return [
+      { title: "Your handoff notes:", lines: own.reverse(), reversed: true, room },
+      { title: "Notes of runs for teammates:", lines: others.reverse(), reversed: true, room: left },
     ];
   }
 

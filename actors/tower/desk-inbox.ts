@@ -57,6 +57,11 @@ export class DeskInbox {
     return message && peer ? { ...message, from: { ...message.from, peer } } : message;
   }
 
+  /** Whether a quiet event of this length can count on a later run to take it along. */
+  canWait(desk: string, length: number): boolean {
+    return length <= perRun.characters / 2 && this.#events.count(desk) <= perRun.events;
+  }
+
   /** The event that the next run is for: the boss's, else the oldest. */
   next(desk: string): InboxEvent | undefined {
     const waiting = this.of(desk).filter((event) => event.wakes && waits(event));

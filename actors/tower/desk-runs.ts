@@ -3,6 +3,7 @@ import { oneLine } from "../../machines/one-line.ts";
 import { dueGroup } from "../../machines/tower/chart.ts";
 import { deskPrompts } from "../../machines/tower/prompts.ts";
 import { runChart } from "../../machines/tower/run-chart.ts";
+import { maxSelfWakes } from "../../machines/tower/types.ts";
 import type { Core } from "../core.ts";
 import { newId } from "../runtime/new-id.ts";
 import type { Collection } from "../runtime/ports.ts";
@@ -98,12 +99,13 @@ export class DeskRuns implements RunPolicy {
 
   /** The head's instruction can stay open while something will wake the tower for it: a main's report, or its alarm. */
   owed(run: Run, wakeAfter: number | null): string[] {
-    const { active } = this.#deskOf(run);
-    const alarmWillRing = active.has("open.alarm.set") || (wakeAfter !== null && !active.has("open.alarm.spent"));
+    const { active, context } = this.#deskOf(run);
+    const mayWake = context.selfWakes < maxSelfWakes;
+    const alarmWillRing = active.has("open.alarm.set") || (wakeAfter !== null && mayWake);
     return debtsBefore(this.#parts.towers, run).flatMap((debt) => {
       if (debt.creditor.role !== "head") return debtLine(debt);
       if (debt.waitsFor.length > 0 || alarmWillRing) return [];
-      return `${debtLine(debt)} (or hand it to a main, or set wakeAfter)`;
+      return `${debtLine(debt)} (or hand it to a main${mayWake ? ", or set wakeAfter" : ""})`;
     });
   }
 

@@ -40,6 +40,9 @@ interface Parts {
   memory: Memory;
 }
 
+/** Words that code did not write can neither close a header nor open another. */
+const inHeader = (words: string): string => JSON.stringify(words.replaceAll(/[[\]]/g, ""));
+
 const namesOf = (actors: readonly Actor[]): string => actors.map(({ about }) => JSON.stringify(about.name)).join(", ");
 
 /** What runs send. Code writes each header, and puts the boss's words or a peer's mark beside the text. */
@@ -114,7 +117,7 @@ export class Exchange {
       if (answered.length > 0) return this.#pay(run, answered, message, null);
       const sender = this.#core.mail.read(inReplyTo)?.from.id;
       const receivers = sender ? [findActor(this.#core.runtime.actors, sender)] : this.#receivers(run, letter);
-      const draft = { kind: "reply", text: message, note: `in reply to ${JSON.stringify(inReplyTo)}` };
+      const draft = { kind: "reply", text: message, note: `in reply to ${inHeader(inReplyTo)}` };
       return receivers.map((receiver) => this.#post(run, receiver, draft)).join("\n");
     }
     const receivers = this.#receivers(run, letter);
@@ -137,7 +140,7 @@ export class Exchange {
     const run = this.#parts.runs.get(runId);
     if (!run) return;
     this.#expect(run, main, true);
-    const asker = sender && `it says that ${JSON.stringify(sender.replaceAll(/[[\]]/g, ""))} asked for this`;
+    const asker = sender && `it says that ${inHeader(sender)} asked for this`;
     const note = [asker, "report the outcome with call_tower, why milestone"].filter(Boolean).join("; ");
     this.#core.mail.post({ from: this.#senderOf(run), to: main, kind: "task", wakes: true, text, note });
   }
@@ -251,4 +254,4 @@ export class Exchange {
 }
 
 const basisNote = ({ id, kind, text }: MemoryEntry): string =>
-  `decided by the boss's standing ${kind} ${id}: ${JSON.stringify(text.replaceAll(/[[\]]/g, ""))}`;
+  `decided by the boss's standing ${kind} ${id}: ${inHeader(text)}`;

@@ -1,7 +1,8 @@
 import { oneLine } from "../../machines/one-line.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { type MemoryEntry, type MemoryKind, memoryLimits } from "../../machines/tower/memory.ts";
-import { proposalChart } from "../../machines/tower/proposal.ts";
+import { type ProposalContext, proposalChart } from "../../machines/tower/proposal.ts";
+import type { Actor } from "../runtime/actor.ts";
 import { newId } from "../runtime/new-id.ts";
 import type { Collection } from "../runtime/ports.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -50,9 +51,15 @@ export class Memory {
     const { desk: tower, deskName: towerName, workspace } = context;
     const cited = { id: words.id, gist: oneLine(words.text, 300) };
     const entry = this.#store({ id: newId("k"), tower, kind, text, state: "proposed", cites: cited });
-    const input = { tower, towerName, workspace: workspace ?? "", kind, text: entry.text, cites: cited.gist };
-    this.#runtime.create(proposalChart, entry.id, input);
+    this.#runtime.create(proposalChart, entry.id, { tower, towerName, workspace: workspace ?? "", kind });
     return entry;
+  }
+
+  /** What the boss is asked. Its words stay out of the proposal's context. */
+  question({ id, context }: Actor<ProposalContext>): string | undefined {
+    const entry = this.#entries.get(id);
+    if (!entry) return undefined;
+    return `${context.towerName} wants to remember this ${entry.kind}: ${entry.text}\nYou had said: ${entry.cites?.gist}`;
   }
 
   confirm(id: string): MemoryEntry {

@@ -11,13 +11,17 @@ export type Run = Actor<RunContext & Assignment>;
 export interface TowerSettings {
   towerModel?: string | undefined;
   headModel?: string | undefined;
-  towerRuns: { max: number; spare: boolean; everyMilestone: boolean; turns: number; minutes: number };
+  towerRuns: { max: number; spare: boolean; everyMilestone: boolean; turns: number; minutes: number; keep: number };
 }
 
 /** What runs need from the computer. */
 export interface RunPlace {
   /** Holds nothing. The head and the spare start there. */
   emptyFolder(): string;
+  /** Refuses a folder in which pi would hang or fail. */
+  checkFolder(folder: string): Promise<void>;
+  /** A run's own session files. A conversation's lies with its desk. */
+  removeFiles(run: string): Promise<void>;
   /** Equal for two starts of pi if a spare started as one can serve the other. */
   fit(launch: Omit<RunInput, "fit">, environment: Environment): string;
 }

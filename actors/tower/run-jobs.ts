@@ -25,10 +25,12 @@ export interface Closing {
 }
 
 /** What a run's chart has done in the world. Each job may run twice. */
-export function runRunJobs(core: Core, place: RunPlace, closings: Collection<Closing>): void {
+export function runRunJobs(core: Core, place: RunPlace, closings: Collection<Closing>, keep: number): void {
   const { runtime, presence, launcher, processes, environments } = core;
   /** So that a run which ends as it starts leaves no process behind. */
   const starts = new Map<string, ReturnType<typeof launcher.start>>();
+  /** The ended runs whose files are still there, oldest first. */
+  const withFiles = runtime.collection<string>("run-files");
 
   /** A spare has no place of its own yet. */
   const sessionOf = (id: string, context: RunContext, spareFile: string): Session => ({
@@ -50,11 +52,13 @@ export function runRunJobs(core: Core, place: RunPlace, closings: Collection<Clo
     return { type: "started" as const, process: await start };
   });
 
-  runtime.onEffect(runChart, "pi.wake", (_, { id, context }) => {
-    const wake = { stage: context.kind ? stages.assigned : stages.rehearsed, ...sessionOf(id, context, "rehearsal") };
-    // From a hello, the connection is attached only after the commit.
-    const send = (): void => presence.push(id, "wake", wake);
-    runtime.transaction.afterCommit(() => (presence.isConnected(id) ? send() : runtime.clock.endOfTick(send)));
+  runtime.onJob(runChart, "pi.wake", async (_, { id, context }, again) => {
+    // Its pi connects again after a restart, and is woken then.
+    if (again) return undefined;
+    const session = sessionOf(id, context, "rehearsal");
+    await place.checkFolder(session.cwd);
+    presence.push(id, "wake", { stage: context.kind ? stages.assigned : stages.rehearsed, ...session });
+    return undefined;
   });
 
   runtime.onJob(runChart, "pi.end", async (_, { id, context: { process, outcome, transcript, reason } }) => {
@@ -65,7 +69,11 @@ export function runRunJobs(core: Core, place: RunPlace, closings: Collection<Clo
     const lastOutput = (): Promise<string> =>
       reason === modelFailure && transcript ? launcher.lastWords(transcript) : launcher.errorOutput(id);
     const note = outcome === "failed" ? await lastOutput().catch(() => "") : "";
+    const old = withFiles.list().slice(0, Math.max(0, withFiles.count("") + 1 - keep));
+    await Promise.allSettled(old.map((run) => place.removeFiles(run)));
     return () => {
+      for (const run of old) withFiles.delete(run);
+      withFiles.put(id, id);
       if (note) closings.put(id, { note, wakeAfter: null });
       runtime.tell(runChart, id, { type: "collected" });
     };

@@ -57,7 +57,7 @@ export class Runs implements Subject {
     this.#place = place;
     this.#briefs = runtime.collection("run-brief");
     this.#closings = runtime.collection("run-closing");
-    runRunJobs(core, place, this.#closings);
+    runRunJobs(core, place, this.#closings, settings.towerRuns.keep);
 
     presence.register(runChart, {
       profile: (actor) => this.#profileOf(actor),

@@ -198,7 +198,14 @@ export class Towers {
     const fitsDigest =
       desk.chart === towerChart && from.role !== "boss" && (isCall || length <= digestLineLength - 100);
     if (desk.ended) this.tell(desk.id, { type: "open" });
-    const facts = { wakes, awaited: Boolean(awaited), claims, everyMilestone: this.#everyMilestone, fitsDigest };
+    const needsRun = wakes || !(fitsDigest || this.inbox.canWait(desk.id, length));
+    const facts = {
+      wakes: needsRun,
+      awaited: Boolean(awaited),
+      claims,
+      everyMilestone: this.#everyMilestone,
+      fitsDigest,
+    };
     this.tell(desk.id, { type: "message", id, kind, from: from.name, facts });
   }
 

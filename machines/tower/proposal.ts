@@ -7,10 +7,6 @@ export interface ProposalContext {
   towerName: string;
   workspace: string;
   kind: MemoryKind;
-  /** One short line: what the boss is asked to confirm. */
-  text: string;
-  /** The start of the boss's message that it rests on. */
-  cites: string;
 }
 
 /** `confirm` has no facts, since the boss sends it from any queue. The room for it was set aside when it was made. */
@@ -38,7 +34,7 @@ export const proposalChart: Chart<ProposalContext, ProposalEvent, ProposalEffect
   name: "memory-proposal",
   machine: proposalMachine,
   bossEvents: { confirm: "Keep it in the tower's memory", reject: "Drop it" },
-  describe: ({ context: { tower, towerName, workspace, kind, text, cites }, active }) => ({
+  describe: ({ context: { tower, towerName, workspace, kind }, active }) => ({
     position: null,
     kind: "memory",
     name: `memory of ${towerName}`,
@@ -51,7 +47,7 @@ export const proposalChart: Chart<ProposalContext, ProposalEvent, ProposalEffect
     attention: active.has("proposed")
       ? {
           kind: "question",
-          text: `${towerName} wants to remember this ${kind}: ${text}\nYou had said: ${cites}`,
+          text: `${towerName} wants to remember a new ${kind}. See: sb memory -w ${towerName}`,
           options: [
             { label: "Confirm", event: "confirm" },
             { label: "Reject", event: "reject" },

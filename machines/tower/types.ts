@@ -26,7 +26,7 @@ export interface DeskContext extends DeskInput {
 
 /** What is known of a message besides its kind. */
 export interface MessageFacts {
-  /** Its sender asks for a run, or for a reply. */
+  /** Its sender asks for a run or for a reply, or it is too much to go along with a later run. */
   wakes: boolean;
   /** From a main that the tower opened, or handed something. */
   awaited: boolean;

@@ -72,7 +72,7 @@ export async function standingPane(call: LocalCall, command: "tower" | "head"): 
       if (!text.trim()) return;
       editor.addToHistory(text);
       try {
-        const input = { text, wait: 0, ...(workspace && { workspace }) };
+        const input = { text, wait: 0, ...(workspace && { workspace: first?.desk.id }) };
         const talk = (await call.withServer(({ client }) => client.call(command, input))).result as Talk | null;
         if (talk) deskId.resolve(talk.desk.id);
         complain("");

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import type { Core } from "../../actors/core.ts";
 import { Briefing } from "../../actors/tower/briefing.ts";
 import { DeskRuns } from "../../actors/tower/desk-runs.ts";
@@ -12,6 +13,7 @@ import { Runs } from "../../actors/tower/runs.ts";
 import { Spare } from "../../actors/tower/spare.ts";
 import { Towers } from "../../actors/tower/towers.ts";
 import { watchSessions } from "../../actors/tower/watch-sessions.ts";
+import { checkFolder } from "../launch/check-folder.ts";
 
 /** Node and pi read these once, at their start, so a spare cannot take them on later. */
 const readAtStart = /^(NODE_.*|SSL_CERT_.*|OPENSSL_CONF|(HTTPS?|ALL|NO)_PROXY|PI_(OFFLINE|PACKAGE_DIR))$/i;
@@ -26,13 +28,15 @@ export interface TowerServices {
   exchange: Exchange;
 }
 
-function runPlace(state: string, program: () => string[]): RunPlace {
+function runPlace({ launcher }: Core, state: string, program: () => string[]): RunPlace {
   return {
     emptyFolder() {
       const folder = join(state, "empty");
       mkdirSync(folder, { recursive: true, mode: 0o700 });
       return folder;
     },
+    checkFolder,
+    removeFiles: (run) => rm(dirname(launcher.transcriptPath(run)), { recursive: true, force: true }),
     fit({ model, args }, environment) {
       const fixed = Object.entries(environment).filter(([name]) => readAtStart.test(name));
       return hash("sha256", JSON.stringify([program(), model, args, fixed.sort()])).slice(0, 16);
@@ -46,7 +50,7 @@ export function towerServices(
   { state, program }: { state: string; program: () => string[] },
 ): TowerServices {
   const { runtime } = core;
-  const place = runPlace(state, program);
+  const place = runPlace(core, state, program);
   const towers = new Towers(core, settings);
   const runs = new Runs(core, settings, place);
   const spare = new Spare(core, runs, settings, place);

@@ -13,6 +13,7 @@ export const towerSettings = {
       everyMilestone: z.boolean().default(false).describe("Wake a tower for every milestone"),
       turns: z.int().min(2).default(40).describe("Model turns after which a run is ended"),
       minutes: z.int().min(1).default(15).describe("Waking minutes after which a run is ended"),
+      keep: z.int().min(1).default(1000).describe("Ended runs whose session files are kept"),
     })
     .prefault({}),
 };

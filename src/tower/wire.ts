@@ -3,6 +3,7 @@ import type { Subject } from "../../actors/core.ts";
 import type { Desk } from "../../actors/tower/ports.ts";
 import { hostKindOf } from "../../machines/hosts/workspace.ts";
 import { towerChart } from "../../machines/tower/chart.ts";
+import { proposalChart } from "../../machines/tower/proposal.ts";
 import { manifest } from "../protocol/manifest.ts";
 import { memoryHandlers } from "../server/commands/memory.ts";
 import { runHandlers } from "../server/commands/run.ts";
@@ -37,6 +38,7 @@ export function wireTower(net: Net): TowerParts {
   });
 
   function start(): void {
+    net.queue.attention.details(proposalChart, (proposal) => services.memory.question(proposal));
     net.claims.claims.onNews(({ kind, workspace, text }) => {
       if (!workspace) return;
       if (kind === "collision") towers.open(workspace);

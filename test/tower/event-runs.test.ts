@@ -95,7 +95,7 @@ test("the spare makes no request, takes the workspace's folder and environment a
   const models = JSON.parse(readFileSync(join(net.paths.agent, "models.json"), "utf8"));
   models.providers.scripted.apiKey = "$SCRIPTED_KEY";
   net.write(join(net.paths.agent, "models.json"), JSON.stringify(models));
-  const [app, web] = [net.repo(), net.repo("web", { "AGENTS.md": "Web rules.\n" })];
+  const [app, web] = [net.repo(), net.repo("web", { "AGENTS.md": "Web rules.\n", ".pi/SYSTEM.md": "Untrusted" })];
   const first = await main(net, "first", app, { SCRIPTED_KEY: "key-of-app" });
   const second = await main(net, "second", web, { SCRIPTED_KEY: "key-of-web" });
   const keyless = await main(net, "keyless", net.repo("docs"));
@@ -108,6 +108,7 @@ test("the spare makes no request, takes the workspace's folder and environment a
   const request = await last.reached;
   expect(net.views.get(spare.id)).toMatchObject({ pid: spare.pid, kind: "event", workspace: web });
   expect(request.messages[0].text).toContain("Web rules.");
+  expect(request.messages[0].text).not.toContain("Untrusted");
   expect(toolResults(request)).toEqual(["Web rules.\n"]);
 
   // The next spare starts with web's key, and must not lend it to a workspace that has none.
@@ -138,6 +139,9 @@ test("the boss continues one conversation with the notes written since, confirms
   expect(toolResults(net.model.requests[1])[0]).toMatch(/^sb: a proposal must cite/);
   const [proposal] = await net.json("memory", "-w", "app");
   expect(proposal).toMatchObject({ state: "proposed", text: "Never deploy on Fridays" });
+  expect((await net.json("queue")).find(({ kind }) => kind === "question").text).toMatch(
+    /Never deploy on Fridays\nYou had said: No Friday deploys/,
+  );
   await net.json("memory", "confirm", proposal.id);
 
   const reply = call("tower_reply", { to: "lead", message: "No", basis: proposal.id });

@@ -1,3 +1,4 @@
+import { dirname, join } from "node:path";
 import { setImmediate as nextTick } from "node:timers/promises";
 import { Mail, senderOf } from "../../actors/mail/mail.ts";
 import { Environments } from "../../actors/presence/environments.ts";
@@ -14,7 +15,7 @@ import { bareRuntime } from "../support/bare-runtime.ts";
 export function playedNet(towerRuns = {}) {
   const { clock, open, database } = bareRuntime(charts);
   const settings = {
-    towerRuns: { max: 4, spare: false, everyMilestone: false, turns: 40, minutes: 15, ...towerRuns },
+    towerRuns: { max: 4, spare: false, everyMilestone: false, turns: 40, minutes: 15, keep: 1000, ...towerRuns },
   };
   const living = new Set();
   let lastPid = 0;
@@ -23,9 +24,10 @@ export function playedNet(towerRuns = {}) {
     return { pid: lastPid, start: "0" };
   };
   const processes = { isAlive: ({ pid }) => living.has(pid), end: async ({ pid }) => void living.delete(pid) };
+  const state = () => dirname(database().location());
   const launcher = {
     start: async () => newProcess(),
-    transcriptPath: (actor, name = "session") => `${actor}/${name}`,
+    transcriptPath: (actor, name = "session") => join(state(), "agents", actor, name),
     errorOutput: async () => "",
     lastWords: async () => "",
   };
@@ -38,10 +40,7 @@ export function playedNet(towerRuns = {}) {
       const presence = new Presence(runtime, processes);
       const mail = new Mail(runtime, presence, { messageBytes: 256 * 1024, inbox: 1000 });
       const core = { runtime, presence, mail, processes, launcher, environments: new Environments({}) };
-      const state = database()
-        .location()
-        .replace(/\/net\.db$/, "");
-      Object.assign(net, core, towerServices(core, settings, { state, program: () => [] }));
+      Object.assign(net, core, towerServices(core, settings, { state: state(), program: () => [] }));
       net.sessions = new Sessions(core, { planFirst: true });
       runtime.start();
       net.runs.start();

@@ -1,4 +1,7 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { expect, test } from "vitest";
+import { until } from "../../actors/runtime/until.ts";
 import { playedNet } from "./played-net.ts";
 
 test("a tower opens at the first promotion, outlives its mains, and is one per workspace", async () => {
@@ -97,6 +100,7 @@ test("a brief stays within 8,000 characters at every limit, with all of the memo
     expect(() => net.memory.add(net.tower(), kind, "One more")).toThrow(/is full/);
   }
   net.towers.records.leaveNote(net.tower().id, "note ".repeat(200), null);
+  for (let index = 0; index < 9; index++) net.towers.records.leaveNote(net.tower().id, "p".repeat(100), "ada");
   for (let index = 0; index < 500; index++) mains[0].call("milestone", `Step ${index} ${"s".repeat(900)}`);
   for (const main of mains) main.call("blocked", "q".repeat(500), { reply: true });
 
@@ -104,4 +108,34 @@ test("a brief stays within 8,000 characters at every limit, with all of the memo
   expect(brief.length).toBeLessThanOrEqual(8000);
   expect(net.memory.list(net.tower().id).filter(({ text }) => brief.includes(text))).toHaveLength(32);
   expect(brief).toMatch(/Replies that you owe.*Mains:.*note note.*500 milestone.*Step 499/s);
+});
+
+test("broadcasts that no later run could take along wake the tower, so that they never clog its inbox", async () => {
+  const net = playedNet();
+  const from = { role: "main", id: net.main("lead").id, name: "lead" };
+  const broadcast = (length) =>
+    net.mail.send({ from, to: net.tower().id, kind: "broadcast", wakes: false, text: "b".repeat(length) });
+  broadcast(70_000);
+  await (await net.run()).done();
+  for (let count = 0; count < 50; count++) broadcast(400);
+  expect(await net.starting()).toEqual([]);
+  broadcast(400);
+  await (await net.run()).done();
+  expect(net.mail.inbox(net.tower().id).length).toBeLessThan(2);
+});
+
+test("only the latest runs' files are kept, and a conversation's always", async () => {
+  const net = playedNet({ keep: 2 });
+  const files = [];
+  for (const isConversation of [true, false, false, false]) {
+    if (isConversation) net.boss(net.towers.open("/app"), "Hello");
+    else net.towers.wake("/app", "Work");
+    const run = await net.run();
+    files.push(run.now().context.transcript);
+    mkdirSync(dirname(files.at(-1)), { recursive: true });
+    writeFileSync(files.at(-1), "");
+    await run.done();
+    await until(net.runtime, () => run.now().ended, AbortSignal.timeout(10_000));
+  }
+  expect(files.map((file) => existsSync(file))).toEqual([true, false, true, true]);
 });
