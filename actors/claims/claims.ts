@@ -5,7 +5,7 @@ import { Refusal } from "../../machines/refusal.ts";
 import type { Core } from "../core.ts";
 import { newId } from "../runtime/new-id.ts";
 import type { Change } from "../runtime/runtime.ts";
-import { type Claim, claimsOf, isHeld, judge, rivalsOf, sharedPart } from "./clashes.ts";
+import { type Claim, claimsOf, isHeld, judge, mayBeInTheWay, rivalsOf, sharedPart } from "./clashes.ts";
 
 export const bossHolder = "boss";
 const maxPerHolder = 200;
@@ -24,11 +24,15 @@ const holderNews = {
   revoked: "The boss took this claim from you",
 };
 
+const isConcerned = (claim: Claim, { holder, resources }: ClaimContext): boolean =>
+  claim.context.holder === holder || sharedPart(claim, resources).length > 0;
+
 /** Grants, queues and ends claims. No model is asked. */
 export class Claims {
   readonly #core: Core;
   readonly #listeners: ((news: ClaimNews) => void)[] = [];
-  #changed: ClaimContext[] = [];
+  /** Claims that were granted, cut or ended. Null stands for one that only waits for somebody new. */
+  #changed: (ClaimContext | null)[] = [];
 
   constructor(core: Core) {
     const { runtime, mail } = core;
@@ -108,25 +112,29 @@ export class Claims {
     return { type: "check", waitsFor, facts: { cycle: cycle?.map((holder) => this.nameOf(holder)) ?? null } };
   }
 
-  /** Judges again those whom a changed claim concerns. Each grant or refusal among them calls this once more. */
-  #advanceQueue(claim: ClaimContext): void {
+  /** Judges again those whom a step concerns. Each step among them calls this once more. */
+  #advanceQueue(changed: ClaimContext | null): void {
     const isNested = this.#changed.length > 0;
-    this.#changed.push(claim);
+    this.#changed.push(changed);
     if (isNested) return;
     try {
-      for (const changed of this.#changed) this.#walkQueue(changed);
+      for (const [index, next] of this.#changed.entries()) {
+        if (next) this.#walkQueue((claim) => isConcerned(claim, next));
+        // Any wait, on whatever, can close a ring through one who only stands in line.
+        if (index === this.#changed.length - 1)
+          this.#walkQueue((claim) => mayBeInTheWay(this.#core.runtime.actors, claim));
+      }
     } finally {
       this.#changed = [];
     }
   }
 
   /** Each waiter is judged after the step of the one before it, so they are asked and not told. */
-  #walkQueue({ holder, resources }: ClaimContext): void {
+  #walkQueue(isDue: (claim: Claim) => boolean): void {
     const earlier = new Set<string>();
     for (const claim of this.#waiting()) {
       try {
-        if (claim.context.holder === holder || sharedPart(claim, resources).length > 0)
-          this.#core.runtime.ask(claimChart, claim.id, this.#check(claim, earlier));
+        if (isDue(claim)) this.#core.runtime.ask(claimChart, claim.id, this.#check(claim, earlier));
       } catch (error) {
         // The chart has told the waiter; the one who released is not to blame.
         if (!(error instanceof Refusal)) throw error;
@@ -148,7 +156,7 @@ export class Claims {
     else if (isHeld(actor)) say("granted", "holds");
     else if (before.active.has("open.asked"))
       say("queued", "waits for", `, behind ${waitsFor.map((other) => this.nameOf(other)).join(", ")}`);
-    // A claim that only joins the queue changes nothing for the others.
-    if (event.type !== "check" || !actor.active.has("open.waiting")) this.#advanceQueue(before.context);
+    const onlyWaits = event.type === "check" && actor.active.has("open.waiting");
+    this.#advanceQueue(onlyWaits ? null : before.context);
   }
 }

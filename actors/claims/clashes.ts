@@ -29,20 +29,33 @@ const holdersOf = (claims: Claim[]): string[] => [...new Set(claims.map(({ conte
 const blockersOf = (actors: Registry, { context: { holder, resources } }: Claim): string[] =>
   holdersOf(rivalsOf(actors, holder, resources).filter(isHeld));
 
-/** The shortest chain of waits that leads from `holder`, through one of `blockers`, back to it. */
-function ringThrough(actors: Registry, holder: string, blockers: string[]): string[] | null {
-  const trails = new Map(blockers.map((blocker) => [blocker, [holder, blocker]]));
+/** The shortest chain of waits that leads from one of `first` to one of `goals`. */
+function chainTo(
+  actors: Registry,
+  first: string[],
+  goals: string[],
+  waitsOf: (waiting: Claim) => string[],
+): string[] | null {
+  const trails = new Map(first.map((agent) => [agent, [agent]]));
   for (const [agent, trail] of trails) {
-    if (agent === holder) return trail;
-    const next = claimsOf(actors, agent).flatMap((claim) => (isHeld(claim) ? [] : blockersOf(actors, claim)));
-    for (const blocker of next) if (!trails.has(blocker)) trails.set(blocker, [...trail, blocker]);
+    if (goals.includes(agent)) return trail;
+    const next = claimsOf(actors, agent).flatMap((claim) => (isHeld(claim) ? [] : waitsOf(claim)));
+    for (const other of next) if (!trails.has(other)) trails.set(other, [...trail, other]);
   }
   return null;
 }
 
+/** The agent and its launcher, as far as they hold anything. Whoever waits for a launcher waits for its subagents. */
+const holdersBehind = (actors: Registry, agent: string): string[] =>
+  [agent, actors.get(agent)?.about.parent].flatMap((id) => (id && claimsOf(actors, id).some(isHeld) ? id : []));
+
+/** Whether a claim that is free but for earlier waiters could be holding those up itself. */
+export const mayBeInTheWay = (actors: Registry, claim: Claim): boolean =>
+  holdersBehind(actors, claim.context.holder).length > 0 && blockersOf(actors, claim).length === 0;
+
 /**
- * Whom a claim must wait for: those who hold a part of it, else the last in `earlier` to ask for one. Only an agent
- * that holds nothing stands behind a waiter, so good manners never make a deadlock.
+ * Whom a claim must wait for: those who hold a part of it, else the last in `earlier` to ask for one, so that a claim
+ * on several things does not starve. It passes waiters that wait for it, so good manners never make a deadlock.
  */
 export function judge(
   actors: Registry,
@@ -51,9 +64,12 @@ export function judge(
 ): { waitsFor: string[]; cycle: string[] | null } {
   const { holder, resources } = claim.context;
   const blockers = blockersOf(actors, claim);
-  if (claimsOf(actors, holder).some(isHeld))
-    return { waitsFor: blockers, cycle: ringThrough(actors, holder, blockers) };
-  if (blockers.length > 0) return { waitsFor: blockers, cycle: null };
-  const ahead = rivalsOf(actors, holder, resources).filter(({ id }) => earlier.has(id));
-  return { waitsFor: holdersOf(ahead.slice(-1)), cycle: null };
+  const own = holdersBehind(actors, holder);
+  if (blockers.length > 0) {
+    const ring = own.includes(holder) && chainTo(actors, blockers, [holder], (other) => blockersOf(actors, other));
+    return { waitsFor: blockers, cycle: ring ? [holder, ...ring] : null };
+  }
+  const ahead = holdersOf(rivalsOf(actors, holder, resources).filter(({ id }) => earlier.has(id)));
+  const passes = own.length > 0 && chainTo(actors, ahead, own, ({ context }) => context.waitsFor);
+  return { waitsFor: passes ? [] : ahead.slice(-1), cycle: null };
 }

@@ -10,6 +10,7 @@ const secrets: readonly RegExp[] = [
   /(\b[a-z][a-z0-9+.-]{0,20}:\/\/)[^\s/@]+(?=@)/gi,
   /(\b(?:bearer|basic) )(?=\S*[\d=_])[\w.~+/=-]{8,}/gi,
   /((?:secret|token|passw(?:or)?d|passphrase|pwd|credentials?|(?:api|access|private|_)[_ -]?key)["']? ?[=:] ?)(?:"[^"]*"|'[^']*'|[^\s&]+)/gi,
+  /((?:SECRET|TOKEN|PASS|_KEY)[A-Z\d_]{0,40}=)(?:"[^"]*"|'[^']*'|[^\s&]+)/g,
   /(--(?:password|token|secret|api-key) )\S+/gi,
   /()\b(?:[spr]k[-_](?=[\w-]*\d)|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|npm_|hf_|AIza)[\w-]{12,}/g,
   /()\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g,

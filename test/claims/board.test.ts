@@ -14,6 +14,7 @@ test.each([
   ["Read ~/.ssh/id, ../other/x, C:\\Users\\me\\x and file:///etc/x", "Read [path], [path], [path] and [path]"],
   ['Open "/Users/me/My Notes/a b.md" or /home/u/app/../../v/x', 'Open "[path]" or [path]'],
   ["Set API_KEY=abc123 and password: 'two words'", "Set API_KEY=[secret] and password: [secret]"],
+  ["Set DB_PASS=hunter2 and SECRET_KEY_BASE=0a1b", "Set DB_PASS=[secret] and SECRET_KEY_BASE=[secret]"],
   ["Use postgres://me:pw@db/x with Bearer abcd1234efgh", "Use postgres://[secret]@db/x with Bearer [secret]"],
   [`Rotate ghp_${"a".repeat(36)} and sk-ant-api03-${"b".repeat(20)}`, "Rotate [secret] and [secret]"],
   [`${"x ".repeat(70)}${"aB3".repeat(12)}`, `${"x ".repeat(70)}[secret]`],

@@ -1,5 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { createMachine } from "xstate";
 import { Claims } from "../../actors/claims/claims.ts";
 import { isHeld, sharedPart } from "../../actors/claims/clashes.ts";
 import { claimChart } from "../../machines/claims/claim.ts";
@@ -45,4 +46,35 @@ test("whatever agents claim and release, no two hold the same thing, and every w
     await runtime.transaction.committed();
   });
   await fc.assert(property, { numRuns: 60 });
+});
+
+test("a claim on several things is not overtaken, except by those it waits for and their subagents", () => {
+  const childChart = {
+    name: "child",
+    machine: createMachine({ initial: "working", states: { working: {} } }),
+    describe: ({ id }) => ({ position: "subagent", name: id, parent: "a" }),
+  };
+  const world = bareRuntime([claimChart, childChart]);
+  const runtime = world.open();
+  const claims = new Claims({ runtime, mail: { notify() {} } });
+  const take = (holder, ...resources) => {
+    world.clock.advance(1);
+    return claims.take(holder, null, resources).id;
+  };
+  const areHeld = (...ids) => ids.map((id) => isHeld(runtime.actors.get(id)));
+  runtime.create(childChart, "child", null);
+  take("a", "/p/src");
+  take("b", "port:1");
+  take("c", "port:2");
+  const wide = take("w", "/p/src", "lock:x", "lock:y");
+
+  const [x, y, inside] = [take("b", "lock:x"), take("c", "lock:y"), take("child", "/p/src/a")];
+  expect(areHeld(wide, x, y, inside)).toEqual([false, false, false, true]);
+
+  // Now w waits for a, and a for c, so c must not wait for w.
+  take("a", "port:2");
+  expect(areHeld(x, y)).toEqual([false, true]);
+
+  for (const holder of ["c", "child", "a"]) claims.release(holder, "all");
+  expect(areHeld(wide, x)).toEqual([true, false]);
 });
