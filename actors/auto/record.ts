@@ -55,15 +55,16 @@ export class AutoRecord {
     });
   }
 
-  /** The tower has told the asker itself. With a basis in its memory, the question no longer needs the boss. */
-  towerReplied({ answers, text, basis }: TowerReply): void {
+  /**
+   * The tower has told the asker itself. With a basis in its memory, the question no longer needs the boss. One reply
+   * to several messages does not say which of them the basis covers, so those stay.
+   */
+  towerReplied({ answers: [message, ...others], text, basis }: TowerReply): void {
     const { runtime } = this.#core;
-    for (const message of answers) {
-      const item = runtime.actors.of(itemChart, this.#handed.get(message));
-      if (!item || item.ended) continue;
-      if (basis) this.#keep("decided", item, { answer: oneLine(text, lineLength), basis: basis.text });
-      runtime.tell(itemChart, item.id, { type: "towerReplied", basis: basis?.id ?? null });
-    }
+    const item = message && others.length === 0 && runtime.actors.of(itemChart, this.#handed.get(message));
+    if (!item || item.ended) return;
+    if (basis) this.#keep("decided", item, { answer: oneLine(text, lineLength), basis: basis.text });
+    runtime.tell(itemChart, item.id, { type: "towerReplied", basis: basis?.id ?? null });
   }
 
   since(since: number): { parked: ReportedItem[]; refused: ReportedItem[]; decided: Decision[] } {

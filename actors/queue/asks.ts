@@ -105,10 +105,21 @@ export class Asks {
         this.#items.send(id, { type: "auto.on" });
       return id;
     }
-    const id = this.#topic.raise({ ...signal, key });
+    const id = this.#raise({ ...signal, key, ...(item && { since: item.context.since }) });
     this.#tickets.put(key, id);
     if (this.#ticketCount++ % 100 === 0) this.#tickets.trim(ticketsKept);
     return id;
+  }
+
+  /** An asker that auto mode let go may ask the same again. That is one item, in the place of the first. */
+  #raise(signal: Signal & { actor: string }): string {
+    const earlier = this.#items
+      .of(signal.actor)
+      .find((item) => item.active.has("open.asker.released") && this.#items.asksTheSame(item, signal));
+    if (!earlier) return this.#topic.raise(signal);
+    if (earlier.active.has("open.place.parked")) return earlier.id;
+    this.#items.send(earlier.id, { type: "withdraw" });
+    return this.#topic.raise({ ...signal, since: earlier.context.since });
   }
 
   #left(id: string): void {

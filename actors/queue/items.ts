@@ -47,15 +47,15 @@ function usualVerdicts(kind: ItemKind, hasOptions: boolean): Verdict[] {
   return kind === "question" ? ["reply"] : [];
 }
 
-function requestOf({ kind, text, options = [], command = null, ...given }: Signal): Request {
+function requestOf({ kind, text, options = [], command = null, ...given }: Omit<Signal, "key">): Request {
   const questions =
     given.questions ?? (options.length > 0 ? [{ text: "", options: [...options], multiple: false }] : []);
   const takes = given.takes ?? usualVerdicts(kind, questions.length > 0);
   if (text.length <= longestText) return { text, questions, command, takes };
-  // What cannot be shown in full cannot be allowed from here.
+  // What cannot be shown in full cannot be allowed from here. A permission keeps only the option that denies it.
   return {
     text: `${text.slice(0, longestText).toWellFormed()}\n[cut here; read the rest in its own pane]`,
-    questions,
+    questions: kind === "permission" ? questions.map((one) => ({ ...one, options: one.options.slice(-1) })) : questions,
     command: null,
     takes: takes.filter((verdict) => verdict !== "allow" && verdict !== "edit"),
   };
@@ -64,7 +64,7 @@ function requestOf({ kind, text, options = [], command = null, ...given }: Signa
 /** Where no answer can be taken, what is wrong with this one does not matter: the chart says why. */
 function readFor(item: Item, request: Request, given: Given): Answer {
   try {
-    return readAnswer(request, given);
+    return readAnswer(request, given, item.context.kind);
   } catch (error) {
     if (item.ended || request.takes.length === 0) return { verdict: "reply", text: "" };
     throw error;
@@ -137,6 +137,10 @@ export class Items {
     return request ?? { text: "", questions: [], command: null, takes: [] };
   }
 
+  asksTheSame({ id, context }: Item, signal: Omit<Signal, "key">): boolean {
+    return context.kind === signal.kind && isSame(this.request(id), requestOf(signal));
+  }
+
   /** What the asker was last told. */
   outcome(id: string): Outcome | undefined {
     return this.#answers.get(id)?.outcome;
@@ -173,7 +177,7 @@ export class Items {
     const { actors, clock } = this.#runtime;
     const request = requestOf(signal);
     const { key, actor, kind, inAuto = "park" } = signal;
-    if (earlier?.context.kind === kind && isSame(this.request(earlier.id), request)) return earlier.id;
+    if (earlier && this.asksTheSame(earlier, signal)) return earlier.id;
     if (earlier) this.send(earlier.id, { type: "withdraw" });
     const since = earlier && !earlier.ended ? earlier.context.since : (signal.since ?? clock.now());
     const id = newId("q");

@@ -1,11 +1,12 @@
 import { autoChart } from "../../machines/auto/chart.ts";
 import { theNet } from "../../machines/message.ts";
 import { itemChart, itemsOf } from "../../machines/queue/chart.ts";
-import type { QueueItem, Request } from "../../machines/queue/item.ts";
+import { isOnlyNews, type QueueItem, type Request } from "../../machines/queue/item.ts";
 import type { ItemContext } from "../../machines/queue/machine.ts";
 import { byRank } from "../../machines/queue/rank.ts";
 import { sessionChart } from "../../machines/session/chart.ts";
 import type { Core } from "../core.ts";
+import type { Actor } from "../runtime/actor.ts";
 import type { Item, Items } from "./items.ts";
 import type { Surroundings } from "./ports.ts";
 
@@ -18,6 +19,8 @@ export class Listing {
   readonly #around: Surroundings;
   /** By actor, until something that it depends on changes. */
   readonly #behind = new Map<string, number>();
+  /** The part of that which comes from its inbox, and so costs a read of the store. */
+  readonly #unheard = new Map<string, number>();
   /** A request never changes, and neither does its item's context. */
   readonly #requests = new WeakMap<ItemContext, Request>();
   readonly #watchers = new Set<(changed: ReadonlySet<string>, isNews: boolean) => void>();
@@ -28,12 +31,14 @@ export class Listing {
     this.#items = items;
     this.#around = around;
     mail.onChange(({ to }) => {
+      this.#unheard.delete(to);
       if (this.#behind.delete(to)) runtime.transaction.afterCommit(() => this.#tell(new Set(), false));
     });
     runtime.transaction.onCommit(({ actors }) => {
       const changed = new Set<string>();
       let othersMoved = false;
       for (const { id, chart, ended } of actors) {
+        if (ended) this.#unheard.delete(id);
         if (chart === itemChart) changed.add(id);
         else if (chart !== sessionChart || ended) othersMoved = true;
         else if (this.#watchers.size > 0 && runtime.actors.groupSize(itemsOf(id)) > 0)
@@ -71,7 +76,7 @@ export class Listing {
       options: only && more.length === 0 ? only.options : takes.includes("allow") ? ["allow", "deny"] : [],
       place: (["skipped", "parked"] as const).find((state) => active.has(`open.place.${state}`)) ?? "listed",
       asker,
-      dismissable: kind === "idle" || kind === "failed" || asker !== "waiting",
+      dismissable: isOnlyNews(context) || asker !== "waiting",
       behind: this.#countBehind(actor),
     };
   }
@@ -113,10 +118,16 @@ export class Listing {
     if (known !== undefined) return known;
     const actor = this.#core.runtime.actors.get(id ?? "");
     if (!actor) return 0;
-    const senders = this.#core.mail.inbox(actor.id).map(({ from, wakes }) => (wakes ? from.id : null));
-    const launcher = actor.about.position === "subagent" ? actor.about.parent : null;
-    const count = new Set([launcher, ...senders].filter(Boolean)).size + this.#around.waitingOn(actor);
+    const unheard = this.#unheard.get(actor.id) ?? this.#countUnheard(actor);
+    const count = unheard + this.#around.waitingOn(actor);
+    this.#unheard.set(actor.id, unheard);
     this.#behind.set(actor.id, count);
     return count;
+  }
+
+  #countUnheard({ id, about }: Actor): number {
+    const senders = this.#core.mail.inbox(id).map(({ from, wakes }) => (wakes ? from.id : null));
+    const launcher = about.position === "subagent" ? about.parent : null;
+    return new Set([launcher, ...senders].filter(Boolean)).size;
   }
 }

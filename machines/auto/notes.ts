@@ -12,4 +12,4 @@ export function autoNote(kind: ItemKind): string {
 }
 
 export const towerQuestion = (question: string): string =>
-  `${away}, and this question was meant for the boss. If your memory covers it, answer with tower_reply and that entry's id as basis. If not, decide nothing: it stays parked for the boss.\n\n${question}`;
+  `${away}, and this question was meant for the boss. If your memory covers it, answer with tower_reply, to this message's id and with that entry's id as basis. If not, decide nothing: it stays parked for the boss.\n\n${question}`;

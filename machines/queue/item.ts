@@ -56,6 +56,10 @@ export interface QueueItem extends Request {
 
 export const isBlocking = ({ kind }: { kind: ItemKind }): boolean => kind !== "idle";
 
+/** A failure that lists options, such as a held train, stays until one is picked: nothing else would ask again. */
+export const isOnlyNews = ({ kind, takes }: { kind: ItemKind; takes: Verdict[] }): boolean =>
+  (kind === "idle" || kind === "failed") && !takes.includes("pick");
+
 export function answerWords(answer: Answer): string {
   switch (answer.verdict) {
     case "allow":

@@ -1,7 +1,7 @@
 import { and, emit, or, setup, stateIn } from "xstate";
 import type { RuntimeEffect } from "../chart.ts";
 import { refuse } from "../refusal.ts";
-import type { ItemKind, Verdict } from "./item.ts";
+import { type ItemKind, isOnlyNews, type Verdict } from "./item.ts";
 
 /** What auto mode does: keep it for the boss, deny it, or let the asker go on while it is kept. */
 export type AutoRule = "park" | "refuse" | "release";
@@ -36,7 +36,7 @@ const itemSetup = setup({
     autoReleasesIt: ({ context }) => context.inAuto === "release",
     takesVerdict: ({ context, event }) => event.type === "answer" && context.takes.includes(event.verdict),
     isRepeat: ({ event }) => event.type === "answer" && event.facts.isRepeat,
-    isOnlyNews: ({ context }) => context.kind === "idle" || context.kind === "failed",
+    isOnlyNews: ({ context }) => isOnlyNews(context),
     isQuestion: ({ context }) => context.kind === "question",
     hasBasis: ({ event }) => event.type === "towerReplied" && event.basis !== null,
   },

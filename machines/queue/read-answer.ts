@@ -1,5 +1,5 @@
 import { Refusal } from "../refusal.ts";
-import type { Answer, Question, Request } from "./item.ts";
+import type { Answer, ItemKind, Question, Request } from "./item.ts";
 
 /** An answer as it was typed or clicked. */
 export interface Given {
@@ -57,12 +57,21 @@ function readWords(request: Request, words: string): Answer {
   return { verdict: "deny", reason: word === "no" ? "" : words.trim().replace(/^deny[\s:,]+/i, "") };
 }
 
+/** A permission that lists options, such as a deploy, is allowed by its first and denied by its last. */
+function optionForVerdict({ questions: [question] }: Request, words: string): string | undefined {
+  if (!question || optionsNamed(question, words)) return undefined;
+  if (/^(allow|yes)$/i.test(words.trim())) return question.options.slice(0, -1)[0];
+  return /^(no$|deny\b)/i.test(words.trim()) ? question.options.at(-1) : undefined;
+}
+
 /** Whether the item takes this kind of answer is for its chart to say. */
-export function readAnswer(request: Request, { answer, edit, reply, pick }: Given): Answer {
+export function readAnswer(request: Request, { answer, edit, reply, pick }: Given, kind?: ItemKind): Answer {
   const besidesEdit = edit !== undefined && answer?.trim().toLowerCase() === "allow" ? undefined : answer;
   if ([besidesEdit, edit, reply, pick].filter((part) => part !== undefined).length !== 1)
     throw new Refusal("usage", "give one answer: allow, deny and a reason, a text, --edit or --pick.");
   if (edit !== undefined) return { verdict: "edit", command: edit };
   if (reply !== undefined) return { verdict: "reply", text: reply };
-  return pick ? readPicks(request, pick) : readWords(request, answer ?? "");
+  if (pick) return readPicks(request, pick);
+  const words = answer ?? "";
+  return readWords(request, (kind === "permission" && optionForVerdict(request, words)) || words);
 }

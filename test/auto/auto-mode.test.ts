@@ -1,8 +1,16 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { AutoMode } from "../../actors/auto/auto-mode.ts";
+import { AutoRecord } from "../../actors/auto/record.ts";
+import { AttentionItems } from "../../actors/queue/attention.ts";
+import { Items } from "../../actors/queue/items.ts";
+import { Listing } from "../../actors/queue/listing.ts";
 import { readMoment } from "../../src/auto/read-moment.ts";
 import { confirm, watchQueue } from "../queue/watch-queue.ts";
 import { call } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
+import { playedNet } from "../tower/played-net.ts";
 import { main, towerNet } from "../tower/real-net.ts";
 import { Depot } from "../train/depot.ts";
 
@@ -19,6 +27,7 @@ test("in auto mode nothing waits and nothing is granted, and switching off bring
   const denied = { by: "auto", verdict: "deny", reason: expect.stringContaining("park the task") };
   const during = [confirm(ada, "Drop the table?"), ada.request("ask", { question: "Rewrite it all", kind: "plan" })];
   expect(await Promise.all([...before, ...during])).toEqual([denied, denied, denied, denied]);
+  expect(await ada.request("ask", { question: "Tabs or spaces?" })).toEqual(denied);
   expect((await net.sb("queue")).stdout).toBe("Nobody is stuck.\nAuto mode is on.\n3 parked (sb queue --all)\n");
 
   await net.killServer();
@@ -32,6 +41,13 @@ test("in auto mode nothing waits and nothing is granted, and switching off bring
   await queue.until((items) => items.every(({ place }) => place === "listed"));
 
   const back = await net.agent("ada", { sessionId: ada.sessionId });
+  const plan = await queue.item("Rewrite it all");
+  const askedAgain = back.request("ask", { question: "Rewrite it all", kind: "plan" });
+  await queue.gone(plan);
+  const successor = await queue.item("Rewrite it all");
+  expect(successor).toMatchObject({ since: plan.since, asker: "waiting" });
+  await queue.answer(successor, "allow");
+  expect(await askedAgain).toEqual({ by: "boss", verdict: "allow" });
   await queue.answer(await queue.item("Tabs"), "Spaces");
   expect(await back.received("Tabs or spaces?\nThe answer: Spaces")).toMatchObject({ fromBoss: true, wakes: true });
 
@@ -62,13 +78,75 @@ test("a tower decides what its memory covers, with the basis on record", async (
   expect(report.decided).toMatchObject([{ name: "ada", answer: "Use Postgres", basis: "New services use Postgres" }]);
 });
 
-test("trains run on in auto mode, and the report names what landed and what was dropped", async () => {
-  const net = await startNet();
+test("a tower's memory proposal is parked, and its one reply to two questions closes neither", async () => {
+  const net = playedNet();
+  const items = new Items(net.runtime);
+  new AttentionItems(net.runtime, items);
+  new AutoMode(net.runtime, items).switchOn(null);
+  const ada = net.main("ada");
+  const handOver = (_, { text }) => ada.call("question", text, { reply: true });
+  const record = new AutoRecord(net, new Listing(net, items, { waitingOn: () => 0 }), { ask: handOver });
+  net.exchange.onReply((reply) => record.towerReplied(reply));
+  const basis = net.memory.add(net.towers.open("/app"), "decision", "Use Postgres").id;
+  const topic = items.topic("test", () => {});
+  for (const text of ["Which store?", "Delete the old data?"])
+    topic.raise({ key: text, actor: ada.id, kind: "question", text, inAuto: "release" });
+  const run = await net.run();
+
+  run.reply("ada", "Postgres", basis);
+  await run.done();
+  const cites = net.boss(net.tower(), "Use pnpm");
+  net.memory.propose((await net.run()).now(), "decision", "Use pnpm", cites);
+
+  expect(record.since(0).decided).toEqual([]);
+  expect(items.open().map(({ active }) => active.has("open.place.parked"))).toEqual([true, true, true]);
+  expect(net.memory.list(net.tower().id)).toHaveLength(1);
+});
+
+test("a budget, a breaker and a folder's trust are parked, and come back when auto mode ends", async () => {
+  const net = await startNet(towerNet({ breakers: { exchanges: 2 } }));
+  const queue = await watchQueue(net);
   await net.boss.request("auto.on", {});
-  await new Depot(net).run({ good: { "a.txt": "a" }, broken: { "bad.txt": "b" } });
-  expect((await net.sb("report", "--since", "1h")).stdout).toMatch(
-    /Landed: 1\n {2}good in app\nDropped: 1\n {2}broken in app: /,
+  const message = { role: "assistant", usage: { input: 1, cost: { total: 5 } } };
+  const transcript = net.write("ada.jsonl", `${JSON.stringify({ type: "message", timestamp: new Date(), message })}\n`);
+  const [, bob, cy] = await Promise.all([net.agent("ada", { transcript }), net.agent("bob"), net.agent("cy")]);
+
+  await net.boss.request("cost", {});
+  await net.json("budget", "set", "agent", "ada", "--usd", "1");
+  await bob.request("send", { to: "cy", message: "Thanks" });
+  await cy.request("send", { to: "bob", message: "Thanks" });
+  await net.json("open", "Go", { cwd: net.repo("app", { ".pi/APPEND_SYSTEM.md": "Project words" }) });
+
+  const parked = await Promise.all(["is used up", "to and fro", "Trust"].map(queue.item));
+  expect(parked).toMatchObject(Array(3).fill({ place: "parked", asker: "waiting" }));
+  await net.boss.request("auto.off", {});
+  expect(await net.boss.request("queue", {})).toEqual(
+    expect.arrayContaining(parked.map(({ id }) => expect.objectContaining({ id }))),
   );
+});
+
+test("trains run on in auto mode, a deploy and a held train are parked, and the report names it all", async () => {
+  const net = await startNet();
+  const queue = await watchQueue(net);
+  await net.boss.request("auto.on", {});
+  const depot = new Depot(net, { deploy: { run: 'touch "$HOME/deployed"' } });
+  await depot.run({ good: { "a.txt": "a" }, broken: { "bad.txt": "b" } });
+  const deploy = await queue.item("Deploy main");
+  depot.write("c.txt", "the boss's own");
+  await depot.run({ blocked: { "c.txt": "c" } });
+  await depot.add(depot.branches({ later: { "d.txt": "d" } }));
+  const held = await queue.until((items) => items.find(({ text, behind }) => text.includes("c.txt") && behind === 2));
+
+  expect([deploy, held]).toMatchObject([{ place: "parked" }, { place: "parked", dismissable: false }]);
+  expect(queue.items.filter(({ kind }) => kind === "failed").map(({ name }) => name)).toEqual([
+    held.name,
+    "car broken",
+  ]);
+  expect((await net.sb("report", "--since", "1h")).stdout).toMatch(
+    /Landed: 1\n {2}good in app\nDropped: 1\n {2}broken in app: .*\nParked for you: 3\n.*Deploy main/,
+  );
+  expect(existsSync(join(net.home, "deployed"))).toBe(false);
+  expect((await queue.answer(deploy, "allow")).answer.picks).toEqual([["Deploy"]]);
 });
 
 test("a moment is a span, the nearest time of day on its side of now, or a date", () => {

@@ -11,6 +11,7 @@ import { eventually, startHost } from "../hosts/scratch-hosts.ts";
 import { watchQueue } from "../queue/watch-queue.ts";
 import { startNet } from "../support/net.ts";
 import { root } from "../support/pi.ts";
+import { Depot } from "../train/depot.ts";
 import { startMessagesApi } from "./messages-api.ts";
 
 const modules = process.env.CLAUDE_CODE_MODULES;
@@ -47,7 +48,9 @@ function recordPayloads(net) {
 test.skipIf(!modules)("real Claude Code in tmux is answered from the queue", { timeout: 300_000 }, async () => {
   const net = await startNet();
   const [queue, api, host] = [await watchQueue(net), await startMessagesApi(net), await startHost(net, "tmux")];
-  const repo = net.repo();
+  const depot = new Depot(net);
+  const { repo } = depot;
+  depot.branches({ feature: { "a.txt": "a" } });
   api.onboard(repo);
   const saveRecording = recordPayloads(net);
   await net.json("hooks", "install");
@@ -92,7 +95,7 @@ test.skipIf(!modules)("real Claude Code in tmux is answered from the queue", { t
     { tool: "EnterPlanMode", input: {} },
     () => ({ tool: "Write", input: { file_path: planFile(api), content: "# Plan\n\n1. Port the store\n" } }),
     { tool: "ExitPlanMode", input: {} },
-    shell("sb send ada hello; sb claim lock:db; sb auto on"),
+    shell("sb send ada hello; sb claim lock:db; sb train add feature; sb auto on"),
     { say: "The plan is done" },
   );
   await queue.answer(await queue.until((items) => items.find(({ kind }) => kind === "idle")), "Now port the store");
@@ -107,6 +110,7 @@ test.skipIf(!modules)("real Claude Code in tmux is answered from the queue", { t
   expect((await ada.received("hello")).content).toContain('from member "app"');
   await api.heard("only for: boss; you are a member");
   expect((await net.sb("claims")).stdout).toMatch(/lock:db.*app|app.*lock:db/);
+  expect((await depot.request("status")).cars).toMatchObject([{ branch: "feature", author: claude.id }]);
   const { id } = await queue.item("The plan is done");
   expect((await net.boss.request("queue.show", { id })).excerpt).toContain("sb send ada");
 

@@ -7,6 +7,7 @@ import { watchQueue } from "../queue/watch-queue.ts";
 import { startNet } from "../support/net.ts";
 import { dist } from "../support/test-net.ts";
 import { terminal } from "../support/tmux.ts";
+import { Depot } from "../train/depot.ts";
 import recording from "./recorded.json" with { type: "json" };
 
 const sb = join(dist, "sb.cjs");
@@ -152,15 +153,20 @@ test("without a listening hook the reply is typed at an empty prompt in its pane
   const standIn = `export CLAUDE_PID=$$ CLAUDE_CODE_SESSION_ID=one PATH="${net.paths.bin}:$PATH"
     printf '${rule}\\n❯ \\033[2mTry this\\033[0m\\n${rule}\\n'
     sb hook <~/StopFailure; read -r header; read -r text
-    sed "s/TYPED/$header/" ~/UserPromptSubmit | sb hook; sb send ada "$text"; sb auto on 2>~/refusal
+    sed "s/TYPED/$header/" ~/UserPromptSubmit | sb hook; sb send ada "$text"; sb train add feature; sb auto on 2>~/refusal
     clear; printf '${rule}\\n❯ 1. Yes\\n${rule}\\n'; sb hook <~/Stop; sleep 600`;
-  const pane = await host.run(["sh", "-c", standIn], { cwd: net.repo() });
+  const depot = new Depot(net);
+  depot.branches({ feature: { "a.txt": "a" } });
+  const pane = await host.run(["sh", "-c", standIn], { cwd: depot.repo });
 
   await queue.answer(await queue.item("the scripted failure"), "Try again");
   expect((await ada.received("Try again")).content).toContain('from member "app"');
   const idle = await queue.item("Three calls made");
   expect((await net.boss.request("messages", {}))[0]).toMatchObject({ from: { role: "boss" }, state: "delivered" });
   expect(readFileSync(join(net.home, "refusal"), "utf8")).toContain("you are a member");
+  expect((await depot.request("status")).cars).toMatchObject([
+    { branch: "feature", state: "waiting", author: idle.actor },
+  ]);
 
   await queue.answer(idle, "Not into a dialog");
   const undelivered = await queue.item("has not reached app");

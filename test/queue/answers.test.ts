@@ -112,6 +112,12 @@ test("items rank by kind, then by their wait and by who waits behind them, and a
   expect(await queue.until((items) => items.find(({ id, place }) => id === first.id && place === "listed"))).toEqual(
     first,
   );
+
+  await ada.request("claims.take", { what: ["lock:db"] });
+  for (const agent of [dee, eve]) await agent.request("claims.change", { claim: ["lock:db"] });
+  await queue.until((items) => items[1].name === "ada" && items[1].behind === 2);
+  await ada.request("claims.release", {});
+  await queue.until((items) => items[1].name === "bob");
 });
 
 test("only a session that finished by itself is idle in the queue, and a reply is its next order", async () => {

@@ -27,8 +27,8 @@ const deployChart = {
           kind: "permission",
           text: "Deploy?",
           options: [
-            { label: "Allow", event: "go" },
-            { label: "Deny", event: "stop" },
+            { label: "Deploy", event: "go" },
+            { label: "Skip", event: "stop" },
           ],
         }
       : null,
@@ -47,20 +47,28 @@ test("an actor's attention is an item for as long as it lasts, which auto mode p
   expect(open()).toEqual(["Deploy 3 commits to production?"]);
   runtime.ask(deployChart, "d", { type: "stop" });
   expect(open()).toEqual([]);
+  runtime.ask(deployChart, "d", { type: "again" });
+  expect(items.answer(items.open()[0].id, { answer: "deny not today" }).answer.picks).toEqual([["Skip"]]);
+  expect(open()).toEqual([]);
 
   auto.switchOn(null);
   runtime.ask(deployChart, "d", { type: "again" });
   const [second] = items.open();
   expect(second.active).toContain("open.place.parked");
   expect(() => items.answer(first.id, { answer: "allow" })).toThrow("stale");
-  expect(() => items.answer(second.id, { answer: "maybe" })).toThrow("pick one of: Allow, Deny");
+  expect(() => items.answer(second.id, { answer: "maybe" })).toThrow("pick one of: Deploy, Skip");
   items.answer(second.id, { answer: "allow" });
   expect(runtime.actors.get("d").active).toContain("deployed");
 
   runtime.tellAny("d", { type: "explode" });
   await runtime.transaction.committed();
   expect(open()).toEqual(["deploy keeps crashing and is held: it broke"]);
+  expect(() => items.send(items.open()[0].id, { type: "dismiss" })).toThrow("something waits on");
   items.answer(items.open()[0].id, { answer: "release" });
   await runtime.transaction.committed();
   expect([runtime.actors.get("d").supervision, open()]).toEqual([null, []]);
+
+  const long = { key: "k", actor: null, kind: "permission", text: "x".repeat(300_000), options: ["Allow", "Deny"] };
+  const cut = items.topic("long", () => {}).raise(long);
+  expect(() => items.answer(cut, { answer: "allow" })).toThrow("pick one of: Deny");
 });

@@ -64,13 +64,17 @@ export function detailLines(item: QueueItem, excerpt: string, width: number): st
   ];
 }
 
+/** A permission's own options stand for both. */
+export const offersVerdict = ({ kind, takes }: QueueItem, verdict: "allow" | "deny"): boolean =>
+  takes.includes(verdict) || (kind === "permission" && takes.includes("pick"));
+
 /** Only the keys that would do something now. */
 export function keyLine({ item, row, unfolded, hidden, showsHidden }: Selection): string {
   const takes = item?.takes ?? [];
   const needsEnter = item?.questions.some(({ multiple }) => multiple);
   return [
-    takes.includes("allow") && "a allow",
-    takes.includes("deny") && "d deny",
+    item && offersVerdict(item, "allow") && "a allow",
+    item && offersVerdict(item, "deny") && "d deny",
     takes.includes("edit") && "e edit",
     takes.includes("pick") && (needsEnter ? "1-9 pick · enter done" : "1-9 pick"),
     (takes.includes("reply") || takes.includes("pick")) && "r reply",

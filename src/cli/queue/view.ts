@@ -5,7 +5,7 @@ import { printable } from "../../protocol/printable.ts";
 import type { QueueItem } from "../../protocol/queue-view.ts";
 import { reasonOf } from "../../protocol/refusal.ts";
 import { fit, paint, plain, type Screen } from "../screen.ts";
-import { detailLines, headline, keyLine, listLines } from "./draw.ts";
+import { detailLines, headline, keyLine, listLines, offersVerdict } from "./draw.ts";
 import { Picking } from "./picking.ts";
 import { holdMs, idleRow, Selection } from "./selection.ts";
 
@@ -134,14 +134,15 @@ export class QueueView implements Component {
       if (item.questions.length > 1) return pick(picking?.answer([text]));
       return answer(takes.includes("reply") ? { reply: text } : { pick: [text] });
     };
-    const offers = (word: string): boolean => item.options.some((option) => option.toLowerCase() === word);
+    const offers = (word: "allow" | "deny"): boolean =>
+      offersVerdict(item, word) || item.options.some((option) => option.toLowerCase() === word);
     if (key === "s") void this.#send("queue.skip", { id });
     else if (key === "x") void this.#send("queue.dismiss", { id });
     else if (key === "o") void this.#send("queue.open", { id });
     else if (key === "a" && offers("allow")) void answer({ answer: "allow" });
     else if (key === "d" && takes.includes("allow"))
       this.#openDraft(`Deny ${name}. The reason, if any:`, "", (reason) => answer({ answer: `deny ${reason}` }));
-    else if (key === "d" && (takes.includes("deny") || offers("deny"))) void answer({ answer: "deny" });
+    else if (key === "d" && offers("deny")) void answer({ answer: "deny" });
     else if (key === "e" && takes.includes("edit"))
       this.#openDraft(`Allow ${name} to run:`, command ?? "", (edit) => answer({ edit }));
     else if (key === "r" && (picking || takes.includes("reply")))
