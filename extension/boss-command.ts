@@ -44,7 +44,8 @@ async function runLine(membership: Membership, line: string, hooks: readonly Bos
     const { result, text } = await membership.call(name, input, { asBoss: true, text: true, onItem });
     return json ? JSON.stringify(result) : text;
   };
-  if (command.name === "up" || command.name === "gui") await bringUp(import.meta.dirname, membership.paths);
+  if (command.name === "up" || command.name === "gui")
+    await bringUp(import.meta.dirname, membership.paths, { isBoss: true });
   if (command.name === "up") return ask("status");
   return command.cli.local === "only" ? runSb(membership, words) : ask(command.name);
 }

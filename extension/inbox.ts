@@ -15,7 +15,7 @@ function idsIn(entry: SessionEntry): string[] {
 
 /**
  * Puts the server's messages into the session: once each, in order. The session file is the record.
- * Messages wait here and not in pi's steering queue, which gives one per turn and is emptied by Escape.
+ * Messages never enter pi's steering queue: it gives one per turn, Escape empties it, and an RPC abort does not.
  */
 export class Inbox {
   readonly #membership: Membership;
@@ -37,13 +37,14 @@ export class Inbox {
     });
     membership.on("profile", () => this.#injectWhileIdle());
     membership.untilEnd(
-      pi.on("turn_end", ({ message, toolResults }) => {
-        if (message.role === "assistant" && (message.stopReason === "aborted" || message.stopReason === "error"))
-          return;
+      pi.on("turn_end", ({ outcome, toolResults }, { signal }) => {
+        if (outcome !== "completed" || signal?.aborted) return undefined;
         const waiting = this.#waiting().filter(({ followUp }) => !followUp || toolResults.length === 0);
-        // After the final answer only a message that wakes is worth another turn.
-        if (toolResults.length > 0 || waiting.some(({ wakes }) => wakes)) this.#inject(waiting, true);
+        // pi appends them as this turn ends. After the final answer only a message that wakes is worth another.
+        this.#inject(waiting, false);
+        return waiting.some(({ wakes }) => wakes) ? { continue: true } : undefined;
       }),
+      pi.on("turn_start", () => this.confirm()),
       // pi stores a message after its handlers have run.
       pi.on("message_end", () => {
         if (this.#open.size > 0) setImmediate(() => membership.guarded(() => this.confirm()));
@@ -84,14 +85,15 @@ export class Inbox {
   }
 
   #injectWhileIdle(): void {
-    const waiting = this.#waiting();
+    const { activity } = this.#activity;
+    // pi calls itself idle while other extensions still hear that its run has settled, and we have not yet.
+    const waiting = activity === "working" ? [] : this.#waiting();
     if (this.#membership.context.isIdle()) {
-      const isInterrupted = this.#activity.activity === "interrupted";
       this.#inject(
         waiting,
-        waiting.some(({ wakes, fromBoss }) => wakes && (fromBoss || !isInterrupted)),
+        waiting.some(({ wakes, fromBoss }) => wakes && (fromBoss || activity !== "interrupted")),
       );
-    } else if (waiting.length > 0 && this.#activity.activity !== "working") {
+    } else if (waiting.length > 0) {
       setTimeout(() => this.#membership.guarded(() => this.#injectWhileIdle()), busyRetryMs).unref();
     }
     this.confirm();
@@ -102,9 +104,6 @@ export class Inbox {
     const ids = deliveries.map(({ id }) => id);
     for (const id of ids) this.#injected.add(id);
     const content = deliveries.map((delivery) => delivery.content).join("\n\n");
-    this.#membership.pi.sendMessage(
-      { customType, content, display: true, details: { ids } },
-      { triggerTurn, deliverAs: "steer" },
-    );
+    this.#membership.pi.sendMessage({ customType, content, display: true, details: { ids } }, { triggerTurn });
   }
 }

@@ -8,6 +8,7 @@ import { manifest } from "../src/protocol/manifest.ts";
 import type { Paths } from "../src/protocol/paths.ts";
 import { noServer, Refusal } from "../src/protocol/refusal.ts";
 import { StandingLine } from "../src/protocol/standing-line.ts";
+import { stoppedByBoss } from "../src/protocol/start-server.ts";
 import { processFacts } from "./process-facts.ts";
 
 const answerMs = 15_000;
@@ -70,6 +71,8 @@ export class Membership {
     this.context = context;
     this.paths = paths;
     this.#newConversation = reason === "new";
+    // Until it has joined the server knows no such agent, and would take an `sb` in its shell for the boss's.
+    process.env[tokenVariable] ||= "not-joined";
     this.profile = processFacts.profile ?? expectedProfile(context);
     this.line = new StandingLine(import.meta.dirname, paths, {
       hello: () => this.#hello(),
@@ -116,7 +119,7 @@ export class Membership {
   /** A request that somebody waits for. It fails soon if the server is stopped or hung. */
   async call(name: string, input: unknown, options: RequestOptions = {}): Promise<Reply> {
     const { line } = this;
-    if (!line.connected && line.isStopped()) throw noServer();
+    if (!line.connected && line.isStopped()) throw options.asBoss ? noServer() : stoppedByBoss("no-server");
     if (line.down && line.down.code !== "no-server") throw line.down;
     const waits = manifest.commands.find((command) => command.name === name)?.waits;
     const late = new AbortController();

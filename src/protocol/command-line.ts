@@ -8,6 +8,9 @@ export type Invocation =
 
 export const cliCommands = manifest.commands.filter(isCliCommand);
 
+/** These may also stand before the command's words. */
+const commonFlags = ["--json", "--help", "-h"];
+
 function columns(rows: [string, string][]): string {
   const width = Math.max(...rows.map(([left]) => left.length));
   return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`.trimEnd()).join("\n");
@@ -52,13 +55,17 @@ function listCommands(args: readonly string[]): Invocation {
 /** Turns words into a command's input. Whether the values are right is for the server to say. */
 export function parseCommandLine(args: readonly string[]): Invocation {
   if (args[0] === "help") return parseCommandLine([...args.slice(1), "--help"]);
-  const command = commandOf(args);
+  const start = Math.max(
+    0,
+    args.findIndex((arg) => !commonFlags.includes(arg)),
+  );
+  const command = commandOf(args.slice(start));
   if (!command) return listCommands(args);
   const { cli } = command;
   const wrong = (cause: string): Refusal => new Refusal("usage", `${cause}\nUsage: sb ${usageOf(command)}`);
   let parsed: { values: Record<string, unknown>; positionals: string[] };
   try {
-    const rest = args.slice(cli.words.split(" ").length);
+    const rest = args.toSpliced(start, cli.words.split(" ").length);
     parsed = parseArgs({ args: rest, options: optionsOf(command), allowPositionals: true });
   } catch (error) {
     throw wrong(reasonOf(error));

@@ -17,7 +17,17 @@ export interface LineOwner {
 const slowestRetryMs = 30_000;
 /** One agent's attempt to start the server stands for all for this long. */
 const startStampMs = 3000;
-const passingRefusals = new Set(["no-server", "start-failed", "not-saved", "restarting", "held", "stopping"]);
+/** The server's own troubles. Any other refusal is its verdict on this agent. */
+const passingRefusals = new Set([
+  "no-server",
+  "start-failed",
+  "failed",
+  "not-saved",
+  "crashed",
+  "restarting",
+  "held",
+  "stopping",
+]);
 
 /** An agent's connection. It comes back by itself, and starts the server unless that was stopped on purpose. */
 export class StandingLine {
@@ -61,7 +71,9 @@ export class StandingLine {
         this.#owner.onDown(this.down, lasting);
         if (lasting) return;
       }
-      await this.#pause(Math.min(50 * 2 ** failures, slowestRetryMs) * (1 + Math.random()));
+      const ms = Math.min(50 * 2 ** failures, slowestRetryMs) * (1 + Math.random());
+      // A socket shows a moment before it answers, so a miss then must not cost the long pause again.
+      if ((await this.#pause(ms)) === "socket") failures = 0;
     }
   }
 
@@ -99,21 +111,25 @@ export class StandingLine {
   }
 
   /** Ends early when the server's socket appears. */
-  #pause(ms: number): Promise<void> {
+  #pause(ms: number): Promise<"socket" | "over"> {
     const { signal } = this.#closing;
     return new Promise((resolve) => {
       let watcher: FSWatcher | undefined;
-      const wake = (): void => {
+      const end = (why: "socket" | "over"): void => {
         clearTimeout(timer);
         watcher?.close();
         signal.removeEventListener("abort", wake);
-        resolve();
+        resolve(why);
       };
+      const wake = (): void => end("over");
       const timer = setTimeout(wake, signal.aborted ? 0 : ms);
       signal.addEventListener("abort", wake);
       try {
         const name = basename(this.#paths.socket);
-        watcher = watch(dirname(this.#paths.socket), (_, changed) => changed === name && wake()).on("error", wake);
+        watcher = watch(dirname(this.#paths.socket), (_, changed) => changed === name && end("socket")).on(
+          "error",
+          wake,
+        );
       } catch {
         // Without the folder, or out of watches, the timer alone wakes it.
       }

@@ -1,10 +1,10 @@
 import type { ChildProcess } from "node:child_process";
-import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
+import { closeSync, existsSync, fstatSync, ftruncateSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../../machines/refusal.ts";
-import { withoutIdentity } from "./environment.ts";
+import { tokenVariable, withoutIdentity } from "./environment.ts";
 import { newestDist } from "./newest-package.ts";
 import type { Paths } from "./paths.ts";
 
@@ -68,8 +68,18 @@ export async function startServer(dist: string, paths: Paths, signal?: AbortSign
   throw new Refusal("start-failed", reason.trim());
 }
 
-/** Lifts a deliberate stop, and starts the server unless it runs. */
-export async function bringUp(dist: string, paths: Paths): Promise<void> {
+export const stoppedByBoss = (code: string): Refusal =>
+  new Refusal(code, "the boss has stopped the server. Go on without it, until the boss types /boss up or sb up.");
+
+/** A deliberate stop is the boss's to lift. No server can say who calls, so an agent is known by its token alone. */
+export function liftStop(paths: Paths, isBoss = !process.env[tokenVariable]): void {
+  if (!existsSync(paths.stopped)) return;
+  if (!isBoss) throw stoppedByBoss("forbidden");
   rmSync(paths.stopped, { force: true });
+}
+
+/** Lifts a deliberate stop, and starts the server unless it runs. */
+export async function bringUp(dist: string, paths: Paths, { isBoss }: { isBoss?: boolean } = {}): Promise<void> {
+  liftStop(paths, isBoss);
   if (!(await isListening(paths.socket))) await startServer(dist, paths);
 }

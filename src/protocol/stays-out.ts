@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
+import { parse } from "jsonc-parser";
 import { expandHome, type Paths } from "./paths.ts";
-import { readJsonc } from "./read-jsonc.ts";
 
 const real = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path));
 
@@ -10,12 +10,12 @@ export function isInside(folder: string, path: string): boolean {
   return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
 
+/** Reads past a slip in the file: the next server names that, but one that runs would take the session in. */
 function ignoredFolders({ config }: Paths): string[] {
   try {
-    const { ignore = [] } = readJsonc(readFileSync(config), config) as { ignore?: string[] };
-    return ignore.map((folder) => real(expandHome(folder)));
+    const folders: unknown[] = [parse(new TextDecoder().decode(readFileSync(config)))?.ignore].flat();
+    return folders.flatMap((folder) => (typeof folder === "string" ? real(expandHome(folder)) : []));
   } catch {
-    // No file, or a wrong one: the server refuses to start on that, and names the fault.
     return [];
   }
 }

@@ -1,9 +1,10 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { setImmediate as nextTick } from "node:timers/promises";
 import type { Subject } from "../../actors/core.ts";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
 import { type Paths, socketIsFile } from "../protocol/paths.ts";
 import { restartExitCode, spawnServer } from "../protocol/start-server.ts";
+import { readConfig } from "./config.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 
 /** What is not done by then stays in the outbox, for the next server. */
@@ -28,9 +29,11 @@ export class Lifecycle {
   }
 
   start(): void {
-    const { runtime, subjects } = this.#parts;
+    const { runtime, paths, subjects } = this.#parts;
     runtime.start();
     for (const subject of subjects) subject.start?.();
+    // An `sb stop` that came while this server was starting found nobody listening, and left only its marker.
+    setImmediate(() => existsSync(paths.stopped) && void this.stop());
   }
 
   /** On purpose: headless agents are interrupted, and no pi starts the server again until `sb up`. */
@@ -39,7 +42,7 @@ export class Lifecycle {
     writeFileSync(paths.stopped, "", { mode: 0o600 });
     dispatcher.stopping = true;
     const signal = AbortSignal.timeout(stopMs);
-    await Promise.allSettled(subjects.map((subject) => subject.stop?.(signal)));
+    await Promise.allSettled(subjects.map(async (subject) => subject.stop?.(signal)));
     this.leave();
   }
 
@@ -48,6 +51,12 @@ export class Lifecycle {
     if (this.#leaving) return;
     this.#leaving = true;
     void this.#exit(then);
+  }
+
+  /** Refuses, and serves on, if the next server would not start on config.json. */
+  reload(): void {
+    readConfig(this.#parts.paths.config);
+    this.restart();
   }
 
   /** Leaves, and has the newest package's server follow. Under `sb serve` that is for it to start. */

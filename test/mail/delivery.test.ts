@@ -47,21 +47,30 @@ test("a message wakes an idle agent, a broadcast waits, and a busy agent gets al
   await allDelivered(net, "reader");
 });
 
-test("after the boss pressed Escape, only the boss's own words wake an agent", async () => {
+test("after the boss pressed Escape, only the boss's own words wake an agent, and nothing arrives twice", async () => {
   const net = await startNet();
   const [pi, peer] = [await net.pi({ name: "reader" }), await net.agent("peer")];
-  const busy = gate();
-  await pi.rpc("prompt", { message: net.model.script(busy) });
-  await busy.reached;
+  const [tool, busy] = [gate(bash("true")), gate()];
+  await pi.rpc("prompt", { message: net.model.script(tool, busy) });
+  await tool.reached;
+  // pi takes one steering message a turn, and an abort leaves the rest in its queue.
+  await pi.rpc("steer", { message: "typed meanwhile" });
+  await peer.request("send", { to: "reader", message: "n0" });
+  await pi.boss("status");
+  tool.open();
+  expect(userText(await busy.reached)).toContain("\nn0\n");
   await peer.request("send", { to: "reader", message: "sent while busy" });
   await pi.rpc("abort");
   await net.actor("reader", "interrupted");
   await peer.request("send", { to: "reader", message: "sent after Escape" });
   await pi.received("sent after Escape");
-  expect(net.model.requests).toHaveLength(1);
+  expect(net.model.requests).toHaveLength(2);
 
-  await net.json("send", "reader", `from me ${net.model.script()}`);
-  expect(userText(await net.model.request("from me"))).toMatch(/sent while busy.*sent after Escape.*from me/s);
+  await net.json("send", "reader", `my own words ${net.model.script()}`);
+  expect(userText(await net.model.request("my own words"))).toMatch(
+    /sent while busy.*sent after Escape.*my own words/s,
+  );
+  expect(numbersIn(await pi.sessionFile())).toEqual([0]);
 });
 
 test("the server killed under traffic loses and doubles nothing, and a worker finishes meanwhile", async () => {

@@ -31,7 +31,7 @@ test("exit codes tell done, refused, wrong usage and no server apart", async () 
     code: 0,
     stdout: expect.stringContaining("-n, --limit"),
   });
-  expect(JSON.parse((await net.sb("send", "nobody", "hi", "--json")).stdout).error.code).toBe("unknown-name");
+  expect(JSON.parse((await net.sb("--json", "send", "nobody", "hi")).stdout).error.code).toBe("unknown-name");
 });
 
 test("sb actor lists, shows, charts, watches and sends, and agents' text stays text", async () => {

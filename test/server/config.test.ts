@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
+import { staysOut } from "../../src/protocol/stays-out.ts";
 import { readConfig } from "../../src/server/config.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "sb-"));
@@ -28,4 +29,13 @@ test.each([
   ['{\n"planFirst": true\n"ignore": []}', /config\.json, line 3: CommaExpected/],
 ])("%j is refused by name", (content, message) => {
   expect(() => read(content)).toThrow(message);
+});
+
+test("an ignored folder stays out, also while the file has a slip", () => {
+  const [config, secret] = [join(folder, "config.json"), JSON.stringify(join(folder, "secret"))];
+  for (const content of [`{"planFirst": true\n"ignore": [${secret}]}`, `{"ignore": ${secret}}`]) {
+    expect(() => read(content)).toThrow();
+    const stays = (name) => staysOut({ config }, { cwd: join(folder, name), oneShot: false });
+    expect([stays("secret/app"), stays("open")]).toEqual([true, false]);
+  }
 });

@@ -61,9 +61,9 @@ test("sb stop interrupts headless agents and sticks; pi works on, and after sb u
   expect((await net.sb("stop")).code).toBe(0);
   expect(() => process.kill(pid, 0)).toThrow();
   const late = await net.pi({ join: false });
-  const [worked, refused] = await late.run(net.model.script(bash("echo fine"), call("boss_status")));
-  expect(worked.text).toContain("fine");
-  expect(refused.text).toBe("sb: the server is not running. Start it with: sb up");
+  const [worked, refused] = await late.run(net.model.script(bash("sb up; echo fine"), call("boss_status")));
+  expect(worked.text).toMatch(/the boss has stopped the server.*fine/s);
+  expect(refused.text).toMatch(/^sb: the boss has stopped the server/);
   expect(existsSync(net.paths.socket)).toBe(false);
 
   await net.up();
@@ -88,9 +88,13 @@ test("with the server hung, pi starts, does its work and quits", async () => {
   }
 });
 
-test("a damaged, foreign or newer database is refused by name and left as it is", async () => {
+test("a restart on a wrong config, and a damaged, foreign or newer database, are refused by name", async () => {
   const net = await startNet();
   await net.agent("kept");
+  const config = readFileSync(net.paths.config);
+  net.write(net.paths.config, '{"planfirst": true}');
+  await expect(net.boss.request("restart", {})).rejects.toThrow(/unknown key planfirst/);
+  net.write(net.paths.config, config);
   await net.sb("stop");
   const { database } = net.paths;
   const good = readFileSync(database);

@@ -13,6 +13,8 @@ export default async function demo({ dist, print }: LocalCall): Promise<undefine
   const ending = new AbortController();
   const { signal } = ending;
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => ending.abort());
+  // `sb` exits when its output closes, which here would leave the scratch net running.
+  process.stdout.removeAllListeners("error").on("error", () => ending.abort());
   const say = (text: string, value?: object): void => print(value ?? { text }, text);
   const model = new ScriptedModel((request) => sleep(paced ? turnMs : 0, nextTurn(request)));
   const stage = new Stage(dist);

@@ -1,14 +1,13 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { rmSync } from "node:fs";
 import { Refusal } from "../../protocol/refusal.ts";
-import { isListening, restartExitCode, serverCommand } from "../../protocol/start-server.ts";
+import { isListening, liftStop, restartExitCode, serverCommand } from "../../protocol/start-server.ts";
 import type { LocalCall } from "../local-command.ts";
 
 export default async function serve({ paths, dist, print }: LocalCall): Promise<number> {
   if (await isListening(paths.socket))
     throw new Refusal("running", `a server already serves ${paths.state}. Run sb stop first.`);
-  rmSync(paths.stopped, { force: true });
+  liftStop(paths);
   let server: ChildProcess;
   let code: number | null;
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const) process.on(signal, () => server.kill(signal));

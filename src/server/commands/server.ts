@@ -40,7 +40,7 @@ export function serverHandlers(
     },
     restart: {
       run() {
-        lifecycle.restart();
+        lifecycle.reload();
         return null;
       },
       text: () => "Restarting.",
