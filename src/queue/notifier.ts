@@ -10,7 +10,10 @@ export interface NotifierParts {
   /** Undefined once it is no longer in the queue. */
   listed(id: string): QueueItem | undefined;
   hasFocus(actor: string): Promise<boolean>;
+  /** For a paired phone. It holds no token. */
   linkTo(item: QueueItem): string;
+  /** For this computer. It holds the page's token, so it stays out of the JSON, which gets passed on whole. */
+  deskLinkTo(item: QueueItem): string;
   environment(item: QueueItem): Environment;
 }
 
@@ -72,7 +75,7 @@ export class Notifier {
     if (!item) return;
     const link = this.#parts.linkTo(item);
     const data = { SB_ID: id, SB_KIND: item.kind, SB_NAME: item.name, SB_TEXT: oneLine(item.text, 500), SB_LINK: link };
-    const env = { ...this.#parts.environment(item), ...data };
+    const env = { ...this.#parts.environment(item), ...data, SB_DESK_LINK: this.#parts.deskLinkTo(item) };
     await this.#run(["/bin/sh", "-c", command], env, JSON.stringify({ ...item, link }));
   }
 

@@ -47,8 +47,8 @@ function notifyOfItems(net: Net, { items, listing }: Queue, { hasFocus }: Surrou
     hasFocus,
     listed: (id) =>
       [items.get(id)].filter(({ active }) => active.has("open.place.listed")).map((item) => listing.view(item))[0],
-    // Never the page's own address, which holds the boss's token.
     linkTo: ({ id }) => (net.page.phones.origin ? `${net.page.phones.origin}/#/queue/${id}` : ""),
+    deskLinkTo: ({ id }) => `${net.page.url}#/queue/${id}`,
     environment: ({ workspace }) => ({
       ...environments.of(workspace ?? ""),
       [tokenVariable]: net.tokens.issue(outsiderId),

@@ -7,7 +7,7 @@ import { startNet } from "../support/net.ts";
 import { report } from "./watch-queue.ts";
 
 test("a blocking item reaches the desktop and the user's command as data, and that command is not the boss", async () => {
-  const command = `{ printf '%s|' "$SB_KIND" "$SB_NAME" "$SB_TEXT" "$SB_LINK"; "$PI_CODING_AGENT_DIR/straw-boss/bin/sb" queue answer "$SB_ID" yes; cat; } >"$HOME/command" 2>&1`;
+  const command = `{ printf '%s|' "$SB_KIND" "$SB_NAME" "$SB_TEXT" "$SB_LINK" "$SB_DESK_LINK"; "$PI_CODING_AGENT_DIR/straw-boss/bin/sb" queue answer "$SB_ID" yes; cat; } >"$HOME/command" 2>&1`;
   const net = await startNet({ config: { queue: { command } }, up: false });
   for (const program of ["notify-send", "osascript"])
     net.write(`bin/${program}`, `#!/bin/sh\nprintf '%s\\n' "$@" >"$HOME/desktop"\n`, { mode: 0o755 });
@@ -28,7 +28,9 @@ test("a blocking item reaches the desktop and the user's command as data, and th
     ["command", "desktop"].map((name) => readFile(join(net.home, name), "utf8")),
   );
   const [fields, item] = told.split("\n");
-  expect(fields).toContain(`question|ada|${question}||sb: sb queue answer is only for: boss`);
+  const deskLink = `${net.status.url}#/queue/${JSON.parse(item).id}`;
+  expect(item).not.toContain(net.status.url);
+  expect(fields).toContain(`question|ada|${question}||${deskLink}|sb: sb queue answer is only for: boss`);
   expect(JSON.parse(item)).toMatchObject({ actor: ada.id, text: question });
   expect(desktop).toContain(`--\nada: question\n${question}\n`);
   expect(existsSync(join(net.home, "ran"))).toBe(false);
