@@ -34,6 +34,8 @@ export interface OpenOrder {
   key?: string;
   sender?: string;
   cwd?: string;
+  /** The main checkout of `cwd`, where that is not `cwd` itself. */
+  project?: string;
   model?: string | null;
   tab?: string | null;
   headless?: boolean;
@@ -113,7 +115,7 @@ export class Openings implements Subject {
       tab: order.tab ?? null,
       headless: order.headless ?? false,
     });
-    const admitted = runtime.ask(openingChart, id, { type: "admit", facts: this.#room(opening) });
+    const admitted = runtime.ask(openingChart, id, { type: "admit", facts: this.#room(opening, order.project) });
     if (request) this.#requests.put(id, request);
     if (key) {
       this.#byKey.put(key, id);
@@ -163,7 +165,9 @@ export class Openings implements Subject {
     let session = sessions.join({ ...placed, name: label, resumes });
     if (duty) session = sessions.promote(session, "tower");
     if (duty && duty !== "coordinator") session = sessions.setDuty(session, duty, "opened for this duty");
-    runtime.ask(openingChart, id, { type: "joined", session: session.id });
+    // A server that was killed may have started this pi without recording its tab.
+    const ownTab = tab === null && arrival.pane?.terminal ? arrival.tab : null;
+    runtime.ask(openingChart, id, { type: "joined", session: session.id, ownTab });
     return session;
   }
 
@@ -183,7 +187,7 @@ export class Openings implements Subject {
     return until(runtime, () => starting.every(({ id }) => runtime.actors.get(id)?.ended), signal);
   }
 
-  #room({ id, context: { opener, sender, cwd } }: Opening): OpeningRoom {
+  #room({ id, context: { opener, sender, cwd } }: Opening, project = cwd): OpeningRoom {
     const { actors } = this.#core.runtime;
     const labels = (list: Opening[]): string[] => list.map(({ context }) => context.label);
     const dutyOf = ({ context }: Opening): string | null =>
@@ -192,12 +196,15 @@ export class Openings implements Subject {
     const held = opener ? this.openedBy(opener).filter(counts) : [];
     const comingIntegrator = actors
       .living(openingChart)
-      .find(({ active, context }) => active.has("underWay") && context.duty === "integrator" && context.cwd === cwd);
+      .find(
+        ({ active, context }) =>
+          active.has("underWay") && context.duty === "integrator" && [cwd, project].includes(context.cwd),
+      );
     return {
       ...this.#parts.settings.openedMains,
       ofTower: labels(held),
       ofSender: labels(held.filter(({ context }) => context.sender === sender)),
-      integrator: actors.holder(integratorKey(cwd))?.about.name ?? comingIntegrator?.context.label ?? null,
+      integrator: actors.holder(integratorKey(project))?.about.name ?? comingIntegrator?.context.label ?? null,
     };
   }
 }

@@ -1,3 +1,4 @@
+import { sessionChart } from "../../machines/session/chart.ts";
 import { subagentChart } from "../../machines/subagent/chart.ts";
 import type { SubagentContext } from "../../machines/subagent/types.ts";
 import type { Core } from "../core.ts";
@@ -5,6 +6,7 @@ import { needsStart } from "../hosts/needs-start.ts";
 import { paneOf } from "../hosts/pane-of.ts";
 import type { PaneWorks } from "../hosts/ports.ts";
 import type { Collection } from "../runtime/ports.ts";
+import { groupOf } from "../runtime/registry.ts";
 import type { Worktrees } from "./ports.ts";
 
 const reportLength = 32_000;
@@ -22,8 +24,17 @@ export function runSubagentJobs(
 ): void {
   const { runtime, presence, launcher, processes, environments } = core;
 
+  /** Children that were silent when their launcher died. It may be back before their own deaths are noticed. */
+  const lostWithLauncher = runtime.collection<true>("subagent-lost-with-launcher");
+  runtime.onStep(sessionChart, ({ event, actor }) => {
+    if (event.type !== "died") return;
+    for (const { id, active } of runtime.actors.living(subagentChart, groupOf.parent(actor.id)))
+      if (!active.has("queued") && !presence.isConnected(id)) lostWithLauncher.put(id, true);
+  });
+
   /** A launcher outlives its pane by a moment, so the pane is asked for too. */
-  async function wasCutOff({ parent }: SubagentContext): Promise<boolean> {
+  async function wasCutOff(id: string, { parent }: SubagentContext): Promise<boolean> {
+    if (lostWithLauncher.get(id)) return true;
     const launcher = runtime.actors.get(parent);
     const pane = launcher && paneOf(launcher);
     if (pane && !(await panes()?.exists(pane))) return true;
@@ -62,8 +73,9 @@ export function runSubagentJobs(
       launcher.lastWords(transcript),
       outcome === "died" || outcome === "failed" ? launcher.errorOutput(id) : "",
     ]);
-    const cutOff = outcome === "died" && (await wasCutOff(context));
+    const cutOff = outcome === "died" && (await wasCutOff(id, context));
     return () => {
+      lostWithLauncher.delete(id);
       outputs.put(id, [clipped(words, transcript), errors].filter(Boolean).join("\n"));
       runtime.tell(subagentChart, id, { type: "collected", work, cutOff });
     };

@@ -55,7 +55,7 @@ export type OpeningEvent =
   | { type: "checked"; trust: FolderTrust }
   | { type: "trust" | "distrust" | "cancel" | "startTimedOut" | "sessionEnded" }
   | { type: "started"; process: ProcessId; pane: PaneRef | null; ownTab: string | null }
-  | { type: "joined"; session: string }
+  | { type: "joined"; session: string; ownTab: string | null }
   | { type: "renamed"; name: string }
   | { type: "cleared"; errors: string };
 
@@ -77,6 +77,9 @@ function failureOf(event: OpeningEvent): string {
   if (event.type === "startTimedOut") return `joining failed: pi did not connect within ${startTimeoutMs / 1000} s`;
   return event.type === "died" ? "joining failed: pi ended before it connected" : cancelled;
 }
+
+/** It was called off while its pi was being started. */
+const clearLateStart = { actions: ["noteStart", "clearRemains"] } as const;
 
 const openingMachine = setup({
   types: {} as { context: OpeningContext; events: OpeningEvent; emitted: OpeningEffect; input: OpeningInput },
@@ -103,11 +106,14 @@ const openingMachine = setup({
       if (event.type !== "checked") return { trusted: event.type === "trust" };
       return { trusted: event.trust === "settled" ? null : event.trust === "trusted" };
     }),
-    noteStart: assign(({ event }) => {
+    noteStart: assign(({ context, event }) => {
       assertEvent(event, "started");
-      return { process: event.process, pane: event.pane, ownTab: event.ownTab };
+      return { process: event.process, pane: event.pane, ownTab: context.ownTab ?? event.ownTab };
     }),
-    noteSession: assign({ session: ({ event }) => (event.type === "joined" ? event.session : null) }),
+    noteSession: assign(({ context, event }) => {
+      assertEvent(event, "joined");
+      return { session: event.session, ownTab: event.ownTab ?? context.ownTab };
+    }),
     noteLabel: assign({ label: ({ context, event }) => (event.type === "renamed" ? event.name : context.label) }),
     noteFailure: assign({ failure: ({ event }) => failureOf(event) }),
     noteErrors: assign({
@@ -186,9 +192,17 @@ const openingMachine = setup({
     clearing: {
       description: "What was started is being removed.",
       entry: "clearRemains",
-      on: { cleared: { target: "ended.failed", actions: "noteErrors" }, "job.failed": "ended.failed" },
+      on: {
+        cleared: { target: "ended.failed", actions: "noteErrors" },
+        "job.failed": "ended.failed",
+        started: clearLateStart,
+      },
     },
-    ended: { tags: "ended", initial: "closed", states: { closed: {}, failed: {}, refused: {} } },
+    ended: {
+      tags: "ended",
+      initial: "closed",
+      states: { closed: {}, failed: { on: { started: clearLateStart } }, refused: {} },
+    },
   },
 });
 

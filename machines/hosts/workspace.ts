@@ -1,5 +1,8 @@
 export type HostKind = "tmux" | "herdr";
 
+/** A host's address is its kind and socket: `tmux:/tmp/tmux-1000/default`. */
+export const kindOfHost = (address: string): HostKind => address.slice(0, address.indexOf(":")) as HostKind;
+
 /** A real path never holds two slashes in a row, so the folder can be told from the rest. */
 const separator = "//";
 

@@ -2,9 +2,10 @@ import type { Core, Subject } from "../../actors/core.ts";
 import { paneOf } from "../../actors/hosts/pane-of.ts";
 import type { Actor } from "../../actors/runtime/actor.ts";
 import { takesEvents } from "../../actors/runtime/restart-policy.ts";
-import type { Sessions } from "../../actors/session/sessions.ts";
+import type { Session, Sessions } from "../../actors/session/sessions.ts";
 import type { PaneRef } from "../../machines/hosts/pane.ts";
-import { sessionChart } from "../../machines/session/chart.ts";
+import { dutyOf, sessionChart } from "../../machines/session/chart.ts";
+import type { Seat } from "../../machines/session/types.ts";
 import type { Layout, Pane } from "./host.ts";
 import { type Hosts, tabOf } from "./hosts.ts";
 import { type Placement, refOf } from "./placement.ts";
@@ -16,6 +17,8 @@ export interface FollowerParts {
   placement: Placement;
   sessions: Sessions;
 }
+
+type Move = { session: Session; seat: Seat };
 
 /** Subscriptions can drop an event, so a host with agents is also looked at this often. */
 const slowLookMs = 60_000;
@@ -70,13 +73,15 @@ export class Follower implements Subject {
     if (!layout && seated.length > 0) return;
     const byTerminal = new Map<string | null, Pane>(layout?.panes.map((pane) => [pane.terminal, pane]));
     const spaces = new Set<string>();
+    const moves: Move[] = [];
     for (const { actor, ref } of seated) {
       const pane = byTerminal.get(ref.terminal);
       if (pane) spaces.add(pane.space);
       if (!takesEvents(actor.supervision)) continue;
-      if (layout && pane) this.#seat(actor.id, host, layout, pane);
+      if (layout && pane) moves.push(...this.#seat(actor.id, host, layout, pane));
       else if (layout) void this.#search(actor, ref, layout);
     }
+    this.#move(moves);
     hosts.at(host).subscribe(spaces, look);
   }
 
@@ -84,24 +89,36 @@ export class Follower implements Subject {
   async #search({ id, about: { process } }: Actor, ref: PaneRef, layout: Layout): Promise<void> {
     const { presence, runtime } = this.#core;
     const sighting = process && (await this.#parts.placement.sight(ref, process.pid, layout).catch(() => null));
-    if (sighting) {
-      this.#seat(id, ref.host, layout, sighting.pane);
+    if (sighting?.ownsPane) {
+      this.#move(this.#seat(id, ref.host, layout, sighting.pane));
       return void this.#parts.hosts.look(ref.host);
     }
     for (const ms of deathLooksMs) runtime.clock.after(ms, () => presence.isConnected(id) || presence.check(id));
   }
 
-  #seat(id: string, host: string, layout: Layout, pane: Pane): void {
+  /** Mains leave their tabs before any arrives, so two that swap places both stay mains. */
+  #move(moves: readonly Move[]): void {
+    if (moves.length === 0) return;
+    const { sessions } = this.#parts;
+    const mains = moves.filter(({ session, seat }) => dutyOf(session) && seat.tab !== session.context.tab);
+    this.#core.runtime.transaction.insist(() => {
+      if (mains.length > 1) for (const { session, seat } of mains) sessions.move(session, { ...seat, tab: session.id });
+      for (const { session, seat } of moves) sessions.move(session, seat);
+    });
+  }
+
+  /** Tells a subagent of its pane. For a session, returns the move that it needs, if any. */
+  #seat(id: string, host: string, layout: Layout, pane: Pane): Move[] {
     const { runtime } = this.#core;
     const actor = runtime.actors.get(id);
     const held = actor && paneOf(actor);
-    if (!held) return;
+    if (!held) return [];
     const ref = refOf(host, pane);
     const isSamePane = held.id === ref.id && held.terminal === ref.terminal;
     const session = runtime.actors.of(sessionChart, id);
     if (!session) {
       if (!isSamePane) runtime.transaction.insist(() => runtime.tellAny(id, { type: "seated", pane: ref }));
-      return;
+      return [];
     }
     const { context } = session;
     const seat = {
@@ -109,13 +126,8 @@ export class Follower implements Subject {
       tab: tabOf(host, pane.tab),
       pane: ref,
     };
-    if (
-      isSamePane &&
-      held.tabLabel === ref.tabLabel &&
-      seat.tab === context.tab &&
-      seat.workspace === context.workspace
-    )
-      return;
-    runtime.transaction.insist(() => this.#parts.sessions.move(session, seat));
+    const isSamePlace =
+      held.tabLabel === ref.tabLabel && seat.tab === context.tab && seat.workspace === context.workspace;
+    return isSamePane && isSamePlace ? [] : [{ session, seat }];
   }
 }

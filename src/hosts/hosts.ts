@@ -1,10 +1,16 @@
 import { isAbsolute } from "node:path";
 import type { Environment } from "../../actors/presence/ports.ts";
+import { type HostKind, kindOfHost } from "../../machines/hosts/workspace.ts";
 import { withoutIdentity } from "../protocol/environment.ts";
 import { coalesced } from "./coalesced.ts";
 import { HerdrHost } from "./herdr-host.ts";
 import type { Host, Layout } from "./host.ts";
 import { TmuxHost } from "./tmux-host.ts";
+
+const hostClasses: Readonly<Record<HostKind, new (socket: string, env: () => Environment) => Host>> = {
+  tmux: TmuxHost,
+  herdr: HerdrHost,
+};
 
 /** The pane that a process's environment names. Variables are inherited, so it may not be in it. */
 export interface Claim {
@@ -13,7 +19,7 @@ export interface Claim {
 }
 
 export function claimsOf({ HERDR_SOCKET_PATH, HERDR_PANE_ID, TMUX, TMUX_PANE }: Environment): Claim[] {
-  const claim = (kind: string, socket = "", id = ""): Claim[] =>
+  const claim = (kind: HostKind, socket = "", id = ""): Claim[] =>
     id && isAbsolute(socket) ? [{ host: `${kind}:${socket}`, id }] : [];
   return [
     ...claim("herdr", HERDR_SOCKET_PATH, HERDR_PANE_ID),
@@ -56,7 +62,7 @@ export class Hosts {
     if (known) return known;
     const socket = address.slice(address.indexOf(":") + 1);
     const env = (): Environment => this.#environments.get(address) ?? withoutIdentity(process.env);
-    const host = address.startsWith("tmux:") ? new TmuxHost(socket, env) : new HerdrHost(socket);
+    const host = new hostClasses[kindOfHost(address)](socket, env);
     const look = coalesced(async () => {
       const layout = await host.layout().catch(() => null);
       for (const listener of this.#listeners) listener(address, layout);

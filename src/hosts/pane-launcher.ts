@@ -176,6 +176,8 @@ export class PaneLauncher implements PaneWorks {
   async #openIn(site: Site, tab: string | null, program: Program): Promise<Opened> {
     const { hosts, workspaces } = this.#parts;
     const layout = await hosts.look(site.host);
+    // A silent Herdr may still have the workspace, and would make a second. tmux refuses a name that it has.
+    if (!layout && hosts.at(site.host).kind === "herdr") throw new Error(`${site.host} does not answer`);
     const space = layout && workspaces.spaceOf(workspaces.get(site.id) ?? site, layout);
     const beside = layout?.panes.findLast((pane) => pane.space === space && tabOf(site.host, pane.tab) === tab);
     const where = beside ? { beside, below: false } : space ? { space } : { newSpace: site.label };

@@ -7,7 +7,7 @@ import { projectOf } from "../git/locate-repository.ts";
 import { ancestorsOf } from "../procs/processes.ts";
 import type { Layout, Pane } from "./host.ts";
 import { type Claim, claimsOf, type Hosts, tabOf } from "./hosts.ts";
-import { terminalUse } from "./terminal-use.ts";
+import { sharesTerminal, terminalUse } from "./terminal-use.ts";
 import type { Workspaces } from "./workspaces.ts";
 
 export interface Place {
@@ -30,6 +30,8 @@ interface Sighting {
   pane: Pane;
   /** How many generations lie between the pane's first process and this one. */
   distance: number;
+  /** Otherwise keys typed there reach another program, and closing the pane would end that. */
+  ownsPane: boolean;
 }
 
 /** A hello waits no longer for a host. The place is corrected when the host answers. */
@@ -55,12 +57,13 @@ export class Placement {
     const tab = env.STRAW_BOSS_TAB ? `${project}#${env.STRAW_BOSS_TAB}` : null;
     const plain = { workspace: project, project, tab, pane: null };
     if (!found) return plain;
-    const isAtTerminal = (await terminalUse(pid)) !== "none";
     if (!("pane" in found))
-      return { ...plain, pane: isAtTerminal ? { ...found, terminal: null, tabLabel: null } : null };
-    const { host, layout, pane } = found;
+      return (await terminalUse(pid)) === "none"
+        ? plain
+        : { ...plain, pane: { ...found, terminal: null, tabLabel: null } };
+    const { host, layout, pane, ownsPane } = found;
     const workspace = this.#workspaces.resolve(host, layout, pane, project);
-    return { workspace, project, tab: tabOf(host, pane.tab), pane: isAtTerminal ? refOf(host, pane) : null };
+    return { workspace, project, tab: tabOf(host, pane.tab), pane: ownsPane ? refOf(host, pane) : null };
   }
 
   /** From a plain terminal, the boss means a project's agents even if they all sit in one workspace of a host. */
@@ -81,7 +84,8 @@ export class Placement {
     const found = await this.#hosts.at(host).find(id, layout);
     const pane = layout.panes.find(({ terminal }) => terminal === found?.terminal);
     const distance = [pid, ...ancestorsOf(pid).map((ancestor) => ancestor.pid)].indexOf(found?.pid ?? 0);
-    return pane && distance >= 0 ? { host, layout, pane, distance } : null;
+    if (!found || !pane || distance < 0) return null;
+    return { host, layout, pane, distance, ownsPane: await sharesTerminal(pid, found.pid) };
   }
 
   /** The nearest pane, since one host can run inside another. Else a claim whose host is silent. */

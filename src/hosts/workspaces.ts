@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Collection } from "../../actors/runtime/ports.ts";
 import { plainName } from "../../machines/hosts/plain-name.ts";
-import { folderOf, type HostKind, hostKindOf, workspaceId } from "../../machines/hosts/workspace.ts";
+import { folderOf, hostKindOf, kindOfHost, workspaceId } from "../../machines/hosts/workspace.ts";
 import type { Layout, Pane } from "./host.ts";
 
 /** A workspace, and the tmux session or Herdr workspace that it was last seen as. */
@@ -14,7 +14,6 @@ export interface Site {
 }
 
 const sitesKept = 2000;
-const kindOf = (host: string): HostKind => (host.startsWith("tmux:") ? "tmux" : "herdr");
 
 const isThere = ({ boot, space }: Site, layout: Layout): boolean =>
   boot === layout.boot && layout.panes.some((pane) => pane.space === space);
@@ -37,7 +36,7 @@ export class Workspaces {
 
   /** The workspace of an agent in this pane and project. A tmux session is one for each of its projects. */
   resolve(host: string, layout: Layout, pane: Pane, project: string): string {
-    const sites = this.#sites.list(host).filter(({ id }) => kindOf(host) === "herdr" || folderOf(id) === project);
+    const sites = this.#sites.list(host).filter(({ id }) => kindOfHost(host) === "herdr" || folderOf(id) === project);
     // Hosts reuse ids and users reuse names, so a space that has gone is known again by two signs of three.
     const signs = ({ id, space, label }: Site): number =>
       Number(space === pane.space) + Number(label === pane.spaceLabel) + Number(folderOf(id) === project);
@@ -56,7 +55,9 @@ export class Workspaces {
 
   /** A workspace whose space is made with its first pane, unless the host has one of that name. */
   plan(host: string, folder: string, wanted: string | undefined): string {
-    const label = plainName(wanted ?? basename(folder), "work");
+    const name = plainName(wanted ?? basename(folder), "work");
+    // tmux would make this change itself, and the session would not be found by its name.
+    const label = kindOfHost(host) === "tmux" ? name.replaceAll(/[.:]/g, "_") : name;
     const known = this.#sites.list(host).find((site) => site.label === label && folderOf(site.id) === folder);
     const id = known?.id ?? this.#freeId(host, folder, label);
     if (!known) this.#put({ id, host, boot: "", space: "", label });
@@ -78,7 +79,7 @@ export class Workspaces {
   }
 
   #freeId(host: string, folder: string, label: string): string {
-    const wanted = workspaceId(folder, kindOf(host), plainName(label, "work"));
+    const wanted = workspaceId(folder, kindOfHost(host), plainName(label, "work"));
     for (let count = 1; ; count++) {
       const id = count === 1 ? wanted : `${wanted}-${count}`;
       if (!this.#sites.get(id)) return id;

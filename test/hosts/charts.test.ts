@@ -38,6 +38,14 @@ test("generated paths reach every state of the opening, closing and guest charts
   expect([opening, closing, guest].flatMap(({ unreached }) => unreached)).toEqual([]);
 });
 
+test("a pi that starts after its opening was called off is cleared away too", () => {
+  const opening = createActor(openingChart.machine, { input: { opener: null } }).start();
+  const cleared = [];
+  opening.on("remains.clear", () => cleared.push(opening.getSnapshot().context.process));
+  for (const event of plain("admit", "checked", "cancel", "cleared", "started")) opening.send(event);
+  expect(cleared).toEqual([null, process]);
+});
+
 test("a child that is cut off is resumed once, and the second time is reported", () => {
   const child = createActor(subagentMachine, { input: {} }).start();
   child.send({ type: "admit", facts: { running: 0, limit: 1 } });
@@ -75,4 +83,9 @@ test("a workspace keeps its id through renames and restarts, and a reused host i
     ...["/shop//herdr:shop", "/shop//herdr:shop", "/shop//herdr:shop", "/blog//herdr:blog", "/shop//herdr:shop-2"],
     ...["/shop//tmux:work", "/blog//tmux:work", "/shop//tmux:work"],
   ]);
+  const planned = workspaces.plan("tmux:/a", "/example.org");
+  expect([
+    resolve("tmux:/a", "2", "$5", "example_org", "/example.org"),
+    workspaces.plan("tmux:/a", "/example.org"),
+  ]).toEqual([planned, planned]);
 });

@@ -1,18 +1,22 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { PiFolders } from "../../src/launch/folders.ts";
+import { identify } from "../../src/procs/processes.ts";
 import { call, gate } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
+import { piCli } from "../support/pi.ts";
 import { dist } from "../support/test-net.ts";
 import { toolResults, towerNet } from "../tower/real-net.ts";
+import { Depot } from "../train/depot.ts";
 import { eventually, startHost } from "./scratch-hosts.ts";
 
 test("a tower opens a request once, within its limits, and closes only its own mains", async () => {
   const net = await startNet(towerNet());
-  const cwd = net.repo();
-  const asker = await net.agent("asker", { cwd });
+  const depot = new Depot(net, { check: "true" });
+  const asker = await net.agent("asker", { cwd: depot.repo });
+  await depot.add(depot.branches({ waiting: { "car.txt": "x" } }));
   const open = (request, sender, more) => call("boss_open_main", { request, sender, label: request, ...more });
   const close = (name) => call("boss_close_main", { name });
   const [midway, end] = [gate(open("docs", "asker")), gate(call("tower_done", { note: "done" }))];
@@ -36,13 +40,18 @@ test("a tower opens a request once, within its limits, and closes only its own m
     "Opened logs in app.",
     expect.stringMatching(/^sb: this tower is at its limit.*: docs, logs\./),
     "Opened integ app in app.",
-    "Cars sent off: 0. No pi was started.",
+    "Cars sent off: 1. No pi was started.",
     expect.stringMatching(/^sb: this tower did not open asker/),
     expect.stringMatching(/^sb: logs is on watch/),
     "Closed docs.",
     expect.stringContaining("has had its main, docs"),
   ]);
   end.open();
+  expect((await depot.wait()).states).toEqual({ waiting: "landed" });
+  const inside = dirname(depot.write("src/a", ""));
+  await expect(net.boss.request("open", { workspace: "app", cwd: inside, duty: "integrator" })).rejects.toThrow(
+    "integ app is already this project's integrator",
+  );
   expect((await net.actor("integ app")).kind).toBe("integrator");
   const { messages } = await net.model.request("\ndocs\n[sb end");
   expect(messages.at(-1).text).toMatch(/from tower .*"asker" asked for this/);
@@ -55,8 +64,17 @@ test("a tower opens a request once, within its limits, and closes only its own m
   ]);
 });
 
-test("the trust question reaches the boss, and a rename relabels the tab that was opened", async () => {
-  const net = await startNet(towerNet());
+/** A pi whose first start kills the server before that can record it. */
+const abruptPi = `#!/bin/sh
+case "$*" in *no/such*) exit 1 ;; esac
+server=$(cat ~/server-pid 2>/dev/null) && rm ~/server-pid && kill -9 "$server"
+exec node '${piCli}' "$@"
+`;
+
+test("the trust question reaches the boss, an opening outlasts the server, and a rename relabels its tab", async () => {
+  const net = await startNet({ ...towerNet(), up: false });
+  net.env.PATH = `${dirname(net.write("bin/pi", abruptPi, { mode: 0o755 }))}:${net.env.PATH}`;
+  await net.up();
   const cwd = net.repo("app", { ".pi/APPEND_SYSTEM.md": "Project words" });
   const host = await startHost(net, "tmux");
   await host.run([process.execPath, join(dist, "sb.cjs"), "open", "--label", "careful", "Go"], { cwd });
@@ -65,8 +83,12 @@ test("the trust question reaches the boss, and a rename relabels the tab that wa
   await net.up();
   const [item] = await net.json("queue");
   expect(item).toMatchObject({ kind: "permission", text: expect.stringContaining(`Trust ${cwd}?`) });
-  await net.json("queue", "answer", item.id, "Trust");
+  net.write("server-pid", String(net.status.pid));
+  await net.sb("queue", "answer", item.id, "Trust");
+  await eventually(() => identify(net.status.pid)).toBeNull();
+  await net.up();
   await net.model.request("Project words");
+  await eventually(async () => (await host.panes()).filter(({ label }) => label === "careful")).toHaveLength(1);
 
   expect(await net.json("rename", "integ", "app", "--who", "careful")).toMatchObject({ kind: "integrator" });
   await eventually(async () => (await host.paneOf("integ app"))?.label).toBe("integ app");
@@ -93,6 +115,7 @@ test("the trust question reaches the boss, and a rename relabels the tab that wa
 
   await net.json("pane", "type", "integ app", "/boss duty standing typed by a human");
   await net.actor("integ app", "standing");
+  expect(net.model.requests).toHaveLength(1);
 });
 
 test("a folder's settings file and trust are judged as pi would, and a worktree inherits its checkout's answer", async () => {

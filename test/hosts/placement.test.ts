@@ -17,9 +17,12 @@ describe.each(["tmux", "herdr"])("in %s", (kind) => {
       host.pi("two", { cwd, beside: one.pane }),
       host.pi("far", { cwd, args: ["--extension", net.write("ask.js", asksFirst)] }),
     ]);
-    const plain = await net.agent("plain", { cwd });
+    // It has only inherited a pane's variables.
+    const env = kind === "tmux" ? { TMUX: `${host.socket},1,0`, TMUX_PANE: "%0" } : {};
+    const plain = await net.agent("plain", { cwd, env });
     expect([two.tab === one.tab, far.tab === one.tab, far.workspace]).toEqual([true, false, `${cwd}//${kind}:work`]);
-    expect(net.views.get(plain.id).workspace).toBe(cwd);
+    expect(net.views.get(plain.id)).toMatchObject({ workspace: cwd, tab: plain.id });
+    expect(await net.boss.request("pane.show", { who: "plain" })).toBeNull();
 
     const todo = call("todo", { action: "create", subject: "Fix #[it] $(now)" });
     const starts = [one, two, far].map(() => gate(together(call("boss_promote"), todo)));
@@ -62,13 +65,32 @@ describe.each(["tmux", "herdr"])("in %s", (kind) => {
     await eventually(async () => (await host.paneOf("far")).blocked).toBe(false);
     watching.abort();
     expect((await host.paneOf("far")).focused).toBe(false);
-    await net.json("pane", "focus", "far");
+    await net.boss.request("pane.focus", { who: "far" });
     expect((await host.paneOf("far")).focused).toBe(true);
+
+    if (kind === "tmux") {
+      const { id: pane } = await host.paneOf(main.id);
+      for (const tab of [far.tab, one.tab]) {
+        host.tmux("swap-pane", "-d", "-s", pane, "-t", far.pane);
+        await net.actor((actor) => actor.id === main.id && actor.tab === tab);
+      }
+      expect([main, far].map(({ id }) => net.views.get(id).position)).toEqual(["main", "main"]);
+    }
+
+    // Herdr gives the pane another id there, and pi's variables keep the old one.
+    const away = { position: "main", workspace: `${cwd}//${kind}:away` };
+    await host.move(far.pane, await host.newSpace("away"));
+    await net.actor((actor) => actor.id === far.id && actor.workspace === away.workspace);
+    await net.boss.request("pane.type", { who: "far", text: "/new" });
+    await net.until(async () => (await net.log(far.id)).includes("connected"));
+    expect(await net.boss.request("actor.show", { who: "far" })).toMatchObject(away);
+    expect((await host.paneOf("far")).space).toBe("away");
 
     host.freeze();
     await net.json("restart");
     await net.watch();
-    const reconnected = async (id) => (await net.log(id)).includes("connected");
+    const reconnected = async (id) =>
+      (await net.log(id)).filter((event) => event === "connected").length > (id === far.id ? 1 : 0);
     await Promise.all([one, two, far].map(({ id }) => net.until(() => reconnected(id))));
     expect(net.views.get(main.id)).toMatchObject({
       position: "main",
@@ -78,16 +100,18 @@ describe.each(["tmux", "herdr"])("in %s", (kind) => {
     });
     host.thaw();
 
-    await host.move(far.pane, one.pane);
+    await host.move((await host.paneOf("far")).id, one.pane);
     await net.actor((actor) => actor.id === far.id && actor.tab === one.tab && isIn(actor, "member"));
+    expect(net.views.get(far.id).workspace).toBe(one.workspace);
+    far.pane = (await host.paneOf("far")).id;
 
     await host.kill((await host.paneOf(member.id)).id);
     await net.actor(member.id, "gone.died");
     expect((await net.sb("pane", "type", member.id, "rm -rf .")).stderr).toContain("is in no tmux or Herdr pane");
     expect([main.id, far.id].map((id) => isIn(net.views.get(id), "online"))).toEqual([true, true]);
 
-    await net.json("rename", "boss's own", "--who", main.id);
-    await net.json("close", "far");
+    await net.boss.request("session.rename", { name: "boss's own", who: main.id });
+    await net.boss.request("close", { name: "far" });
     await eventually(async () => (await host.panes()).find(({ id }) => id === far.pane)).toMatchObject({ badge: null });
     expect((await host.paneOf(main.id)).label).not.toBe("boss's own");
     await net.json("close", "tab", main.id);
@@ -95,12 +119,4 @@ describe.each(["tmux", "herdr"])("in %s", (kind) => {
       { id: far.pane },
     ]);
   });
-});
-
-test("a process that has only inherited a pane's variables is not in that pane", async () => {
-  const net = await startNet();
-  const host = await startHost(net, "tmux");
-  const heir = await net.agent("heir", { env: { TMUX: `${host.socket},1,0`, TMUX_PANE: "%0" } });
-  expect(net.views.get(heir.id)).toMatchObject({ workspace: net.home, tab: heir.id });
-  expect(await net.boss.request("pane.show", { who: "heir" })).toBeNull();
 });

@@ -60,6 +60,7 @@ function tmuxHost(net) {
     },
     kill: async (id) => tmux("kill-pane", "-t", id),
     move: async (id, beside) => tmux("join-pane", "-d", "-s", id, "-t", beside),
+    newSpace: async (label) => tmux("new-session", "-dP", "-F", "#{pane_id}", "-s", label, "-x", "160", "/bin/sh"),
     freeze() {
       frozen = serverPid();
       process.kill(frozen, "SIGSTOP");
@@ -139,6 +140,7 @@ function herdrHost(net) {
           : null,
       }));
     },
+    newSpace: async (label) => (await call("workspace.create", { cwd: net.home, label })).root_pane.pane_id,
     kill: (pane_id) => call("pane.close", { pane_id }),
     freeze: () => Object.assign(server, { silent: true }),
     thaw: () => Object.assign(server, { silent: false }),

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { Hosts } from "../../src/hosts/hosts.ts";
+import { Placement } from "../../src/hosts/placement.ts";
 import { terminalUse } from "../../src/hosts/terminal-use.ts";
 import { TmuxHost } from "../../src/hosts/tmux-host.ts";
 import { startNet } from "../support/net.ts";
@@ -31,3 +33,23 @@ test("a new session keeps a pane's variables to that pane, and focus and foregro
   await host.focus(pane);
   expect(await host.hasFocus(pane)).toBe(true);
 });
+
+test.runIf(process.platform === "linux")(
+  "a program in an editor's terminal has the tab, and not the pane",
+  async () => {
+    const net = await startNet({ up: false });
+    const host = await startHost(net, "tmux");
+    const hosts = new Hosts();
+    hosts.remember(`tmux:${host.socket}`, net.env);
+    const placement = new Placement(hosts);
+    async function sightOf(...argv) {
+      const pane = await host.run(argv, { cwd: net.home });
+      const shown = () => Number(host.tmux("capture-pane", "-p", "-t", pane));
+      await eventually(shown).toBeGreaterThan(0);
+      const claim = { host: `tmux:${host.socket}`, id: pane };
+      return placement.sight(claim, shown(), await hosts.look(claim.host));
+    }
+    expect(await sightOf("sh", "-c", "echo $$; cat")).toMatchObject({ ownsPane: true });
+    expect(await sightOf("script", "-qc", "echo $$; cat", "/dev/null")).toMatchObject({ ownsPane: false });
+  },
+);

@@ -115,7 +115,7 @@ export function openingHandlers(net: Net): Handlers<typeof openingCommands> {
     return { workspace: placement.workspaceMeant(place), cwd: given };
   }
 
-  function openForBoss(
+  async function openForBoss(
     call: Call<Inputs["open.workspace" | "open"]>,
     where: Where,
     duty: Duty | null,
@@ -123,6 +123,7 @@ export function openingHandlers(net: Net): Handlers<typeof openingCommands> {
     const { request, model, headless, label = basename(where.cwd) } = call.input;
     if (call.caller.door === "socket") environments.remember(where.workspace, withoutIdentity(call.caller.env));
     return open(call, {
+      ...(duty === "integrator" && { project: await projectOf(where.cwd) }),
       ...{ ...where, opener: null, duty, label, model: model ?? null, headless: headless ?? false },
       request: request ? { from: theBoss, text: request } : null,
       ...(request && { key: keyOf(where, label, duty, request) }),

@@ -1,4 +1,5 @@
 import type { Core } from "../../../actors/core.ts";
+import { Turns } from "../../../actors/fleet/turns.ts";
 import { viewOf } from "../../../actors/runtime/actor.ts";
 import type { Sessions } from "../../../actors/session/sessions.ts";
 import type { Subagents } from "../../../actors/subagent/subagents.ts";
@@ -20,7 +21,7 @@ export function subagentHandlers(
     actors.living(subagentChart).some(({ context }) => context.worktree?.branch === branch);
   const sources = { ...parts, isPromised };
   // One at a time in a project, so that the calls of one message start in their order and never choose the same branch.
-  const turns = new Map<string, Promise<unknown>>();
+  const turns = new Turns();
 
   return {
     "subagent.start": {
@@ -28,7 +29,7 @@ export function subagentHandlers(
         mail.checkSize(input.task);
         const { name } = input;
         const { project } = sessionOf(actors, caller).context;
-        const started = Promise.resolve(turns.get(project)).then(async () => {
+        return turns.take(project, async () => {
           const dispatch = await planDispatch(input, sessionOf(actors, caller).context.cwd, sources);
           return finish(() => {
             const launcher = sessionOf(actors, caller);
@@ -37,11 +38,6 @@ export function subagentHandlers(
             return { ...viewOf(subagents.dispatch(sessionOf(actors, caller), dispatch)), worktree: dispatch.worktree };
           });
         });
-        turns.set(
-          project,
-          started.catch(() => {}),
-        );
-        return started;
       },
       text({ id, name, states, worktree }, { input }) {
         const isUnknownRole = input.agent && !actors.of(subagentChart, id)?.context.role;
