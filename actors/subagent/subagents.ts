@@ -10,6 +10,7 @@ import { senderOf } from "../mail/mail.ts";
 import type { Actor } from "../runtime/actor.ts";
 import type { Collection } from "../runtime/ports.ts";
 import { groupOf } from "../runtime/registry.ts";
+import { takesEvents } from "../runtime/restart-policy.ts";
 import { until } from "../runtime/until.ts";
 import type { Session } from "../session/sessions.ts";
 import { runSubagentJobs } from "./jobs.ts";
@@ -45,11 +46,12 @@ export class Subagents implements Subject {
         const facts = { unread: mail.inbox(id).some(({ wakes }) => wakes) };
         runtime.tell(subagentChart, id, { type: "report", ...report, facts });
       },
-      profile: ({ id, context }) => {
+      profile: ({ id, active, context }) => {
         const role = this.#roles.get(id);
         return {
           name: context.name,
-          position: "subagent",
+          // A pi that is being ended must take in no more messages, which would count as delivered.
+          position: active.has("launched") ? "subagent" : null,
           prompt: subagentPrompt(context, role?.prompt ?? ""),
           allowedTools: toolsOfKind(context.kind, role?.tools ?? null),
           footer: `${context.name} · ${context.kind}`,
@@ -145,8 +147,8 @@ export class Subagents implements Subject {
     const queued = children.filter(({ active }) => active.has("queued"));
     runtime.tell(sessionChart, parent, { type: "children", count: this.#withGuests(parent).length });
     // Asked and not told, so that a second child which ends in the same step sees this one as running.
-    const [next] = queued;
-    if (!next || next.supervision) return;
+    const next = queued.find(({ supervision }) => takesEvents(supervision));
+    if (!next) return;
     const facts = { running: children.length - queued.length, limit: this.#limit };
     runtime.ask(subagentChart, next.id, { type: "admit", facts });
   }

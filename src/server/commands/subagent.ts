@@ -3,6 +3,7 @@ import { Turns } from "../../../actors/fleet/turns.ts";
 import { viewOf } from "../../../actors/runtime/actor.ts";
 import type { Sessions } from "../../../actors/session/sessions.ts";
 import type { Subagents } from "../../../actors/subagent/subagents.ts";
+import { Refusal } from "../../../machines/refusal.ts";
 import { subagentChart } from "../../../machines/subagent/chart.ts";
 import { kindOfRole } from "../../../machines/subagent/kind.ts";
 import type { subagentCommands } from "../../protocol/commands/subagent.ts";
@@ -33,6 +34,7 @@ export function subagentHandlers(
           const dispatch = await planDispatch(input, sessionOf(actors, caller).context.cwd, sources);
           return finish(() => {
             const launcher = sessionOf(actors, caller);
+            if (launcher.ended) throw new Refusal("ended", `${launcher.about.name} is not in the net any more.`);
             subagents.refuseTakenName(launcher, name);
             sessions.gate(launcher, { name, kind: kindOfRole(input.agent || null) });
             return { ...viewOf(subagents.dispatch(sessionOf(actors, caller), dispatch)), worktree: dispatch.worktree };
