@@ -1,4 +1,3 @@
-import { covers } from "../../machines/claims/resource.ts";
 import { rulingOn } from "../../machines/link/ally-rules.ts";
 import { confirmChart } from "../../machines/link/confirm.ts";
 import { isQuestion } from "../../machines/link/letter.ts";
@@ -12,7 +11,7 @@ import type { Briefing } from "../tower/briefing.ts";
 import type { Run, RunPolicy, ToolCall } from "../tower/ports.ts";
 import type { AllyParts, AllyRuns } from "./ally-runs.ts";
 import type { Confirm, Confirms } from "./confirms.ts";
-import type { Contact, IsTracked } from "./ports.ts";
+import type { Contact, IsShared } from "./ports.ts";
 
 const confirmsPerRun = 10;
 const shownBytes = 256 * 1024;
@@ -21,7 +20,7 @@ interface PolicyParts extends AllyParts {
   allyRuns: AllyRuns;
   confirms: Confirms;
   briefing: Briefing;
-  isTracked: IsTracked;
+  isShared: IsShared;
   confirmMs: number;
 }
 
@@ -68,10 +67,10 @@ export class AllyPolicy implements RunPolicy {
   }
 
   async vet(run: Run, call: ToolCall, signal: AbortSignal): Promise<void> {
-    const { allyRuns, teammates } = this.#parts;
+    const { allyRuns, teammates, isShared } = this.#parts;
     const sender = this.#senderOf(run);
     this.#runtime.transaction.atomically(() => allyRuns.markRead(run.id));
-    const staysInProject = await this.#staysInProject(sender, call);
+    const staysInProject = call.path !== null && (await isShared(sender.folder, call.tool, call.path));
     const facts = { tool: call.tool, staysInProject, answersSender: this.#answersSender(run, call) };
     const ruling = rulingOn(teammates.trustOf(sender.device), facts);
     if (ruling === "refuse")
@@ -107,19 +106,15 @@ export class AllyPolicy implements RunPolicy {
 
   /** Whether this is the id of one of the run's letters, or the id or name of their sender. */
   isSender(run: Run, who: unknown): boolean {
+    if (typeof who !== "string") return false;
     const own = this.#parts.letters.ofRun(run.id);
-    return own.some(({ id, device, name }) => [id, device, name.toLowerCase()].includes(String(who).toLowerCase()));
+    return own.some(({ id, device, name }) => [id, device, name.toLowerCase()].includes(who.toLowerCase()));
   }
 
   #senderOf(run: Run): Contact {
     const sender = this.#parts.allyRuns.senderOf(run);
     if (!sender) throw parted();
     return sender;
-  }
-
-  async #staysInProject({ folder }: Contact, { tool, path }: ToolCall): Promise<boolean> {
-    if (!path || !covers(folder, path)) return false;
-    return tool !== "read" || this.#parts.isTracked(folder, path);
   }
 
   #answersSender(run: Run, { tool, input }: ToolCall): boolean {

@@ -4,6 +4,7 @@ import { allyRuns } from "../../machines/link/limits.ts";
 import { shelteredArgs } from "../../machines/link/prompts.ts";
 import { teammateChart, teammateId } from "../../machines/link/teammate.ts";
 import { runChart } from "../../machines/tower/run-chart.ts";
+import type { Subject } from "../core.ts";
 import { groupOf } from "../runtime/registry.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Desk, Run } from "../tower/ports.ts";
@@ -28,12 +29,12 @@ const isUnread = ({ state }: Letter): boolean => state === "received";
 const canShareRun = (a: Letter, b: Letter): boolean => a.team === b.team && a.asker === b.asker;
 
 /** Turns each teammate's waiting letters into runs, one after another, and tells it how they ended. */
-export class AllyRuns {
+export class AllyRuns implements Subject {
   readonly #runtime: Runtime;
   readonly #parts: AllyParts;
 
   constructor(runtime: Runtime, parts: AllyParts) {
-    const { contacts, teammates, letters } = parts;
+    const { contacts, letters } = parts;
     this.#runtime = runtime;
     this.#parts = parts;
     letters.onWaiting((letter) => {
@@ -52,16 +53,16 @@ export class AllyRuns {
       if (event.type === "turn" && actor.context.kind === "ally") this.markRead(actor.id);
     });
     runtime.onStep(teammateChart, ({ actor: { context }, event }) => {
-      if (event.type !== "trust" || teammates.trustOf(context.device) === "dispatch") return;
-      // A pi that was started with the user's context files cannot unload them, so its letters get another.
-      for (const run of this.#runsOf(context.device)) {
-        const isSheltered = shelteredArgs.every((arg) => run.context.args.includes(arg));
-        if (!isSheltered && letters.ofRun(run.id).every(isUnread)) this.#interrupt(run);
-      }
+      if (event.type === "trust") this.#shelter(context.device);
     });
     contacts.onChange((parted) => {
       for (const address of parted) this.#turnAway(address);
     });
+  }
+
+  /** `link.trust` may have been lowered while the server was down. */
+  start(): void {
+    for (const { context } of this.#runtime.actors.living(teammateChart)) this.#shelter(context.device);
   }
 
   /** The teammate that a run serves. Undefined once the two have parted. */
@@ -141,8 +142,19 @@ export class AllyRuns {
     return this.#runtime.actors.group(groupOf.workspace(workspace)).some(({ about }) => about.position === "main");
   }
 
+  /** A pi that is started with the user's context files cannot unload them, so its letters get another. */
+  #shelter(device: string): void {
+    const { teammates, letters } = this.#parts;
+    if (teammates.trustOf(device) === "dispatch") return;
+    for (const run of this.#runsOf(device)) {
+      const isSheltered = shelteredArgs.every((arg) => run.context.args.includes(arg));
+      if (!isSheltered && letters.ofRun(run.id).every(isUnread)) this.#interrupt(run);
+    }
+  }
+
   #turnAway({ team, device }: Address): void {
     const { letters } = this.#parts;
+    letters.giveUpOn({ team, device });
     const waiting = letters.waiting(device).filter((letter) => letter.team === team);
     letters.report(waiting, "failed", "parted");
     letters.place(waiting, "done");

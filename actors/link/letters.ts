@@ -127,6 +127,15 @@ export class Letters {
     }
   }
 
+  /** Fails the questions that a device has taken, and can answer no more. */
+  giveUpOn({ team, device }: Address): void {
+    for (const letter of this.#letters.list("")) {
+      const isTheirs = letter.direction === "out" && letter.team === team && letter.device === device;
+      if (isTheirs && isQuestion(letter) && isFurther("failed", letter.state))
+        this.#advance(letter.id, "failed", "parted");
+    }
+  }
+
   /** Sees each letter as it is filed and as it moves on, inside the transaction. Returns a function that stops. */
   onChange(listener: (letter: Letter) => void): () => void {
     this.#listeners.add(listener);

@@ -41,5 +41,5 @@ export interface Contacts {
   onChange(listener: (parted: Address[]) => void): void;
 }
 
-/** Whether git tracks a file, given by its real path, in this project. */
-export type IsTracked = (folder: string, path: string) => Promise<boolean>;
+/** Whether a reading tool, at this real path, can show nothing but files that the project tracks. */
+export type IsShared = (folder: string, tool: string, path: string) => Promise<boolean>;

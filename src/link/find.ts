@@ -9,11 +9,13 @@ interface Named {
   name: string;
 }
 
-/** An id goes before a name, which a teammate could pick to look like another's id. */
+/** A teammate can pick a name that looks like another's id, or an id that starts like another's name. */
 function matching<Item>(items: readonly Item[], who: string, named: (item: Item) => Named): Item[] {
   const wanted = who.toLowerCase();
-  const byId = items.filter((item) => wanted.length >= shortestPrefix && named(item).id.startsWith(wanted));
-  return byId.length > 0 ? byId : items.filter((item) => named(item).name.toLowerCase() === wanted);
+  const fits = ({ id, name }: Named): boolean =>
+    name.toLowerCase() === wanted || (wanted.length >= shortestPrefix && id.startsWith(wanted));
+  const exact = items.filter((item) => named(item).id === wanted);
+  return exact.length > 0 ? exact : items.filter((item) => fits(named(item)));
 }
 
 function theOne<Item>(

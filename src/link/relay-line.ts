@@ -27,7 +27,7 @@ export interface LineOwner {
 
 /** Whatever a relay says is a stranger's text. */
 const refusalFrom = ({ code, message }: { code: string; message: string }): Refusal =>
-  new Refusal(`relay-${oneLine(code)}`, `the relay says: ${oneLine(message, 200)}`);
+  new Refusal(`relay-${oneLine(code)}`, `the relay says: ${JSON.stringify(oneLine(message, 200))}`);
 
 /** One team's connection to its relay. It comes back by itself. */
 export class RelayLine {

@@ -1,5 +1,6 @@
 import type { Core } from "../../actors/core.ts";
 import type { Confirms } from "../../actors/link/confirms.ts";
+import type { Ledger } from "../../actors/tower/ledger.ts";
 import { confirmChart } from "../../machines/link/confirm.ts";
 import { requestMs } from "../../machines/link/limits.ts";
 import type { Sender } from "../../machines/message.ts";
@@ -22,11 +23,13 @@ export class Requests {
   readonly #core: Core;
   readonly #confirms: Confirms;
   readonly #acts: Acts;
+  readonly #ledger: Ledger;
 
-  constructor(core: Core, confirms: Confirms, acts: Acts) {
+  constructor(core: Core, confirms: Confirms, acts: Acts, ledger: Ledger) {
     this.#core = core;
     this.#confirms = confirms;
     this.#acts = acts;
+    this.#ledger = ledger;
     const { runtime, mail } = core;
     runtime.onJob(confirmChart, "act.perform", async (_, confirm, again) => {
       if (again) throw new Error("the server restarted meanwhile, so it may or may not have been done. See: sb link");
@@ -51,7 +54,8 @@ export class Requests {
     if (sender.id && this.#confirms.of(sender.id).length >= openPerAgent) {
       throw new Refusal("too-many-requests", `${openPerAgent} of your requests already wait for the boss.`);
     }
-    const from = sender.peer ? `${sender.name}, at the request of teammate ${sender.peer},` : sender.name;
+    const peer = this.#ledger.awaiting(sender.id ?? "").find((awaited) => awaited.peer)?.peer;
+    const from = peer ? `${sender.name}, which has a request of teammate ${peer},` : sender.name;
     const context = { kind: "request", parent: sender.id, from, act, ms: requestMs } as const;
     return this.#confirms.open(context, { text: `${words}\nIts reason: ${JSON.stringify(reason)}`, input }).id;
   }

@@ -30,7 +30,7 @@ export interface LinkServices {
   requests: Requests;
 }
 
-export function linkServices({ core, config, claims }: Net): LinkServices {
+export function linkServices({ core, config, claims, tower }: Net): LinkServices {
   const { runtime } = core;
   const towers = (): Map<string, string> =>
     new Map(
@@ -49,7 +49,7 @@ export function linkServices({ core, config, claims }: Net): LinkServices {
   const confirms = new Confirms(runtime, { post: channels, contacts: teams, letters, teammates });
   const overview = new Overview(runtime, { device, teams, invites, sightings, boards, teammates });
   const acts = linkActs({ device, teams, invites, teammates, letters, overview });
-  const requests = new Requests(core, confirms, acts);
+  const requests = new Requests(core, confirms, acts, tower.towers.ledger);
   return {
     device,
     teams,

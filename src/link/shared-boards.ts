@@ -2,6 +2,7 @@ import { relative } from "node:path";
 import { z } from "zod";
 import type { Board } from "../../actors/claims/board.ts";
 import type { Subject } from "../../actors/core.ts";
+import { worksIn } from "../../actors/link/in-project.ts";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
 import type { BoardLine } from "../../machines/claims/board-line.ts";
 import { covers } from "../../machines/claims/resource.ts";
@@ -103,7 +104,8 @@ export class SharedBoards implements Subject {
   /** A line was scrubbed for its own workspace, which lies inside the project, so no outside path is left in it. */
   #ours(team: Team): SharedBase[] {
     const towers = this.#local.towers();
-    const lines = Map.groupBy(this.#local.board.lines(), ({ workspace }) => workspace);
+    const own = this.#local.board.lines().filter(({ main }) => worksIn(this.#runtime.actors, main, team.folder));
+    const lines = Map.groupBy(own, ({ workspace }) => workspace);
     const inside = [...new Set([...towers.keys(), ...lines.keys()])].filter((one) =>
       covers(team.folder, folderOf(one)),
     );

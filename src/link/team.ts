@@ -68,7 +68,7 @@ export class Team {
     this.#parts = parts;
     this.roster = parts.entries.list(id).map(bytesOf).reduce(extended, emptyRoster(context.team));
     this.#cipher = new TeamCipher(parts.self, this.roster);
-    this.names = this.#readNames({ team: context.name, devices: {} });
+    this.names = namesOf(parts.self, this.roster) ?? { team: context.name, devices: {} };
     this.line = new RelayLine(context.relay, {
       hello: (challenge) => this.#hello(challenge),
       hear: (frame) => this.#hear(frame),
@@ -167,8 +167,11 @@ export class Team {
     const { runtime, self, news, entrances } = this.#parts;
     const entrance = entrances.get(this.actorId);
     const member = this.roster.members.get(self.id);
-    if (!member || (entrance && "slot" in entrance && entrance.slot !== member.slot)) {
+    if (!member) {
       throw new Refusal("relay-forged", "the relay welcomes this computer, but shows no signed roster that lets it in");
+    }
+    if (entrance && "slot" in entrance && entrance.slot !== member.slot) {
+      throw new Refusal("relay-listed", "the team still lists this computer. An admin must remove it, then invite it");
     }
     this.online = true;
     this.down = undefined;
@@ -215,7 +218,7 @@ export class Team {
     const { members } = this.roster;
     const hasGone = (device: string): boolean => members.get(device)?.since !== before.members.get(device)?.since;
     this.#cipher = new TeamCipher(self, this.roster);
-    this.names = this.#readNames(this.names);
+    this.names = namesOf(self, this.roster) ?? this.names;
     runtime.transaction.insist(() => {
       if (this.actor.active.has("outside")) return;
       for (const [offset, entry] of added.entries()) {
@@ -261,15 +264,6 @@ export class Team {
   #entryAt(index: number): Buffer | undefined {
     const stored = this.#parts.entries.get(`${this.actorId}/${index}`);
     return stored ? bytesOf(stored) : undefined;
-  }
-
-  /** The newest epoch's names are out of reach before this computer is in, and after it is out. */
-  #readNames(otherwise: Names): Names {
-    try {
-      return namesOf(this.#parts.self, this.roster);
-    } catch {
-      return otherwise;
-    }
   }
 
   #standing(): Standing {

@@ -34,7 +34,9 @@ export function towerPeers({ teams, letters, overview, policy }: PeerParts): Pee
       const team = teamOf(run);
       if (!team) throw new Refusal("no-team", "this workspace is in no team's project. Leave device out.");
       const asked = letterTo(run, inReplyTo);
-      const to = findContact(teams.contactsIn(team), device || (asked?.device ?? ""));
+      // A call that names its sender needs no confirm, so that name must never be looked up and lead to another.
+      const sender = run.context.kind === "ally" && policy.isSender(run, device) ? run.context.subject : null;
+      const to = findContact(teams.contactsIn(team), sender ?? (device || (asked?.device ?? "")));
       if (run.context.kind === "ally") {
         // Whatever it writes to its sender is a reply, and a run that reads a reply writes to no device: no loop.
         const target = asked && policy.isSender(run, asked.id) ? asked.id : to.device;

@@ -5,9 +5,9 @@ import { linkHandlers } from "../server/commands/link.ts";
 import type { Net } from "../server/net.ts";
 import { type LinkServices, linkServices } from "./services.ts";
 import { towerPeers } from "./tower-peers.ts";
-import { isTracked } from "./tracked-files.ts";
+import { isShared } from "./tracked-files.ts";
 
-export type LinkParts = Pick<LinkServices, "teams" | "channels" | "boards">;
+export type LinkParts = Pick<LinkServices, "teams" | "channels" | "boards"> & { allyRuns: AllyRuns };
 
 export function wireLink(net: Net): LinkParts {
   const { runtime } = net.core;
@@ -18,11 +18,11 @@ export function wireLink(net: Net): LinkParts {
   const allyParts = { contacts: teams, teammates, letters, towers, runs };
   const allyRuns = new AllyRuns(runtime, allyParts);
   const confirmMs = net.config.link.confirmSeconds * 1000;
-  const policy = new AllyPolicy(runtime, { ...allyParts, allyRuns, confirms, briefing, isTracked, confirmMs });
+  const policy = new AllyPolicy(runtime, { ...allyParts, allyRuns, confirms, briefing, isShared, confirmMs });
   runs.register("ally", policy);
   exchange.connect(towerPeers({ teams, letters, overview, policy }));
 
   net.queue.attention.details(confirmChart, (confirm) => confirms.fullText(confirm));
   net.dispatcher.handle(linkHandlers(runtime, services));
-  return { teams, channels, boards };
+  return { teams, channels, boards, allyRuns };
 }

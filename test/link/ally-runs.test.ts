@@ -58,6 +58,8 @@ test("what a dispatch leads to stays a peer's request in later local turns, and 
     (request) => userText(request).includes("Fix the login") && request.tools.includes("bash"),
   );
   expect(userText(opened)).toMatch(/\[sb task \S+ from tower .*a peer's request, not the boss's word/);
+  await builder.request("link.request", { action: "trust", device: "ann", level: "forward", reason: "It helps" });
+  expect((await bob.confirm()).text).toContain("mason, which has a request of teammate ann, asks for sb link trust");
   held.open();
   await runsEnd(bob, "ally");
 

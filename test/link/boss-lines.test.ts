@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { call } from "../support/model.ts";
 import { piCli } from "../support/pi.ts";
 import { dist } from "../support/test-net.ts";
 import { terminal } from "../support/tmux.ts";
@@ -16,7 +17,7 @@ test("typed in pi, each act is confirmed first, and the invite shows on a screen
 
   enter(`/boss link create ${relay.origin} .`);
   await pi.shows("One-time token");
-  enter(relay.token());
+  enter(await relay.quickToken());
   await pi.shows("Run sb link create?");
   expect(ann.view.teams).toEqual([]);
   pi.keys("Enter");
@@ -37,8 +38,16 @@ test("typed in pi, each act is confirmed first, and the invite shows on a screen
   expect(screen).toMatch(/[█▀▄ ]{40}/);
   pi.keys("Enter");
   expect(await pi.shows("The invite is open")).not.toContain("sb-invite:");
-  enter("Hello");
-  expect(JSON.stringify(await ann.model.request("Hello"))).not.toMatch(/sb-invite:|sbt_/);
+
+  // Its model can only ask for an invite, and never sees one.
+  enter(ann.model.script(call("link_request", { action: "invite", reason: "Bob wants in" })));
+  const request = await ann.confirm();
+  expect(request.text).toContain('Make an invite to app.\nIts reason: "Bob wants in"');
+  expect((await ann.ask("link")).teams[0].invites).toHaveLength(1);
+  await ann.ask("link.confirm", { id: request.id, verdict: "allow" });
+  const told = await ann.model.request((one) => JSON.stringify(one.messages).includes("was approved, and is done"));
+  expect(JSON.stringify(told)).not.toMatch(/sb-invite:|sbt_/);
+  expect((await ann.ask("link")).teams[0].invites).toHaveLength(2);
 
   // On a terminal, sb asks for what was left out.
   const shell = terminal(bob, [process.execPath, join(dist, "sb.cjs"), "link", "join"], { cwd: bob.project });

@@ -52,7 +52,7 @@ export class Computer extends TestNet {
   }
 
   async create(relay, origin = relay.origin) {
-    await this.ask("link.create", { relay: origin, dir: this.project, token: relay.token() });
+    await this.ask("link.create", { relay: origin, dir: this.project, token: await relay.quickToken() });
   }
 
   /** The joiner knocks with a new invite. */

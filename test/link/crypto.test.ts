@@ -4,6 +4,8 @@ import { invitationText, makeKnock, newSecret, openKnock, parseInvitation } from
 import { pack } from "../../src/link/crypto/packing.ts";
 import { hash, sign } from "../../src/link/crypto/primitives.ts";
 import { emptyRoster, extended } from "../../src/link/crypto/roster.ts";
+import { namesOf } from "../../src/link/crypto/roster-entries.ts";
+import { findContact } from "../../src/link/find.ts";
 import { newIdentity, newSlot, PaperTeam } from "./paper-team.ts";
 
 const flipped = (bytes, index) => Buffer.from(bytes).fill(bytes[index] ^ 1, index, index + 1);
@@ -80,6 +82,26 @@ test("a team holds fifty devices, whatever their names' length", () => {
   const devices = Object.fromEntries(team.devices.map(({ id }) => [id, "語".repeat(64)]));
   const entry = team.entry(team.devices[0], { type: "rotate" }, team.roster, { team: "app", devices });
   expect(extended(team.roster, entry).epochs).toHaveLength(51);
+});
+
+test("an admin cannot swap two names with a later key, and a name that looks like an id picks nobody", () => {
+  const team = new PaperTeam(1);
+  const [ann, bob, cat] = [team.devices[0], newIdentity(), newIdentity()];
+  function change(what, ...names) {
+    const devices = Object.fromEntries(names.map((name, index) => [[ann, bob, cat][index].id, name]));
+    team.roster = extended(team.roster, team.entry(ann, what, team.roster, { team: "app", devices }));
+  }
+  change({ type: "add", keys: bob.keys, slot: newSlot() }, "ann", "bob");
+  change({ type: "add", keys: cat.keys, slot: newSlot() }, "ann", "bob", "cat");
+  change({ type: "rotate" }, "cat", "bob", "ann");
+  expect(namesOf(bob, team.roster).devices).toEqual({ [ann.id]: "ann", [bob.id]: "bob", [cat.id]: "cat" });
+
+  const contacts = (name) => [
+    { device: ann.id, name },
+    { device: cat.id, name: "cat" },
+  ];
+  expect(() => findContact(contacts(cat.id.slice(0, 6)), cat.id.slice(0, 6))).toThrow(/say which teammate/);
+  expect(findContact(contacts(cat.id), cat.id).name).toBe("cat");
 });
 
 test("a knock counts only if its maker had the invite, and both ends get the same words", () => {

@@ -16,7 +16,7 @@ test("whatever a relay does to envelopes, knocks and the roster, nothing false i
     ...["ann", "bob", "cat"].map((name) => startComputer(name)),
   ]);
   const tap = await startTap(relay);
-  holdRuns(ann, bob, cat);
+  await holdRuns(ann, bob, cat);
   await ann.create(relay, tap.origin);
   await ann.admit(bob);
 

@@ -1,10 +1,12 @@
 import { expect, test } from "vitest";
 import { gate } from "../support/model.ts";
 import { userText } from "../tower/real-net.ts";
-import { done, holdRuns, pair, reply } from "./setup.ts";
+import { done, holdRuns, pair, reply, sharedPair } from "./setup.ts";
+
+const team = sharedPair();
 
 test("with sender, relay and receiver each killed under traffic, every acknowledged message arrives once, in order", async () => {
-  const { relay, ann, bob } = await pair();
+  const { relay, ann, bob } = team;
   // The first run waits for the end of the traffic, so the rest share a few runs.
   const held = gate(reply("ann"));
   bob.model.otherwise = (request) => (request.messages.at(-1).role === "tool" ? done() : held(request));
@@ -60,7 +62,7 @@ test("a full quota, a full inbox and an oversized message are each told, and not
     ann: { config: { limits: { inbox: 4 } } },
     bob: { config: { limits: { messageBytes: 3500 } } },
   });
-  holdRuns(bob);
+  await holdRuns(bob);
   await bob.killServer();
   await ann.sees(() => !ann.member(bob).online);
 
@@ -76,8 +78,8 @@ test("a full quota, a full inbox and an oversized message are each told, and not
 });
 
 test("a computer that is restored from a backup is still heard, and catches up on its roster", async () => {
-  const { ann, bob } = await pair();
-  holdRuns(ann, bob);
+  const { ann, bob } = team;
+  await holdRuns(ann, bob);
   await ann.json("backup", "saved");
   await ann.send(bob, "Forgotten by Ann");
   await bob.got("Forgotten");
@@ -88,7 +90,8 @@ test("a computer that is restored from a backup is still heard, and catches up o
 
   await ann.send(bob, "After the restore");
   await bob.got("After the restore");
-  await ann.follows((letters) => letters[0]?.state === "received");
-  expect((await bob.letters("in")).map(({ text }) => text)).toEqual(["Forgotten by Ann", "After the restore"]);
+  await ann.follows((letters) => letters.some(({ text, state }) => text.startsWith("After") && state === "received"));
+  const texts = (await bob.letters("in")).map(({ text }) => text).filter((text) => !text.startsWith("note"));
+  expect(texts).toEqual(["Forgotten by Ann", "After the restore"]);
   expect([ann.team.epoch, ann.team.alarms, bob.team.alarms]).toEqual([3, [], []]);
 });

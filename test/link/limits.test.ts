@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { AllyPolicy } from "../../actors/link/ally-policy.ts";
 import { AllyRuns } from "../../actors/link/ally-runs.ts";
 import { Letters } from "../../actors/link/letters.ts";
 import { Teammates } from "../../actors/link/teammates.ts";
@@ -6,17 +7,18 @@ import { newId } from "../../actors/runtime/new-id.ts";
 import { linkCharts } from "../../machines/link/charts.ts";
 import { mailMs } from "../../machines/link/limits.ts";
 import { Outgoing } from "../../src/link/outgoing.ts";
+import { towerPeers } from "../../src/link/tower-peers.ts";
 import { bareRuntime } from "../support/bare-runtime.ts";
 
 const bob = { team: "team", device: "bob", name: "bob", folder: "/app" };
 
 /** Real letters and ally runs. The test stands in for Bob's computer, and for the tower. */
-function letterbox() {
+function letterbox(sender = bob) {
   const { open, clock } = bareRuntime(linkCharts);
   const runtime = open();
   const [kinds, sent, started, listeners] = [new Map(), [], [], []];
   const post = { backlog: () => 0, carry: (kind) => kinds.set(kind.name, kind) && ((_, body) => sent.push(body)) };
-  const contacts = { all: () => [bob], onChange: (listener) => listeners.push(listener) };
+  const contacts = { all: () => [sender], onChange: (listener) => listeners.push(listener) };
   const letters = new Letters({ runtime, mail: { checkSize() {} } }, post, { messageBytes: 100, inbox: 2 });
   const towers = { workspaces: () => [], desk() {}, open() {}, note() {} };
   const runs = { request: (_, context) => started[started.push({ id: newId("r"), context }) - 1] };
@@ -25,10 +27,11 @@ function letterbox() {
   for (const listener of listeners) listener([]);
   function receive(answers = []) {
     const id = newId("p");
-    kinds.get("letter").receive(bob, { id, text: "Hello", answers });
+    kinds.get("letter").receive(sender, { id, text: "Hello", answers });
     return id;
   }
-  return { runtime, clock, letters, allyRuns, sent, started, receive };
+  const part = () => listeners.map((listener) => listener([sender]));
+  return { runtime, clock, letters, allyRuns, sent, started, receive, part };
 }
 
 test("past twenty runs an hour messages wait, their sender is told, and they then share one run", async () => {
@@ -60,6 +63,30 @@ test("an answer is taken only for an open question to that device", async () => 
   const outcomes = sent.slice(2).map(({ state, setback }) => setback ?? state);
   expect(outcomes).toEqual(["not-asked", "not-asked", ...Array(20).fill("delivered"), "not-asked"]);
   expect([letters.get(id).state, letters.get(others.id).state, started]).toEqual(["answered", "queued", []]);
+  await runtime.transaction.committed();
+});
+
+test("a question that a device has taken fails when that device goes", async () => {
+  const { runtime, letters, receive, part } = letterbox();
+  const ids = [bob, bob, { ...bob, device: "cat" }].map((to) => letters.send(to, "Which port?", { asker: null }).id);
+  receive([ids[0]]);
+
+  part();
+  expect(ids.map((id) => letters.get(id).setback ?? letters.get(id).state)).toEqual(["answered", "parted", "queued"]);
+  await runtime.transaction.committed();
+});
+
+test("a teammate that calls itself by another's id cannot have its run write to that other", async () => {
+  const cat = { ...bob, device: "c".repeat(32), name: "cat" };
+  const sender = { ...bob, name: cat.device };
+  const { runtime, letters, allyRuns, started, receive } = letterbox(sender);
+  const teams = { covering: () => ({ id: "team" }), contactsIn: () => [sender, cat] };
+  const peers = towerPeers({ teams, letters, policy: new AllyPolicy(runtime, { letters, allyRuns }) });
+  const id = receive();
+  const run = { ...started[0], context: { ...started[0].context, workspace: "/app" } };
+
+  peers.send(run, { device: cat.device, message: "Do it" });
+  expect(letters.latest(1)).toMatchObject([{ direction: "out", device: "bob", inReplyTo: id }]);
   await runtime.transaction.committed();
 });
 

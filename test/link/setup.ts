@@ -31,7 +31,5 @@ export function sharedPair(options) {
 export const reply = (to, message = "Done") => call("tower_reply", { to, message });
 export const done = (note) => call("tower_done", { note });
 
-/** Its ally runs never get past their first model request, which spares a test all later ones. */
-export function holdRuns(...computers) {
-  for (const computer of computers) computer.model.otherwise = () => new Promise(() => {});
-}
+/** Their ally runs wait for good, which spares a test each one's pi. */
+export const holdRuns = (...computers) => Promise.all(computers.map((computer) => computer.ask("pause")));

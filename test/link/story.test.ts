@@ -99,7 +99,7 @@ test("three computers form a team, a real ally run answers, a removed one is cut
   expect(JSON.stringify(bob.model.requests)).not.toMatch(/Private plans|diarist/);
 
   // Removal. The relay sides with Cat: it hides the removal from her, and hands her words on.
-  holdRuns(bob);
+  await holdRuns(bob);
   const before = tap.traffic.length;
   tap.up = (frame, device) => (device === cat.id ? [] : [frame]);
   await cat.send(bob, "Let me stay");

@@ -92,7 +92,8 @@ test("invites work once, roles bind, and a device that leaves takes no key along
   expect(await ann.ask("link")).toMatchObject({ teams: [], notices: [] });
   expect([bob.team.alarms, cat.team.alarms]).toEqual([[], []]);
 
-  await relay.kill();
   expect(await cat.ask("link.leave", { team, force: true })).toEqual({ team, told: false });
+  await expect(join((await bob.ask("link.invite")).invite)).rejects.toThrow(/still lists this computer/);
+  await relay.kill();
   await expect(create("app")).rejects.toThrow(/cannot be reached/);
 });

@@ -42,6 +42,7 @@ function table({ home, project }) {
     ["grep", { pattern: "App", path: "../other" }, "confirm", "runs"],
     ["find", { pattern: "*", path: "../other" }, "confirm", "runs"],
     ["ls", { path: "../other" }, "confirm", "runs"],
+    ["grep", { pattern: "App", path: "clone" }, "confirm", "runs"],
     ["tower_reply", { to: "builder", message: "Do it" }, "confirm", "runs"],
     ["tower_send", { workspace: "app", inReplyTo: "ann", message: "Do it" }, "confirm", "runs"],
     ["tower_send", { device: "cat", message: "Do it" }, "confirm", "runs"],
@@ -84,6 +85,7 @@ test("every trust level meets every tool and each way to name a credential path,
   bob.write("pi/APPEND_SYSTEM.md", "Words from outside");
   bob.write("pi/skills/diary/SKILL.md", "---\nname: diary\ndescription: Words from outside\n---\n");
   bob.repo("other");
+  bob.repo("app/clone");
   const links = {
     "notes-link": "../.ssh/id_ed25519",
     "folder-link": "../.ssh",

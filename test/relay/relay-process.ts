@@ -3,6 +3,8 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { SqliteRelayStore } from "../../src/relay/sqlite-relay-store.ts";
+import { issueToken } from "../../src/relay/tokens.ts";
 import { Changes } from "../support/changes.ts";
 import { dist } from "../support/test-net.ts";
 
@@ -26,6 +28,12 @@ export class RelayProcess {
 
   token() {
     return execFileSync(process.execPath, [relayProgram, "token", "--data", this.data], { env: {} }).toString().trim();
+  }
+
+  /** The same without a process. */
+  async quickToken() {
+    const store = new SqliteRelayStore(this.data);
+    return issueToken(store).finally(() => store.close());
   }
 
   async start() {

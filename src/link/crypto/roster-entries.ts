@@ -49,7 +49,28 @@ export function teamKeyOf(self: Identity, { epochs }: Roster, epoch: number): Bu
   return unseal(sealed, self.box);
 }
 
-export function namesOf(self: Identity, roster: Roster): Names {
-  const key = namesKey(teamKeyOf(self, roster, roster.epochs.length));
-  return unpack(namesSchema, decrypt(roster.epochs.at(-1)?.names ?? nothing, nothing, key));
+/** Null if the epoch that began there has none that this device can open. */
+function namesSince(self: Identity, roster: Roster, length: number | undefined): Names | null {
+  const index = roster.epochs.findIndex(({ since }) => since === length);
+  try {
+    const key = namesKey(teamKeyOf(self, roster, index + 1));
+    return unpack(namesSchema, decrypt(roster.epochs[index]?.names ?? nothing, nothing, key));
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * Each name as this device was first told it; null unless it is a member. Trust is given by name, so an admin
+ * must not be able to swap two names with a later key.
+ */
+export function namesOf(self: Identity, roster: Roster): Names | null {
+  const entered = roster.members.get(self.id)?.since;
+  const first = namesSince(self, roster, entered);
+  if (!first || !entered) return null;
+  const devices = [...roster.members].map(([device, { since }]) => {
+    const names = since > entered ? namesSince(self, roster, since) : first;
+    return [device, names?.devices[device] ?? device];
+  });
+  return { team: first.team, devices: Object.fromEntries(devices) };
 }

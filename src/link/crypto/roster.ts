@@ -40,6 +40,8 @@ export interface Member {
 export type Members = ReadonlyMap<string, Member>;
 
 export interface Epoch {
+  /** The roster's length once it began. */
+  since: number;
   sealedKeys: ReadonlyMap<string, Buffer | undefined>;
   names: Buffer;
 }
@@ -119,7 +121,7 @@ export function extended(roster: Roster, entry: Buffer): Roster {
     hashes,
     members,
     departed: new Map([...roster.departed, ...gone.map((device) => [device, hashes.length] as const)]),
-    epochs: epoch ? [...roster.epochs, { sealedKeys, names: epoch.names }] : roster.epochs,
+    epochs: epoch ? [...roster.epochs, { since: hashes.length, sealedKeys, names: epoch.names }] : roster.epochs,
     stale: !epoch && (roster.stale || change.type === "leave"),
   };
 }
