@@ -30,11 +30,18 @@ export class Presence {
   readonly #kinds = new Map<string, AgentKind<unknown>>();
   readonly #links = new Map<string, { link: AgentLink; profile: Profile }>();
   readonly #looks = new Map<string, () => void>();
+  /** Actors that were told `connected`, and whose link follows the commit. */
+  readonly #arriving = new Set<string>();
   readonly #linkListeners: ((id: string, connected: boolean) => void)[] = [];
 
   constructor(runtime: Runtime, processes: Processes) {
     this.#runtime = runtime;
     this.#processes = processes;
+    runtime.onAnyStep(({ actor: { id }, event }) => {
+      if (event.type !== "connected") return;
+      this.#arriving.add(id);
+      runtime.clock.endOfTick(() => this.#arriving.delete(id));
+    });
     runtime.transaction.onCommit(({ actors }) => {
       for (const actor of actors) {
         if (this.#links.has(actor.id)) this.#pushProfile(actor);
@@ -56,7 +63,7 @@ export class Presence {
   start(): void {
     const unheard = this.#runtime.actors.all().filter((actor) => actor.about.process);
     this.#runtime.clock.after(reconnectGraceMs, () => {
-      for (const { id } of unheard) if (!this.#links.has(id)) this.#lost(id, slowestLookMs);
+      for (const { id } of unheard) this.#lost(id, slowestLookMs);
     });
   }
 
@@ -100,6 +107,9 @@ export class Presence {
   }
 
   #lost(id: string, lookInMs: number): void {
+    if (this.#links.has(id)) return;
+    // Told now, it would stay `away` with its new link open.
+    if (this.#arriving.has(id)) return void this.#runtime.clock.endOfTick(() => this.#lost(id, lookInMs));
     this.#stopLooking(id);
     if (this.check(id) === "dead") return;
     this.#tell(id, { type: "disconnected" });
@@ -107,7 +117,10 @@ export class Presence {
   }
 
   #tell(id: string, event: PresenceEvent): void {
-    this.#runtime.transaction.insist(() => this.#runtime.tellAny(id, event));
+    this.#runtime.transaction.insist(() => {
+      // After a failed commit this runs again, and the agent may be back by then.
+      if (event.type === "died" || !this.#links.has(id)) this.#runtime.tellAny(id, event);
+    });
   }
 
   #lookLater(id: string, ms: number): void {

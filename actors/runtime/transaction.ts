@@ -84,10 +84,10 @@ export class Transaction {
     };
     try {
       this.atomically(work);
-      this.committed().catch(again);
     } catch (error) {
-      if (!(error instanceof Refusal)) again(error);
+      if (!(error instanceof Refusal)) return void again(error);
     }
+    this.committed().catch(again);
   }
 
   #open(): Batch {
