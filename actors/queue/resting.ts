@@ -7,8 +7,9 @@ import type { Surroundings } from "./ports.ts";
 
 type Rest = "idle" | "failed";
 
-/** A session that is woken at once never shows in the queue. */
-const settleMs = 100;
+/** A session that is woken within this never shows in the queue, so a busy net makes no item for each turn. */
+const settleMs: Readonly<Record<Rest, number>> = { idle: 1000, failed: 100 };
+const lookMs = 100;
 
 function restOf(session: Session | undefined): Rest | null {
   if (session?.active.has("activity.present.failed")) return "failed";
@@ -23,7 +24,7 @@ export class RestingItems implements Subject {
   readonly #around: Surroundings;
   readonly #topic: Topic;
   /** Sessions that came to rest, each with when it did, until their item is raised. */
-  readonly #settling = new Map<string, { since: number; isLookedAt: boolean }>();
+  readonly #settling = new Map<string, { since: number; due: number; isLookedAt: boolean }>();
   #isTimerArmed = false;
 
   constructor(core: Core, items: Items, around: Surroundings) {
@@ -38,13 +39,15 @@ export class RestingItems implements Subject {
       const [was, is] = [restOf(before), restOf(actor)];
       if (was === is) return;
       if (was && !this.#settling.delete(actor.id)) this.#topic.withdraw(actor.id);
-      if (is) this.#settle(actor);
+      if (is) this.#settle(actor, is);
     });
   }
 
   start(): void {
-    for (const session of this.#core.runtime.actors.living(sessionChart))
-      if (restOf(session) && !this.#topic.find(session.id)) this.#settle(session);
+    for (const session of this.#core.runtime.actors.living(sessionChart)) {
+      const rest = restOf(session);
+      if (rest && !this.#topic.find(session.id)) this.#settle(session, rest);
+    }
   }
 
   /** For a session whose last words are at hand, and not yet in its transcript. */
@@ -68,18 +71,17 @@ export class RestingItems implements Subject {
     });
   }
 
-  #settle({ id, since }: Session): void {
-    this.#settling.set(id, { since, isLookedAt: false });
+  #settle({ id, since }: Session, rest: Rest): void {
+    this.#settling.set(id, { since, due: this.#core.runtime.clock.now() + settleMs[rest], isLookedAt: false });
     if (!this.#isTimerArmed) this.#lookLater();
   }
 
   /** One timer for all, so that a busy net pays next to nothing for each turn. */
   #lookLater(): void {
     const { clock } = this.#core.runtime;
-    const due = new Set(this.#settling.values());
     this.#isTimerArmed = true;
-    clock.after(settleMs, () => {
-      for (const [id, settling] of this.#settling) if (due.has(settling) && !settling.isLookedAt) void this.raise(id);
+    clock.after(lookMs, () => {
+      for (const [id, settling] of this.#settling) if (settling.due <= clock.now() && !settling.isLookedAt) void this.raise(id);
       this.#isTimerArmed = false;
       if (this.#settling.values().some(({ isLookedAt }) => !isLookedAt)) this.#lookLater();
     });

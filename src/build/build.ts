@@ -27,6 +27,11 @@ const shared: BuildOptions = {
 };
 
 const node: BuildOptions = {
+  // Less source to read, hash and hold. Names stay, so that a stack trace still says where.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: "none",
+  lineLimit: 160,
   ...shared,
   platform: "node",
   target: "node22.19",
