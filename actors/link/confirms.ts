@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type ConfirmContext, confirmChart, confirmHeading } from "../../machines/link/confirm.ts";
 import type { ConfirmView } from "../../machines/link/views.ts";
 import { Refusal } from "../../machines/refusal.ts";

@@ -81,7 +81,8 @@ export class RestingItems implements Subject {
     const { clock } = this.#core.runtime;
     this.#isTimerArmed = true;
     clock.after(lookMs, () => {
-      for (const [id, settling] of this.#settling) if (settling.due <= clock.now() && !settling.isLookedAt) void this.raise(id);
+      for (const [id, settling] of this.#settling)
+        if (settling.due <= clock.now() && !settling.isLookedAt) void this.raise(id);
       this.#isTimerArmed = false;
       if (this.#settling.values().some(({ isLookedAt }) => !isLookedAt)) this.#lookLater();
     });

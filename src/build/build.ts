@@ -1,4 +1,4 @@
-import { chmod, copyFile, readdir, rm, writeFile } from "node:fs/promises";
+import { chmod, copyFile, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { buildPage } from "../page/build-page.ts";
@@ -67,7 +67,11 @@ require("./programs/${name}.cjs");
 `;
 
 async function program(name: string, entry: string, options: BuildOptions = {}): Promise<void> {
-  await build({ ...script, ...options, entryPoints: [entry], outfile: join(dist, "programs", `${name}.cjs`) });
+  const outfile = join(dist, "programs", `${name}.cjs`);
+  await build({ ...script, ...options, entryPoints: [entry], outfile });
+  // esbuild leaves regular expressions unescaped, and one such character makes V8 hold the whole source at twice its size.
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  await writeFile(outfile, (await readFile(outfile, "utf8")).replaceAll(/[^\0-\x7f]/g, escaped));
   await writeFile(join(dist, `${name}.cjs`), entryScript(name));
   await chmod(join(dist, `${name}.cjs`), 0o755);
 }

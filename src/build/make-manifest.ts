@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Position } from "../../machines/chart.ts";
 import { sessionPrompts } from "../../machines/session/prompts.ts";
 import packageJson from "../../package.json" with { type: "json" };

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { charts } from "../../machines/charts.ts";
 import { mermaid } from "../../machines/mermaid.ts";
 import { outline } from "../../machines/outline.ts";

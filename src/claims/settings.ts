@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 const minutes = (usual: number): z.ZodDefault<z.ZodNumber> => z.number().positive().max(20_160).default(usual);
 

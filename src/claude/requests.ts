@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import type { Core, Subject } from "../../actors/core.ts";
 import { Asks } from "../../actors/queue/asks.ts";
 import type { Item, Items } from "../../actors/queue/items.ts";

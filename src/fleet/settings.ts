@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import { z } from "zod";
+import * as z from "zod";
 
 const positive = (usual: number): z.ZodDefault<z.ZodNumber> => z.number().positive().default(usual);
 const orOff = (usual: number): z.ZodDefault<z.ZodNullable<z.ZodNumber>> =>

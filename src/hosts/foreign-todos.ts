@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { applyChange, maxTodos, type Plan, type Todo, todoStatuses } from "../../machines/session/todos.ts";
 import { orJson } from "../protocol/fields.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 export const hostsSettings = {
   mainModel: z.string().min(1).optional().describe("The model of sessions that the net opens; by default pi's own"),

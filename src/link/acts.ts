@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Letters } from "../../actors/link/letters.ts";
 import type { Teammates } from "../../actors/link/teammates.ts";
 import { trustWords } from "../../machines/link/trust.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Subject } from "../../actors/core.ts";
 import type { Address, MailKind, Post } from "../../actors/link/ports.ts";
 import type { Collection } from "../../actors/runtime/ports.ts";

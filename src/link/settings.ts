@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { trustLevels } from "../../machines/link/trust.ts";
 
 const level = z.enum(trustLevels);

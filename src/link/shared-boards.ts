@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Board } from "../../actors/claims/board.ts";
 import type { Subject } from "../../actors/core.ts";
 import { worksIn } from "../../actors/link/in-project.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
 import { randomBytes } from "./crypto/primitives.ts";
 import type { Opened } from "./crypto/team-cipher.ts";

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
-import { z } from "zod";
+import * as z from "zod";
 import { describeIssues, nameField } from "../protocol/fields.ts";
 import type { Door } from "./loopback-listener.ts";
 import { answer, serveFile } from "./serve-file.ts";

@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { Refusal } from "../../machines/refusal.ts";
 import type { Project } from "../../machines/train/project.ts";
 import { projectFileName } from "../../machines/train/project.ts";

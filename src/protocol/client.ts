@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Pushes } from "../../machines/agent.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import type { ItemOf, OutputOf } from "./command.ts";

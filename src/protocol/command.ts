@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Position } from "../../machines/chart.ts";
 
 /** An `outsider` is a check, or an agent that has ended or left. */

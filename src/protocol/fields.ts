@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** Names appear in headers, lists and labels, so they are one plain line. */
 export const nameField = z

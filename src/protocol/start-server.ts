@@ -11,6 +11,8 @@ import type { Paths } from "./paths.ts";
 /** Asks `sb serve` to start the server again. */
 export const restartExitCode = 75;
 
+/** Left alone, V8 lets a busy heap grow to several times what is live in it. */
+const smallHeap = ["--max-semi-space-size=2", "--optimize-for-size"];
 const startMs = 30_000;
 const errorFileBytes = 1024 * 1024;
 
@@ -25,13 +27,9 @@ export function isListening(socketPath: string): Promise<boolean> {
 
 export function serverCommand(dist: string, paths: Paths): { args: string[]; env: Record<string, string> } {
   return {
-    // A small young generation keeps the resident size down, and costs no speed that shows.
-    args: [
-      "--disable-warning=ExperimentalWarning",
-      "--max-semi-space-size=8",
-      join(newestDist(dist, paths), "sb-server.cjs"),
-    ],
-    env: { ...withoutIdentity(process.env), PI_CODING_AGENT_DIR: paths.agent },
+    args: ["--disable-warning=ExperimentalWarning", ...smallHeap, join(newestDist(dist, paths), "sb-server.cjs")],
+    // glibc would keep a pool of freed memory for each of V8's threads.
+    env: { ...withoutIdentity(process.env), PI_CODING_AGENT_DIR: paths.agent, MALLOC_ARENA_MAX: "1" },
   };
 }
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { envelopeBytes, envelopeField } from "../link/crypto/envelope.ts";
 import { publicKeysSchema } from "../link/crypto/identity.ts";
 import { bytesOf, bytesUpTo, countField, idField } from "../link/crypto/packing.ts";

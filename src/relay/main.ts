@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import { pino } from "pino";
-import { z } from "zod";
+import * as z from "zod";
 import { Refusal, reasonOf } from "../../machines/refusal.ts";
 import { describeIssues } from "../protocol/fields.ts";
 import { expandHome } from "../protocol/paths.ts";

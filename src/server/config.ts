@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { Refusal } from "../../machines/refusal.ts";
 import { claimsSettings } from "../claims/settings.ts";
 import { fleetSettings } from "../fleet/settings.ts";

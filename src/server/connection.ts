@@ -1,5 +1,5 @@
 import type { WebSocket } from "ws";
-import { z } from "zod";
+import * as z from "zod";
 import type { AgentLink } from "../../actors/presence/ports.ts";
 import type { Log } from "../../actors/runtime/ports.ts";
 import type { Pushes } from "../../machines/agent.ts";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Environment } from "../../actors/presence/ports.ts";
 import type { Actor } from "../../actors/runtime/actor.ts";
 import type { Sender } from "../../machines/message.ts";

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { Core, Subject } from "../../actors/core.ts";
 import { Mail } from "../../actors/mail/mail.ts";
@@ -66,7 +66,7 @@ async function serve(paths: Paths, unlock: () => void): Promise<void> {
     throw damaged(paths.database, error);
   }
 
-  const tokens = new Tokens(runtime.collection("secret"));
+  const tokens = new Tokens(runtime.collection("secret"), realpathSync(paths.state));
   const piCommand = new PiCommand(runtime.collection("pi-command"), { tokens, paths, dist });
   const presence = new Presence(runtime, processes);
   const core: Core = {
@@ -149,6 +149,8 @@ async function serve(paths: Paths, unlock: () => void): Promise<void> {
 }
 
 async function main(): Promise<void> {
+  // It was meant for this process, and not for what it starts.
+  delete process.env.MALLOC_ARENA_MAX;
   const paths = statePaths();
   makePrivate(paths);
   const lock = await takeLock(paths);

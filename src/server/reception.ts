@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { z } from "zod";
+import type * as z from "zod";
 import { senderOf } from "../../actors/mail/mail.ts";
 import type { Actor } from "../../actors/runtime/actor.ts";
 import { processKey } from "../../machines/agent.ts";

@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { z } from "zod";
+import * as z from "zod";
 import { manifest } from "../protocol/manifest.ts";
 import { isNewer, newestFile, versionAt } from "../protocol/newest-package.ts";
 import type { Paths } from "../protocol/paths.ts";

@@ -5,13 +5,15 @@ import type { Collection } from "../../actors/runtime/ports.ts";
 export class Tokens {
   readonly #key = Buffer.alloc(sodium.crypto_auth_KEYBYTES);
 
-  constructor(secrets: Collection<string>) {
+  constructor(secrets: Collection<string>, folder: string) {
     const stored = secrets.get("tokens");
     if (stored) this.#key.write(stored, "hex");
     else {
       sodium.randombytes_buf(this.#key);
       secrets.put("tokens", this.#key.toString("hex"));
     }
+    // A copy of the state folder must not take this net's processes for its own.
+    sodium.crypto_generichash(this.#key, Buffer.from(folder), Buffer.from(this.#key));
   }
 
   issue(id: string): string {

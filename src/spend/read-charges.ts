@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
-import { z } from "zod";
+import * as z from "zod";
 import type { Cursor } from "../../actors/spend/spend.ts";
 import type { Charge } from "../../machines/spend/ledger.ts";
 

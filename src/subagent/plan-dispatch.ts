@@ -1,6 +1,6 @@
 import { realpath, stat } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
-import type { z } from "zod";
+import type * as z from "zod";
 import { newId } from "../../actors/runtime/new-id.ts";
 import type { Dispatch } from "../../actors/subagent/subagents.ts";
 import { oneLine } from "../../machines/one-line.ts";

@@ -1,7 +1,6 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { parse } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import type { Role } from "../../actors/subagent/ports.ts";
 import { reasonOf } from "../../machines/refusal.ts";
 import { describeIssues } from "../protocol/fields.ts";
@@ -29,6 +28,8 @@ async function readRole(path: string): Promise<Role> {
     .trim();
   const [, head = "", body = text] = text.match(/^---[ \t]*\n(.*?)(?<=\n)---[ \t]*(?:\n|$)(.*)/s) ?? [];
   if (body === text && text.startsWith("---")) throw new Error("its front matter has no closing ---");
+  // Loaded only now, to spare the memory of a server that has read no role.
+  const { parse } = await import("yaml");
   const parsed = frontMatter.safeParse(parse(head, { schema: "failsafe", logLevel: "error" }) ?? {});
   if (!parsed.success) throw new Error(describeIssues(parsed.error));
   const { name, description, model, thinking, tools } = parsed.data;

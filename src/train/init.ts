@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Line } from "../../actors/train/ledger.ts";
 import type { Site } from "../../actors/train/ports.ts";
 import { Refusal } from "../../machines/refusal.ts";

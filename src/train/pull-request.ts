@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { z } from "zod";
+import * as z from "zod";
 import type { HostComment, LandingOrder, Site } from "../../actors/train/ports.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { reasonOf } from "../../machines/refusal.ts";

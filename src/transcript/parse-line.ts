@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { TranscriptEntry } from "../protocol/commands/transcript.ts";
 import type { FileLine } from "./lines-backwards.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { bytesOf, bytesUpTo, countField, idField, unpack } from "./packing.ts";
 
 export const envelopeBytes = 1024 * 1024;

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { bytesOf, idOf } from "./packing.ts";
 import { hash, type KeyPair, keyPairsOf } from "./primitives.ts";
 

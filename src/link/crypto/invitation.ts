@@ -1,5 +1,5 @@
 import { wordlist } from "@scure/bip39/wordlists/english.js";
-import { z } from "zod";
+import * as z from "zod";
 import { Refusal } from "../../../machines/refusal.ts";
 import { nameField } from "../../protocol/fields.ts";
 import { deviceIdOf, type Identity, type PublicKeys, publicKeysSchema } from "./identity.ts";

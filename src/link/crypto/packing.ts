@@ -1,5 +1,5 @@
 import { Packr } from "msgpackr";
-import { z } from "zod";
+import * as z from "zod";
 
 /** Plain MessagePack, without the extensions that let a few bytes stand for many. */
 const packr = new Packr({ useRecords: false, structuredClone: false, mapsAsObjects: true });

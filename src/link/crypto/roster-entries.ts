@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { nameField } from "../../protocol/fields.ts";
 import type { Identity } from "./identity.ts";
 import { idField, idOf, pack, unpack } from "./packing.ts";

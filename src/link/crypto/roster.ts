@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type TeamRole, teamRoles } from "../../../machines/link/views.ts";
 import { Refusal } from "../../../machines/refusal.ts";
 import { deviceIdOf, type PublicKeys, publicKeysSchema } from "./identity.ts";

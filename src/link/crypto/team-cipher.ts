@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { AlarmCode } from "../../../machines/link/alarms.ts";
 import { type Envelope, type Header, type Lane, parseEnvelope } from "./envelope.ts";
 import type { Identity } from "./identity.ts";

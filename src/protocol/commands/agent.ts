@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { activities, type Profile } from "../../../machines/agent.ts";
 import { anyone, type CommandTable, returns } from "../command.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { AutoStatus } from "../../../machines/auto/chart.ts";
 import type { Report } from "../../../machines/auto/report.ts";
 import { type CommandTable, returns } from "../command.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type CommandTable, returns } from "../command.ts";
 
 const input = z.strictObject({ folder: z.string() });

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { anyone, type CommandTable, returns } from "../command.ts";
 import { noInput } from "../fields.ts";
 

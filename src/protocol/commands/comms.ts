@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type CommandTable, returns } from "../command.ts";
 import { whoField } from "../fields.ts";
 import { chunkBytes, uploadBytes } from "../upload-limits.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { HostKind } from "../../../machines/hosts/workspace.ts";
 import { anyone, type CommandTable, returns, sessions } from "../command.ts";
 import { whoField } from "../fields.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Envelope, Message, MessageState } from "../../../machines/message.ts";
 import { type CommandTable, returns, sessions } from "../command.ts";
 import { textField, whoField } from "../fields.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type MemoryEntry, memoryKinds } from "../../../machines/tower/memory.ts";
 import { type CommandTable, returns } from "../command.ts";
 import { textField, whoField } from "../fields.ts";

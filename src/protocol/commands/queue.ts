@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { AutoStatus } from "../../../machines/auto/chart.ts";
 import { type Answer, type Outcome, type QueueItem, verdicts } from "../../../machines/queue/item.ts";
 import { anyone, type CommandTable, returns, sessions } from "../command.ts";

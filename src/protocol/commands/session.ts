@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ActorView } from "../../../machines/actor-view.ts";
 import { type Todo, todoStatuses } from "../../../machines/session/todos.ts";
 import { duties } from "../../../machines/session/types.ts";

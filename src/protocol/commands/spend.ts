@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { BudgetView } from "../../../machines/spend/budget.ts";
 import { type CostReport, costGroupings } from "../../../machines/spend/ledger.ts";
 import { anyone, type CommandTable, returns } from "../command.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type CommandTable, returns } from "../command.ts";
 import { noInput, whoField } from "../fields.ts";
 import { type Closed, workspaceField } from "./opening.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ActorView } from "../../../machines/actor-view.ts";
 import type { Worktree } from "../../../machines/subagent/types.ts";
 import { type CommandTable, returns, sessions } from "../command.ts";

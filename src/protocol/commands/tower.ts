@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ActorView } from "../../../machines/actor-view.ts";
 import { callReasons } from "../../../machines/tower/types.ts";
 import type { DeskView } from "../../../machines/tower/views.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { CarView, CheckView, Departure, LineView, TrainStatus, TrainView } from "../../../machines/train/views.ts";
 import { anyone, type CommandTable, returns, sessions } from "../command.ts";
 import { noInput, textField } from "../fields.ts";

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import { basename, resolve } from "node:path";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Closing } from "../../../actors/hosts/closings.ts";
 import type { Opening, OpenOrder } from "../../../actors/hosts/openings.ts";
 import { findActor } from "../../../actors/presence/directory.ts";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Core } from "../../../actors/core.ts";
 import { findActor } from "../../../actors/presence/directory.ts";
 import { viewOf } from "../../../actors/runtime/actor.ts";

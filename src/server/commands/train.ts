@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Core } from "../../../actors/core.ts";
 import { Turns } from "../../../actors/fleet/turns.ts";
 import { newId } from "../../../actors/runtime/new-id.ts";
