@@ -183,7 +183,9 @@ export class Letters {
     }
     const incoming = { id, direction: "in", answers, state: "received" } as const;
     const askers = questions.map(({ asker }) => asker);
-    const tower = askers.find((asker) => asker && this.#core.runtime.actors.get(asker)?.about.position === "tower");
+    const isTower = (asker: string | null): boolean =>
+      this.#core.runtime.actors.get(asker ?? "")?.about.position === "tower";
+    const tower = askers.find(isTower);
     // An answer that a tower must read starts a run at its sender's trust, like a question.
     const needsRun = answers.length === 0 || tower !== undefined;
     const letter = this.#file(
@@ -199,6 +201,12 @@ export class Letters {
     if (askers.includes(null)) this.#tellBoss(letter);
     for (const asker of new Set(askers)) {
       if (!asker || asker === tower) continue;
+      if (isTower(asker)) {
+        // In its inbox, the text would be read by one of its own runs, with all of the tower's rights.
+        const reader = this.#core.runtime.actors.get(tower ?? "")?.about.name;
+        this.#core.mail.notify(asker, `One answer came for ${answers.join(", ")}, and ${reader} reads it. Ask there.`);
+        continue;
+      }
       const sender = { role: "peer", id: null, name: from.name } as const;
       this.#core.mail.post({
         from: sender,

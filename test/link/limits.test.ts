@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { AllyPolicy } from "../../actors/link/ally-policy.ts";
 import { AllyRuns } from "../../actors/link/ally-runs.ts";
 import { Letters } from "../../actors/link/letters.ts";
@@ -19,7 +19,13 @@ function letterbox(sender = bob) {
   const [kinds, sent, started, listeners] = [new Map(), [], [], []];
   const post = { backlog: () => 0, carry: (kind) => kinds.set(kind.name, kind) && ((_, body) => sent.push(body)) };
   const contacts = { all: () => [sender], onChange: (listener) => listeners.push(listener) };
-  const letters = new Letters({ runtime, mail: { checkSize() {} } }, post, { messageBytes: 100, inbox: 2 });
+  const posted = [];
+  const mail = {
+    checkSize() {},
+    post: ({ to, text }) => posted.push([to, text]),
+    notify: (...all) => posted.push(all),
+  };
+  const letters = new Letters({ runtime, mail }, post, { messageBytes: 100, inbox: 2 });
   const towers = { workspaces: () => [], desk() {}, open() {}, note() {} };
   const runs = { request: (_, context) => started[started.push({ id: newId("r"), context }) - 1] };
   const teammates = new Teammates(runtime, contacts, "reply");
@@ -31,7 +37,7 @@ function letterbox(sender = bob) {
     return id;
   }
   const part = () => listeners.map((listener) => listener([sender]));
-  return { runtime, clock, letters, allyRuns, sent, started, receive, part };
+  return { runtime, clock, letters, allyRuns, sent, started, receive, part, posted };
 }
 
 test("past twenty runs an hour messages wait, their sender is told, and they then share one run", async () => {
@@ -63,6 +69,21 @@ test("an answer is taken only for an open question to that device", async () => 
   const outcomes = sent.slice(2).map(({ state, setback }) => setback ?? state);
   expect(outcomes).toEqual(["not-asked", "not-asked", ...Array(20).fill("delivered"), "not-asked"]);
   expect([letters.get(id).state, letters.get(others.id).state, started]).toEqual(["answered", "queued", []]);
+  await runtime.transaction.committed();
+});
+
+test("an answer to two towers at once starts one ally run, and reaches neither tower's own runs", async () => {
+  const { runtime, letters, started, receive, posted } = letterbox();
+  const get = runtime.actors.get.bind(runtime.actors);
+  const tower = (name) => ({ about: { name, position: "tower" } });
+  vi.spyOn(runtime.actors, "get").mockImplementation((id) => (id.startsWith("tower-") ? tower(id) : get(id)));
+
+  receive(["tower-a", "tower-b", "agent"].map((asker) => letters.send(bob, "Which port?", { asker }).id));
+  expect(started).toHaveLength(1);
+  expect(posted).toEqual([
+    ["tower-b", expect.stringContaining("tower-a reads it")],
+    ["agent", "Hello"],
+  ]);
   await runtime.transaction.committed();
 });
 
