@@ -107,7 +107,10 @@ export class Runs implements Subject {
       this.#living("live.queued").map(({ id, since }) => ({
         rank: 2,
         since,
-        admit: (facts) => this.isHeld(id) || runtime.ask(runChart, id, { type: "admit", facts }),
+        // Such a run may wait long for a confirm, so it never takes the last place.
+        admit: ({ running, limit }) =>
+          this.isHeld(id) ||
+          runtime.ask(runChart, id, { type: "admit", facts: { running, limit: Math.max(1, limit - 1) } }),
       })),
     );
   }

@@ -38,6 +38,7 @@ test.for([
   ["read", `file://${home}/%2Essh/work`],
   ["read", "~/.aws/not-there"],
   ["read", "../pi/auth.json"],
+  ["read", "settings/not-there"],
   ["read", "settings"],
   ["read", "tls/Server.PEM"],
   ["read", ".git/config"],

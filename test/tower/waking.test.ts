@@ -139,3 +139,11 @@ test("only the latest runs' files are kept, and a conversation's always", async 
   }
   expect(files.map((file) => existsSync(file))).toEqual([true, false, true, true]);
 });
+
+test("teammates' runs leave a place for the towers' own", async () => {
+  const net = playedNet({ max: 2 });
+  for (const peer of ["ada", "bob"]) net.runs.request(net.towers.open("/app"), { kind: "ally", peer });
+  expect(await net.starting()).toEqual(["tower-app"]);
+  net.boss(net.towers.open("/web"), "Hello");
+  expect(await net.starting()).toEqual(["tower-app", "tower-web"]);
+});

@@ -20,8 +20,8 @@ export function runHandlers(
     "run.vet": {
       async run({ input, caller, signal }) {
         const run = runs.acting(caller.actor);
-        const path = await guardedPath(() => credentialsOf(run, caller), input.tool, input.input);
-        await runs.vet(run, { ...input, path }, signal);
+        const vet = (path: string | null): Promise<void> => runs.vet(run, { ...input, path }, signal);
+        await vet(await guardedPath(() => credentialsOf(run, caller), input.tool, input.input, vet));
         return null;
       },
     },
