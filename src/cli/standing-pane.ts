@@ -28,6 +28,7 @@ export async function standingPane(call: LocalCall, command: "tower" | "head"): 
 
   await runScreen(({ tui, signal }) => {
     const [board, dashboard] = [new DeskBoard(), new Dashboard({ workspace })];
+    if (first) board.show(first);
     const { dim } = paint;
     const selectList = { selectedPrefix: dim, selectedText: dim, description: dim, scrollInfo: dim, noMatch: dim };
     const editor = new Editor(tui, { borderColor: dim, selectList });

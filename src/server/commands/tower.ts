@@ -1,4 +1,5 @@
 import type { Core } from "../../../actors/core.ts";
+import { maySee } from "../../../actors/link/in-project.ts";
 import { viewOf } from "../../../actors/runtime/actor.ts";
 import { groupOf } from "../../../actors/runtime/registry.ts";
 import type { ActorView } from "../../../machines/actor-view.ts";
@@ -62,7 +63,8 @@ export function towerHandlers(
               .filter(({ about }) => about.position === position)
               .map(viewOf)
               .map((view) => (isAlly && view.task ? { ...view, task: scrub(view.task, workspace) } : view));
-          return { workspace, tower: of("tower")[0] ?? null, agents: [...of("main"), ...of("member")] };
+          const agents = [...of("main"), ...of("member")].filter(({ id }) => maySee(actors, run?.id, id));
+          return { workspace, tower: of("tower")[0] ?? null, agents };
         });
         return { workspaces, peers: run ? exchange.peersOf(run) : [] };
       },
