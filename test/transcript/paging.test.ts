@@ -1,0 +1,24 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { lastWords, readTranscriptPage } from "../../src/transcript/read-page.ts";
+
+test("pages give each entry once, across read chunks, and skip a line that a death cut short", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "sb-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const file = join(folder, "session.jsonl");
+  const texts = Array.from({ length: 7 }, (_, index) => `${index}${"語".repeat(index * 5000)}`);
+  const lines = texts.map((content) => JSON.stringify({ type: "message", message: { role: "assistant", content } }));
+  writeFileSync(file, `${lines.join("\n")}\n${lines[1].slice(0, 100)}`);
+
+  const read = [];
+  for (let before = Number.POSITIVE_INFINITY; before !== null; ) {
+    const page = await readTranscriptPage(file, 3, before);
+    read.unshift(...page.entries.map(({ text }) => text));
+    before = page.before;
+  }
+  expect(read).toEqual(texts);
+  expect(await lastWords(file)).toBe(texts.at(-1));
+  expect(await readTranscriptPage(join(folder, "absent"), 3)).toEqual({ entries: [], before: null });
+});
