@@ -75,6 +75,15 @@ export function dial(socketPath: string, client: Client, hello: () => Hello, sig
   });
 }
 
+/** A shell can outlive its folder, such as a worktree that was reaped. */
+function workingFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    return process.env.PWD ?? "/";
+  }
+}
+
 export function processHello(): Hello {
-  return { pid: process.pid, cwd: process.cwd(), env: { ...process.env } as Record<string, string> };
+  return { pid: process.pid, cwd: workingFolder(), env: { ...process.env } as Record<string, string> };
 }

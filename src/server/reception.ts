@@ -6,7 +6,7 @@ import { processKey } from "../../machines/agent.ts";
 import type { ProcessId } from "../../machines/chart.ts";
 import { openingChart } from "../../machines/hosts/opening.ts";
 import { plainName } from "../../machines/hosts/plain-name.ts";
-import { theBoss, theNet } from "../../machines/message.ts";
+import { type Sender, theBoss, theNet } from "../../machines/message.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { sessionChart } from "../../machines/session/chart.ts";
 import { kindOfRole } from "../../machines/subagent/kind.ts";
@@ -119,6 +119,13 @@ export class Reception {
     return token ? outsiderId : null;
   }
 
+  /** What a teammate asked for stays marked so, from the run that read it and from a main that was opened for it. */
+  #senderOf(actor: Actor, face: Actor): Sender {
+    const awaited = actor.about.position === "main" ? this.#net.tower.towers.ledger.awaiting(actor.id) : [];
+    const peer = actor.about.peer ?? awaited.find(({ opened }) => opened)?.peer;
+    return { ...senderOf(face), ...(peer && { peer }) };
+  }
+
   #caller({ pid, cwd, env }: Hello, workspace: string, principal: Principal, isBoss: boolean): Caller {
     const actor = (principal && this.#net.core.runtime.actors.get(principal)) || null;
     const face = (actor?.about.actsFor && this.#net.core.runtime.actors.get(actor.about.actsFor)) || actor;
@@ -126,11 +133,7 @@ export class Reception {
     return {
       role: isBoss ? "boss" : (position ?? "outsider"),
       actor,
-      sender: isBoss
-        ? theBoss
-        : face
-          ? { ...senderOf(face), ...(actor?.about.peer && { peer: actor.about.peer }) }
-          : { ...theNet, id: outsiderId },
+      sender: isBoss ? theBoss : actor && face ? this.#senderOf(actor, face) : { ...theNet, id: outsiderId },
       workspace: face?.about.workspace ?? workspace,
       cwd,
       pid,

@@ -1,4 +1,5 @@
 import type { Board } from "../../../actors/claims/board.ts";
+import { maySee } from "../../../actors/link/in-project.ts";
 import { viewOf } from "../../../actors/runtime/actor.ts";
 import type { Runtime } from "../../../actors/runtime/runtime.ts";
 import type { BoardLine } from "../../../machines/claims/board-line.ts";
@@ -34,8 +35,12 @@ function boardText(lines: BoardLine[]): string {
 export function boardHandlers({ actors }: Runtime, board: Board): Handlers<typeof boardCommands> {
   return {
     "board.read": {
-      run: ({ caller: { role, workspace } }) =>
-        role === "boss" || role === "head" ? board.read() : workspace ? board.read(workspace) : [],
+      run({ caller: { role, workspace, actor } }) {
+        if (role === "boss" || role === "head") return board.read();
+        return workspace
+          ? board.read(workspace).filter(({ device, main }) => device || maySee(actors, actor?.id, main))
+          : [];
+      },
       text: boardText,
     },
     "board.set": {
