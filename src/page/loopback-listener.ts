@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { WebSocketServer } from "ws";
+import { WebSocket, WebSocketServer } from "ws";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
 import { theBoss } from "../../machines/message.ts";
 import { Refusal, reasonOf } from "../../machines/refusal.ts";
@@ -36,10 +36,10 @@ export class LoopbackListener {
   readonly #connections = new Map<Connection, () => boolean>();
   port = 0;
 
-  constructor(services: PageServices, door: Door) {
+  constructor(services: PageServices, door: Door, Socket = WebSocket) {
     this.#services = services;
     this.#door = door;
-    const sockets = new WebSocketServer({ noServer: true, maxPayload: services.frameBytes });
+    const sockets = new WebSocketServer({ noServer: true, maxPayload: services.frameBytes, WebSocket: Socket });
     this.#server = createServer((request, response) => door.serve(request, response).catch(() => response.destroy()));
     this.#server.on("upgrade", (request, socket, head) => {
       socket.on("error", () => {});

@@ -15,7 +15,7 @@ export class PageListener {
   constructor(services: PageServices) {
     this.#services = services;
     this.#rotations = services.runtime.collection("page-rotations");
-    this.phones = new Phones(services);
+    this.phones = new Phones(services, () => this.#token.slice(this.#tokenId.length + 1));
     this.#listener = new LoopbackListener(services, {
       name: "page",
       setting: "port",
@@ -32,7 +32,7 @@ export class PageListener {
   }
 
   get url(): string {
-    return `${this.#listener.origin}/${this.#services.tokens.issue(this.#tokenId)}/`;
+    return `${this.#listener.origin}/${this.#token}/`;
   }
 
   async listen(): Promise<void> {
@@ -46,6 +46,10 @@ export class PageListener {
     this.#listener.evict();
     this.phones.turnOff();
     return this.url;
+  }
+
+  get #token(): string {
+    return this.#services.tokens.issue(this.#tokenId);
   }
 
   get #tokenId(): string {

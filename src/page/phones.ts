@@ -3,6 +3,7 @@ import type { Collection } from "../../actors/runtime/ports.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import type { PairedDevice, PairingOffer, PhoneAccess } from "../protocol/commands/page.ts";
 import { LoopbackListener, type PageServices } from "./loopback-listener.ts";
+import { maskingSocket } from "./masking-socket.ts";
 import { PairingCode } from "./pairing-code.ts";
 import { type Guests, phoneDoor } from "./phone-door.ts";
 
@@ -17,11 +18,12 @@ export class Phones implements Guests {
   readonly #watchers = new Set<(access: PhoneAccess) => void>();
   #code: PairingCode | undefined;
 
-  constructor(services: PageServices) {
+  /** `deskSecret` gives what makes the desk's address a password. No phone is ever sent that. */
+  constructor(services: PageServices, deskSecret: () => string) {
     this.#services = services;
     this.#devices = services.runtime.collection("phone");
     this.#tunnel = services.runtime.collection("phone-tunnel");
-    this.#listener = new LoopbackListener(services, phoneDoor(this, services.folder));
+    this.#listener = new LoopbackListener(services, phoneDoor(this, services.folder), maskingSocket(deskSecret));
   }
 
   get origin(): string | null {

@@ -60,7 +60,7 @@ async function latencyRows(net, page, probes, pis) {
   };
   const polling = poll(net);
   // Each probe keeps its state for longer than the baseline's interval, so that polling misses none.
-  for (let round = 0; round < 5; round++) {
+  for (let round = 0; round < 3; round++) {
     for (const probe of probes)
       await cause("transition", probe.id, probe.working ? "idle" : "working", () => toggle(probe));
     await sleep(pollMs / 2);
@@ -70,7 +70,9 @@ async function latencyRows(net, page, probes, pis) {
   const hung = { quietMs: 0, tool: { name: "bash", ms: 3_600_000 } };
   for (const probe of probes) await cause("stall", probe.id, "stalled", () => probe.request("agent.pulse", hung));
   for (const pi of pis) await cause("death", pi.id, "died", () => pi.kill());
-  await sleep(1000);
+  // Changes are painted in order, so a page that lags is measured and not cut off.
+  const isPainted = (last) => painted.some(({ id, word }) => id === last && word === "died");
+  await page.waitForFunction(isPainted, pis.at(-1).id, { polling: 100 }).catch(() => {});
 
   const painted = await page.evaluate("painted");
   const delay = (shown, { at }) => (shown?.at ?? Number.POSITIVE_INFINITY) - at;
@@ -141,8 +143,7 @@ async function readWholeTranscript(page, who) {
 export default () =>
   withNet({}, async (net) => {
     await net.watch();
-    const pis = [];
-    while (pis.length < 10) pis.push(await net.pi({ name: `pi-${pis.length}` }));
+    const pis = await Promise.all(Array.from({ length: 10 }, (_, index) => net.pi({ name: `pi-${index}` })));
     const agents = await crowd(net, agentCount);
     const probes = agents.filter((_, index) => index % 10 === 1);
     const stop = keepBusy(agents.filter((agent) => !probes.includes(agent)));

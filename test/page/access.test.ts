@@ -95,6 +95,13 @@ test("a phone gets in only with a fresh code, through the tunnel, and until it i
   expect(await phone.client.request("status", {})).toMatchObject({ running: true, url: null });
   for (const command of ["gui", "gui.pair", "gui.rotate", "gui.devices"])
     await expect(phone.client.request(command, {})).rejects.toThrow("a paired phone cannot manage access");
+  const secret = deskToken.slice("/page.".length, -1);
+  const wrapped = `${secret.slice(0, 5)}\n${secret.slice(5)}`;
+  const ann = await net.agent("ann");
+  await net.boss.request("send", { to: ann.id, message: `${net.status.url} ${wrapped}` });
+  const [{ text }] = await phone.client.request("messages.queued", { who: ann.id });
+  expect(text.match(/\*{16}/g)).toHaveLength(3);
+  expect(text).not.toContain(secret.slice(-16));
 
   expect((await net.sb("gui", "revoke", "Pixel")).stdout).toBe("Pixel is signed out.\n");
   await phone.closed;

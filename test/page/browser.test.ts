@@ -57,6 +57,18 @@ test("promotion, the refusal and train formation light up, and the journal scrub
   await lit(page, "plan/dispatch", "refused");
   expect(await page.locator(".caption").textContent()).toMatch(/dispatch alpha refused.*not carriesPlan.*plan first/);
   await look(page, "chart");
+  const camera = () =>
+    page.locator(".canvas-content").evaluate(({ style }) => [parseFloat(style.translate), Number(style.scale)]);
+  await page.locator(".canvas-frame").press("ArrowLeft");
+  const [x, scale] = await camera();
+  await page.locator(".canvas-frame").hover();
+  await page.mouse.down();
+  const frame = await page.locator(".canvas-frame").boundingBox();
+  await page.mouse.move(frame.x + frame.width / 2 + 100, frame.y + frame.height / 2);
+  await page.mouse.up();
+  expect(Math.round(((await camera())[0] - x) / 10)).toBe(10);
+  await page.keyboard.press("+");
+  expect((await camera())[1]).toBeCloseTo(scale * 1.25);
   afterRefusal.open();
   await active(page, "plan.planned");
   await run;
@@ -147,13 +159,17 @@ test("a transcript comes page by page, each entry once, even where a page ends b
   const { net, page } = shared;
   // So tall that no part of it is far from sight.
   await page.setViewportSize({ width: 500, height: 6000 });
-  await goTo(page, `actor/${(await net.agent("talker", { transcript: longSession(net, 98) })).id}`);
+  const talker = await net.agent("talker", { transcript: longSession(net, 98) });
+  await goTo(page, `actor/${talker.id}`);
   await sees(page, "Do step 96.");
   expect(await page.getByText("Do step 0.").count()).toBe(0);
   await press(page, "Show older");
   await page.getByRole("button", { name: "Show older" }).waitFor({ state: "detached" });
   await page.waitForFunction(() => document.querySelectorAll(".said").length === 25);
   expect(await page.locator(".fold strong").allTextContents()).toEqual(Array(25).fill("bash"));
+  await talker.request("transcript.stream", { text: "word ".repeat(3000), restart: true });
+  await talker.request("transcript.stream", { text: "and its newest piece", restart: false });
+  await sees(page.locator(".streaming"), "and its newest piece");
   await page.setViewportSize(desk.viewport);
 });
 
@@ -188,7 +204,9 @@ test("a question alerts once, takes no focus, is a key away, and its answer reac
 test("the palette finds an agent, and runs any command of the table", async () => {
   const { net, page } = shared;
   await page.keyboard.press("Control+k");
-  await page.keyboard.type("bob");
+  await page.keyboard.type("sb backup");
+  await sees(page, "Nothing fits");
+  await page.getByRole("combobox").fill("bob");
   await look(page, "palette");
   await page.keyboard.press("Enter");
   await page.getByRole("heading", { name: "bob" }).waitFor();
@@ -231,6 +249,11 @@ test("a phone is paired by its code over HTTPS, works, and is signed out when it
   await press(mobile, "Pair");
   await node(mobile, shared.lead).tap();
   await sees(mobile, "Which port?");
+  await goTo(mobile, "actor/paned/terminal");
+  await mobile.locator(".terminal").click();
+  await mobile.keyboard.insertText(`/boss gui pair ${tunnel.origin}`);
+  await mobile.keyboard.press("Enter");
+  await sees(mobile.locator(".screen"), "a paired phone can type in this pane");
   expect(mobile.problems).toEqual([]);
 
   await sees(page, "Pixel");

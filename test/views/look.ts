@@ -27,12 +27,16 @@ export async function submit(page, fields = {}) {
   await dialog.waitFor({ state: "detached" });
 }
 
-/** Checks the view as it stands, on a phone in the dark. With a folder in `SCREENSHOTS`, also on a desk in the light. */
+/**
+ * Checks the view as it stands, on a phone in the dark. With a folder in `SCREENSHOTS`, also on a desk in the light;
+ * `SWAP_THEMES=1` has the other theme at each size.
+ */
 export async function look(page, name) {
   const folder = process.env.SCREENSHOTS;
+  const [onPhone, onDesk] = process.env.SWAP_THEMES ? ["light", "dark"] : ["dark", "light"];
   for (const [size, { viewport }, colorScheme] of [
-    ["phone", phone, "dark"],
-    ["desk", desk, "light"],
+    ["phone", phone, onPhone],
+    ["desk", desk, onDesk],
   ]) {
     await page.setViewportSize(viewport);
     await page.emulateMedia({ colorScheme });

@@ -40,3 +40,22 @@ export function withChange(held: Conversation | undefined, change: TranscriptCha
   const isAnswered = change.entries.some(({ role }) => role === "assistant");
   return { ...now, chunks: appended(now.chunks, change.entries), streaming: isAnswered ? "" : now.streaming };
 }
+
+/** The header is written by the server, and the sender cannot know the id that closes it. A long text is cut before that. */
+const frame = /^\[sb (\S+) (\S+) from (.*)\]\n([\s\S]*?)(?:\n\[sb end \2\]$|(?![\s\S]))/gm;
+
+/** The messages that the net delivered in one entry. */
+export const messagesIn = (text: string): { kind: string; id: string; from: string; body: string }[] =>
+  [...text.matchAll(frame)].map(([, kind = "", id = "", from = "", body = ""]) => ({ kind, id, from, body }));
+
+/** Some models give calls the same id in each turn, or none, so only the results right behind an entry can be its own. */
+export function resultsAfter(entries: Chunk, index: number): Chunk {
+  const end = entries.findIndex(({ role }, at) => at > index && role === "assistant");
+  return entries.slice(index + 1, end < 0 ? undefined : end).filter(({ role }) => role === "tool");
+}
+
+/** Whether an entry is a result that is shown inside its call. */
+export function isShownInCall(entries: Chunk, index: number): boolean {
+  const asker = entries.findLast(({ role }, at) => at < index && role === "assistant");
+  return entries[index]?.role === "tool" && !!asker?.calls?.some(({ id }) => id === entries[index]?.call);
+}

@@ -7,11 +7,10 @@ import { DiffText } from "../ui/diff-text.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { StatusMark } from "../ui/status.tsx";
+import { messagesIn } from "./conversation.ts";
 
 type Call = NonNullable<TranscriptEntry["calls"]>[number];
 
-/** The header is written by the server, and the sender cannot know the id that closes the frame. */
-const frame = /^\[sb (\S+) (\S+) from (.*)\]\n([\s\S]*?)\n\[sb end \2\]$/gm;
 const tellingArguments = ["command", "path", "file_path", "pattern", "name", "subject", "question", "message"];
 
 /** Its content is rendered only once it is opened. */
@@ -84,11 +83,11 @@ function Said({ who, at, isBoss, text }: SaidProps): JSX.Element {
 }
 
 function Received({ entry: { text, at } }: { entry: TranscriptEntry }): JSX.Element {
-  const messages = [...text.matchAll(frame)];
+  const messages = messagesIn(text);
   if (messages.length === 0) return <Said who="Straw Boss" at={at} isBoss={false} text={text} />;
   return (
     <>
-      {messages.map(([, kind, id, from = "", body = ""]) => {
+      {messages.map(({ kind, id, from, body }) => {
         const isBoss = from === "the boss";
         const who = isBoss ? "You" : `${kind} from ${from.replace(", an agent and not the boss", "")}`;
         return <Said key={id} who={who} at={at} isBoss={isBoss} text={body} />;

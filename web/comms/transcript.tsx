@@ -9,7 +9,7 @@ import { Markdown } from "../ui/markdown.tsx";
 import { memo } from "../ui/memo.ts";
 import { toast } from "../ui/toast.tsx";
 import { useTurn } from "../ui/use-turn.ts";
-import { appended, type Chunk, type Conversation, withChange } from "./conversation.ts";
+import { appended, type Chunk, type Conversation, isShownInCall, resultsAfter, withChange } from "./conversation.ts";
 import { Entry } from "./entry.tsx";
 import { useParking } from "./use-parking.ts";
 
@@ -31,14 +31,15 @@ const ChunkView = memo(({ chunk, previous = [], next }: ChunkProps) => {
   const parkedHeight = useParking(element, isRendered);
   if (!isRendered) return null;
   if (parkedHeight !== null) return <div ref={element} class="chunk" style={{ height: `${parkedHeight}px` }} />;
-  const called = new Set([...previous, ...chunk].flatMap(({ calls = [] }) => calls.map(({ id }) => id)));
-  const results = new Map([...chunk, ...(next ?? [])].map((entry) => [entry.call, entry]));
+  const around = [...previous, ...chunk, ...(next ?? [])];
   return (
     <div ref={element} class="chunk">
-      {chunk.map(
-        (entry, index) =>
-          !called.has(entry.call ?? "") && <Entry key={index} entry={entry} resultOf={(id) => results.get(id)} />,
-      )}
+      {chunk.map((entry, index) => {
+        const at = previous.length + index;
+        const resultOf = (id: string): Chunk[number] | undefined =>
+          resultsAfter(around, at).find(({ call }) => call === id);
+        return !isShownInCall(around, at) && <Entry key={index} entry={entry} resultOf={resultOf} />;
+      })}
     </div>
   );
 });
@@ -79,7 +80,7 @@ export function Transcript({ who }: { who: string }): JSX.Element {
           ))}
           {live.streaming && (
             <div class="answer streaming">
-              <Markdown text={live.streaming} />
+              <Markdown growing text={live.streaming} />
             </div>
           )}
         </div>

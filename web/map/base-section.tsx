@@ -1,3 +1,4 @@
+import { shallowEqual } from "@xstate/store-preact";
 import type { JSX } from "preact";
 import type { Placed } from "../net/positions.ts";
 import { kindOf, workspaceName } from "../net/status.ts";
@@ -52,17 +53,26 @@ function Tally({ actors }: { actors: Placed[] }): JSX.Element {
   );
 }
 
-function GroupCard({ group, foldId, folds }: { group: Group; foldId: string; folds: Folds }): JSX.Element | null {
-  const { id, members } = group;
+interface GroupProps {
+  group: Group;
+  isFolded: boolean;
+  onToggle(): void;
+}
+
+const looksSame = ({ group: { members }, isFolded }: GroupProps, next: GroupProps): boolean =>
+  isFolded === next.isFolded &&
+  members.length === next.group.members.length &&
+  members.every((member, index) => shallowEqual(member, next.group.members[index]));
+
+const GroupCard = memo(({ group: { id, members }, isFolded, onToggle }: GroupProps) => {
   if (!useTurn(members.length + 1)) return null;
-  const isFolded = folds.isFolded(foldId);
   const lead = members.find(({ actor }) => actor.position === "main") ?? members[0];
   return (
     <div class="group">
-      <button type="button" class="group-head" aria-expanded={!isFolded} onClick={() => folds.toggle(foldId)}>
+      <button type="button" class="group-head" aria-expanded={!isFolded} onClick={onToggle}>
         <Icon name={id === trainsGroup ? "train" : "terminal"} />
         <span class="clip grow">{id === trainsGroup ? "Trains" : `Tab of ${lead?.actor.name}`}</span>
-        {members.length > 1 && members.length}
+        {members.length > 1 && <span class="group-count">{members.length}</span>}
         <Icon name={isFolded ? "right" : "down"} />
       </button>
       {isFolded ? (
@@ -72,7 +82,7 @@ function GroupCard({ group, foldId, folds }: { group: Group; foldId: string; fol
       )}
     </div>
   );
-}
+}, looksSame);
 
 export function BaseSection({ base, folds }: { base: Base; folds: Folds }): JSX.Element {
   const isFolded = folds.isFolded(base.id);
@@ -92,7 +102,12 @@ export function BaseSection({ base, folds }: { base: Base; folds: Folds }): JSX.
       {!isFolded && (
         <div class="groups">
           {base.groups.map((group) => (
-            <GroupCard key={group.id} group={group} foldId={`${base.id} ${group.id}`} folds={folds} />
+            <GroupCard
+              key={group.id}
+              group={group}
+              isFolded={folds.isFolded(`${base.id} ${group.id}`)}
+              onToggle={() => folds.toggle(`${base.id} ${group.id}`)}
+            />
           ))}
         </div>
       )}

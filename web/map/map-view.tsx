@@ -66,10 +66,10 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
   const actors = filter === "ended" ? new Map([...past.map((it) => [it.id, place(it)] as const), ...living]) : living;
   const wanted = search.trim().toLowerCase();
   const isNarrowed = wanted !== "" || filter !== "all";
-  const onlyBase = living.values().some(({ workspace }) => workspace === linkedBase) ? linkedBase : undefined;
+  const onlyBase = [...living.values()].some(({ workspace }) => workspace === linkedBase) ? linkedBase : undefined;
   const fits = (actor: Placed): boolean =>
     filters[filter](actor) && (!wanted || matches(actor, wanted)) && (!onlyBase || actor.workspace === onlyBase);
-  const { head, bases } = shapeOf(actors.values().filter(fits));
+  const { head, bases } = shapeOf([...actors.values()].filter(fits));
 
   const folds: Folds = {
     isFolded: (id) => !wanted && foldedIds.has(id),

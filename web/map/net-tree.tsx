@@ -31,7 +31,7 @@ export function NetTree(): JSX.Element {
   const [chosen, choose] = useState<Record<string, boolean>>({});
   const { head, bases } = shapeOf(actors.values());
   const current =
-    view === "actor" ? (actors.get(who ?? "") ?? actors.values().find(({ name }) => name === who)) : undefined;
+    view === "actor" ? (actors.get(who ?? "") ?? [...actors.values()].find(({ name }) => name === who)) : undefined;
   const row = ({ actor, depth }: Member): JSX.Element => (
     <TreeRow key={actor.id} actor={actor} depth={depth} panel={current && panel} isCurrent={actor === current} />
   );

@@ -24,7 +24,7 @@ interface Option {
 const listed = 40;
 
 const runsOnPage = ({ cli, callers, streams }: ManifestCommand): boolean =>
-  cli !== null && cli.local !== "always" && !streams && callers.includes("boss");
+  cli !== null && cli.local !== "always" && cli.local !== "only" && !streams && callers.includes("boss");
 
 function optionsOf(views: View[], shortcuts: OverlayProps["shortcuts"]): Option[] {
   const others = [...actorsNow().values()].filter(({ position, ended }) => !position && !ended);

@@ -1,11 +1,12 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { printable } from "../../src/protocol/printable.ts";
 import { Button } from "./button.tsx";
 
 const linesAtOnce = 300;
 const kinds: Readonly<Record<string, string>> = { "+": "added", "-": "removed", "@": "hunk" };
 
-/** Lines that start with `+`, `-` or `@@`, as in a unified diff. */
+/** Lines that start with `+`, `-` or `@@`, as in a unified diff. Controls are shown, so that none can reorder a line. */
 export function DiffText({ text }: { text: string }): JSX.Element {
   const [limit, setLimit] = useState(linesAtOnce);
   const lines = text.replace(/\n$/, "").split("\n", limit + 1);
@@ -14,7 +15,7 @@ export function DiffText({ text }: { text: string }): JSX.Element {
       <pre class="diff">
         {lines.slice(0, limit).map((line, index) => (
           <span key={index} class={kinds[line[0] ?? ""]}>
-            {line || " "}
+            {printable(line.replace(/\r$/, "")) || " "}
           </span>
         ))}
       </pre>

@@ -18,14 +18,21 @@ parser.core.ruler.push("attributes", ({ tokens }) => {
   }
 });
 
-export function Markdown({ text }: { text: string }): JSX.Element {
+/** The end of a `growing` text is what is being read, so that stays in sight, unformatted, beyond the limit. */
+export function Markdown({ text, growing }: { text: string; growing?: boolean }): JSX.Element {
   const [limit, setLimit] = useState(shownAtOnce);
   const shown = text.slice(0, limit);
   const html = useMemo(() => parser.render(shown), [shown]);
   return (
     <>
       <div class="markdown" dangerouslySetInnerHTML={{ __html: html }} />
-      {text.length > limit && <Button onClick={() => setLimit(limit * 3)}>Show more</Button>}
+      {growing && text.length > limit && (
+        <p class="markdown unformatted">
+          {text.length > 2 * limit && "…\n"}
+          {text.slice(limit).slice(-limit)}
+        </p>
+      )}
+      {!growing && text.length > limit && <Button onClick={() => setLimit(limit * 3)}>Show more</Button>}
     </>
   );
 }

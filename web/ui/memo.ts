@@ -2,10 +2,13 @@ import { shallowEqual } from "@xstate/store-preact";
 import { Component, type ComponentChildren, type ComponentType, type FunctionComponent, h } from "preact";
 
 /** Renders again only when a prop has changed. `preact/compat` has this too, but changes how events behave. */
-export function memo<Props extends object>(Inner: FunctionComponent<Props>): ComponentType<Props> {
+export function memo<Props extends object>(
+  Inner: FunctionComponent<Props>,
+  isSame: (held: Props, next: Props) => boolean = shallowEqual,
+): ComponentType<Props> {
   return class extends Component<Props> {
     override shouldComponentUpdate(next: Props): boolean {
-      return !shallowEqual(this.props, next);
+      return !isSame(this.props, next);
     }
 
     render(): ComponentChildren {

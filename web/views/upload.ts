@@ -2,8 +2,8 @@ import { Refusal } from "../../machines/refusal.ts";
 import { chunkBytes, uploadBytes } from "../../src/protocol/upload-limits.ts";
 import { run } from "../net/commands.ts";
 
-/** Stores a file on the server's computer. `onProgress` gets the share that has arrived. */
-export async function upload(file: File, onProgress?: (share: number) => void): Promise<{ path: string }> {
+/** Stores a file on the server's computer. */
+export async function upload(file: File): Promise<{ path: string }> {
   const { name, size } = file;
   if (size > uploadBytes) throw new Refusal("too-large", `${name} is over 20 MB, the most that an upload holds.`);
   const id = [...crypto.getRandomValues(new Uint32Array(2))].map((part) => part.toString(36).padStart(7, "0")).join("");
@@ -11,6 +11,5 @@ export async function upload(file: File, onProgress?: (share: number) => void): 
     const bytes = new Uint8Array(await file.slice(offset, offset + chunkBytes).arrayBuffer());
     const { path } = await run("upload.put", { id, name, size, offset, bytes });
     if (path) return { path };
-    onProgress?.((offset + chunkBytes) / size);
   }
 }

@@ -89,6 +89,8 @@ export const pageCommands = {
     help: "Sign every browser and phone out, turn phone access off, and print the page's new address",
     input: noInput,
     output: returns<{ url: string }>(),
+    // A receipt would keep the new address.
+    repeatable: true,
     cli: { words: "gui rotate" },
   },
 } satisfies CommandTable;

@@ -1,3 +1,4 @@
+import { paneOf } from "../../../actors/hosts/pane-of.ts";
 import { Refusal } from "../../../machines/refusal.ts";
 import type { PageListener } from "../../page/page-listener.ts";
 import type { PhoneAccess, pageCommands } from "../../protocol/commands/page.ts";
@@ -25,7 +26,17 @@ export function pageHandlers(page: PageListener): Handlers<typeof pageCommands> 
   return {
     gui: { run: notFromPhone(() => ({ url: page.url })), text: ({ url }) => url },
     "gui.ping": { run: () => null },
-    "gui.pair": { run: notFromPhone(({ input }) => phones.offer(input.origin)), text: pairingWords },
+    "gui.pair": {
+      run: notFromPhone(({ input, caller }) => {
+        // A phone can type a /boss line into an agent's pane, and read the code off its screen.
+        if (caller.actor && paneOf(caller.actor) && phones.access.devices.length > 0) {
+          const remedy = "Run sb gui pair in another terminal, or use the page.";
+          throw new Refusal("not-from-phone", `a paired phone can type in this pane, and read it. ${remedy}`);
+        }
+        return phones.offer(input.origin);
+      }),
+      text: pairingWords,
+    },
     "gui.devices": { run: notFromPhone(() => phones.access), text: accessText },
     "gui.watch": { run: notFromPhone(({ send, signal }) => untilCancelled(signal, phones.watch(send))) },
     "gui.revoke": {
