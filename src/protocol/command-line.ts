@@ -43,13 +43,25 @@ function optionsOf(command: CliCommand): ParseArgsOptionsConfig {
   return options;
 }
 
+/** One line for each first word. */
+function overview(): string {
+  const rows = [...Map.groupBy(cliCommands, ({ cli }) => cli.words.split(" ")[0] ?? "")].map(
+    ([word, group]): [string, string] => {
+      const own = group.find(({ cli }) => cli.words === word);
+      const below = new Set(under(word).map(({ cli }) => cli.words.split(" ")[1]));
+      return [below.size > 0 ? `${word} …` : word, own?.help.split(". ")[0] ?? [...below].join(", ")];
+    },
+  );
+  return `${columns(rows)}\n\nA word with … has commands below it. See: sb <word> --help`;
+}
+
 function listCommands(args: readonly string[]): Invocation {
   const words = args.filter((arg) => !arg.startsWith("-") && arg !== "help");
   const group = words.length === 0 ? cliCommands : under(words[0] ?? "");
   if (group.length === 0) throw new Refusal("usage", `there is no command ${words[0]}. See: sb --help`);
   if (words.length > 1)
     throw new Refusal("usage", `there is no command ${words.join(" ")}. These exist:\n${listing(group)}`);
-  return { help: `Usage: sb <command> [--json] [--help]\n\n${listing(group)}` };
+  return { help: `Usage: sb <command> [--json] [--help]\n\n${words.length === 0 ? overview() : listing(group)}` };
 }
 
 /** Turns words into a command's input. Whether the values are right is for the server to say. */

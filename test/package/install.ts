@@ -91,7 +91,7 @@ try {
   await check("npm install -g, from the tarball", async ({ net, options, piInstall }) => {
     const prefix = join(net.home, "global");
     await run("npm", ["install", "-g", "--prefix", prefix, tarball], options);
-    assert.match(await run(join(prefix, "bin", "sb"), ["--help"], options), /actor ls/);
+    assert.match(await run(join(prefix, "bin", "sb"), ["--help"], options), /actor …/);
     await piInstall(join(prefix, "lib", "node_modules", "straw-boss"));
   });
 } finally {
