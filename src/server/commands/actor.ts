@@ -7,6 +7,7 @@ import { charts } from "../../../machines/charts.ts";
 import { mermaid } from "../../../machines/mermaid.ts";
 import { outline } from "../../../machines/outline.ts";
 import { Refusal } from "../../../machines/refusal.ts";
+import { gathered } from "../../page/gathered.ts";
 import type { ActorDetails, actorCommands } from "../../protocol/commands/actor.ts";
 import { age } from "../../protocol/glance.ts";
 import { type Call, type Handlers, untilCancelled } from "../handler.ts";
@@ -115,10 +116,11 @@ export function actorHandlers({ runtime, mail }: Core): Handlers<typeof actorCom
       line: (step) => [timeOfDay(step.at), step.name, ...stepWords(step)].join("  "),
     },
     "net.watch": {
-      async run({ signal, send }) {
+      async run({ caller, signal, send }) {
         await transaction.committed();
         send({ actors: actors.all().map(viewOf), steps: [] });
-        const stop = transaction.onCommit(({ actors: changed, steps }) => send({ actors: changed.map(viewOf), steps }));
+        const tell = caller.door === "socket" ? send : gathered(send);
+        const stop = transaction.onCommit(({ actors: changed, steps }) => tell({ actors: changed.map(viewOf), steps }));
         return untilCancelled(signal, stop);
       },
     },
