@@ -1,4 +1,5 @@
 import { processKey } from "../../machines/agent.ts";
+import { guestChart } from "../../machines/hosts/guest.ts";
 import { type Marks, type Ownership, ownershipsOf } from "../../machines/procs/ownership.ts";
 import type { Subject } from "../core.ts";
 import type { Actor } from "../runtime/actor.ts";
@@ -30,6 +31,8 @@ const rounds = 5;
 const sampleMs = 250;
 /** Lets a server that has just started serve first. */
 const firstSweepMs = 250;
+/** By then all that an owner left has been ended, so what begins later has its mark from something that was spared. */
+const markLastsMs = 60_000;
 
 /** Subagents and tower runs. What a member or main leaves running, it may have left on purpose. */
 const takesAlong = ({ about }: Actor): boolean => about.position === "subagent" || Boolean(about.actsFor);
@@ -66,7 +69,9 @@ export class Procs implements Subject {
   }
 
   async stop(signal: AbortSignal): Promise<void> {
-    const isRunning = (actor: Actor): boolean => takesAlong(actor) && actor.about.process !== null;
+    // Another package's subagents work on without a server.
+    const isRunning = (actor: Actor): boolean =>
+      takesAlong(actor) && actor.about.process !== null && actor.chart !== guestChart;
     await until(this.#runtime, () => !this.#runtime.actors.all().some(isRunning), signal);
     this.#isStopping = true;
     this.#jobs.clear();
@@ -149,6 +154,7 @@ export class Procs implements Subject {
     if (isAgent) return "agent";
     if (owner.startsWith(`${jobPrefix}-`)) return this.#jobs.has(owner) ? "running" : "orphan";
     if (!actor || !takesAlong(actor)) return actor?.about.process ? "running" : "left";
+    if (!actor.about.process && process.startedAt > actor.since + markLastsMs) return "left";
     // A resumed subagent has the token of its earlier runs, so age tells their processes apart.
     return !actor.about.process || process.startedAt < runStart ? "orphan" : "running";
   }

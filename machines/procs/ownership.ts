@@ -17,7 +17,7 @@ export interface SeenProcess extends ProcessId {
   memory: number;
   command: string;
   marks: Marks;
-  /** tmux or Herdr. A name may spare a process, and never condemns one. */
+  /** tmux, Herdr or the like. A name may spare a process, and never condemns one. */
   isHost: boolean;
 }
 

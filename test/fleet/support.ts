@@ -35,7 +35,8 @@ export function withPi(net, script) {
   return { PATH: `${net.home}/bin:${net.env.PATH}` };
 }
 
-export const withRealPi = (net) => withPi(net, `exec '${process.execPath}' '${piCli}' "$@"`);
+export const realPi = `exec '${process.execPath}' '${piCli}' "$@"`;
+export const withRealPi = (net) => withPi(net, realPi);
 
 export const stubborn = "trap '' TERM; exec sleep 600";
 

@@ -1,8 +1,9 @@
 import { spawn } from "node:child_process";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { identify, processes } from "../../src/procs/processes.ts";
-import { detaching, dispatch, polled, processIn, stubborn, withRealPi } from "../fleet/support.ts";
+import { Tokens } from "../../src/server/tokens.ts";
+import { detaching, dispatch, polled, processIn, realPi, stubborn, withPi } from "../fleet/support.ts";
 import { bash, gate, say } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 
@@ -13,22 +14,31 @@ function started(net, env) {
 }
 
 test("a worker's detached grandchild that ignores SIGTERM ends with it, however it ends, and nothing else does", async () => {
-  const [net, otherNet] = await Promise.all([startNet({ config: { planFirst: false } }), startNet()]);
-  const lead = await net.agent("lead", { env: withRealPi(net) });
-  const ways = ["finishes", "interrupted", "killed", "unseen"];
-  const gates = Object.fromEntries(ways.map((way) => [way, gate(say("done"))]));
-  for (const way of ways) await dispatch(lead, way, net.model.script(bash(detaching(net, `${way}.pid`)), gates[way]));
-  const left = {};
-  for (const way of ways) {
-    await gates[way].reached;
-    left[way] = await processIn(join(net.home, `${way}.pid`));
-    net.onClose(() => processes.kill(left[way]));
+  const net = await startNet({ config: { planFirst: false } });
+  // Where the way of ending asks nothing of pi, a shell stands in for it.
+  const standIn = `export STRAW_BOSS_TOKEN=\${STRAW_BOSS_LAUNCH#*:}; ${detaching(net, "left.pid")}; exec sleep 600`;
+  const env = withPi(net, `[ -e real ] && ${realPi}; ${standIn}`);
+  const lead = await net.agent("lead", { env });
+  const ways = { finishes: "real", killed: "real", interrupted: "stand-in", unseen: "stand-in" };
+  const end = gate(say("done"));
+  for (const [way, pi] of Object.entries(ways)) {
+    const task = net.model.script(bash(detaching(net, "left.pid")), way === "finishes" ? end : gate());
+    await dispatch(lead, way, task, { cwd: dirname(net.write(`${way}/${pi}`, "")) });
   }
+  const left = {};
+  for (const way of Object.keys(ways)) {
+    left[way] = await processIn(join(net.home, way, "left.pid"));
+    net.onClose(() => processes.kill(left[way]));
+    await net.actor(({ name, pid }) => name === way && pid);
+  }
+  // Until each has set its trap, and what started them has ended.
+  const others = async () => (await net.boss.request("procs", {})).filter(({ state }) => state !== "agent");
+  await polled(async () => (await others()).every(({ command }) => command === "sleep 600"));
   const worker = await net.actor("finishes");
   const [decoy, ofMember, ofOtherNet, forged] = [
     {},
     { STRAW_BOSS_TOKEN: lead.token },
-    { STRAW_BOSS_TOKEN: (await otherNet.agent("stranger")).token },
+    { STRAW_BOSS_TOKEN: new Tokens({ get() {}, put() {} }, "other").issue(worker.id) },
     { STRAW_BOSS_TOKEN: `${worker.id}.${lead.token.split(".")[1]}` },
   ].map((env) => started(net, env));
 
@@ -45,15 +55,13 @@ test("a worker's detached grandchild that ignores SIGTERM ends with it, however 
   expect((await net.sb("procs", "reap", String(worker.pid))).stderr).toContain("is finishes itself");
 
   const areGone = (...names) => polled(() => names.every((name) => !processes.isAlive(left[name])), 15_000);
-  gates.finishes.open();
+  end.open();
   await lead.request("subagent.interrupt", { name: "interrupted" });
   process.kill((await net.actor("killed")).pid, "SIGKILL");
   await areGone("finishes", "interrupted", "killed");
   expect(processes.isAlive(left.unseen)).toBe(true);
 
-  // Stopped first, so that it cannot start another server before it dies.
   const { pid } = await net.actor("unseen");
-  process.kill(pid, "SIGSTOP");
   await net.killServer();
   process.kill(pid, "SIGKILL");
   await net.up();

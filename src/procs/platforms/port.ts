@@ -35,4 +35,4 @@ export function marksOf(variables: readonly string[]): Marks {
   return { token: read(tokenVariable), slot: read(slotVariable), tmux: tmux ? Number(tmux) : undefined };
 }
 
-export const isHostProgram = (program: string): boolean => /^(tmux|herdr)\b/i.test(program);
+export const isHostProgram = (program: string): boolean => /^(tmux|herdr|screen|zellij)\b/i.test(program);
