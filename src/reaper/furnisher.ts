@@ -7,6 +7,7 @@ import type { Collection } from "../../actors/runtime/ports.ts";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
 import { until } from "../../actors/runtime/until.ts";
 import type { Slots } from "../../actors/slots/slots.ts";
+import type { Subagent } from "../../actors/subagent/subagents.ts";
 import { subagentChart } from "../../machines/subagent/chart.ts";
 import type { Worktree } from "../../machines/subagent/types.ts";
 import { copyIgnored } from "../project/copy-ignored.ts";
@@ -70,6 +71,7 @@ export class Furnisher {
   /** The project file is the main checkout's, so that no agent's branch chooses what runs here. */
   async furnish(worktree: Worktree, environment: Environment, make: () => Promise<void>): Promise<void> {
     const { repository, path } = worktree;
+    const run = this.#preparing(path)?.context.run;
     const isNew = !existsSync(join(path, ".git"));
     if (isNew && this.#records.get(path)) await this.#record(path, bare);
     await Promise.all([make(), this.#turns.take("ports", () => this.#ports.assign(path))]);
@@ -87,11 +89,16 @@ export class Furnisher {
       if (setup) await this.#setUp(worktree, setup, environment);
       ready = true;
     } finally {
-      await this.#record(path, {
-        ready,
-        made: (await fingerprints(path, caches)).filter(([file]) => !foreign.has(file)),
-      });
+      const made = (await fingerprints(path, caches)).filter(([file]) => !foreign.has(file));
+      // Whoever interrupted it may be at work in there already.
+      if (run && this.#preparing(path)?.context.run === run) await this.#record(path, { ready, made });
     }
+  }
+
+  #preparing(path: string): Subagent | undefined {
+    return this.#runtime.actors
+      .living(subagentChart)
+      .find(({ active, context }) => context.worktree?.path === path && active.has("launched.preparing"));
   }
 
   #record(path: string, furnishing: Furnishing): Promise<void> {
@@ -103,7 +110,7 @@ export class Furnisher {
     const { path } = worktree;
     const { actors } = this.#runtime;
     const { setupMinutes, logs } = this.#settings;
-    const owner = actors.living(subagentChart).find(({ context }) => context.worktree?.path === path);
+    const owner = this.#preparing(path);
     const over = new AbortController();
     const { signal } = over;
     const hasMovedOn = (): boolean => !owner || !actors.get(owner.id)?.active.has("launched.preparing");

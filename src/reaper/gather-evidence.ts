@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { lstat, readdir, realpath } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, join, posix } from "node:path";
 import { type Evidence, noEvidence } from "../../machines/reaper/evidence.ts";
 import { git } from "../git/git.ts";
 import { fingerprintOf, ignoredIn, isCache, records, statusOf } from "./ignored-files.ts";
@@ -27,6 +27,16 @@ async function namesIn(folder: string): Promise<string[]> {
   return existsSync(folder) ? readdir(folder) : [];
 }
 
+const pathIn = (entry: string): string => entry.slice(entry.indexOf("\t") + 1);
+
+/** git says nothing of a repository that was begun in a folder which holds tracked files. */
+function repositoriesAmong(checkout: string, tracked: readonly string[]): string[] {
+  const folders = new Set(tracked.map((path) => posix.dirname(path)));
+  for (const folder of folders) folders.add(posix.dirname(folder));
+  folders.delete(".");
+  return [...folders].map((folder) => `${folder}/.git`).filter((path) => existsSync(join(checkout, path)));
+}
+
 /** Adds what is in one checkout's files, and in its submodules'. Returns its git folder, then theirs. */
 async function readFiles(top: string, inner: string, rebuildable: Rebuildable, evidence: Evidence): Promise<string[]> {
   const checkout = join(top, inner);
@@ -44,9 +54,11 @@ async function readFiles(top: string, inner: string, rebuildable: Rebuildable, e
     const made = rebuildable.made.get(path);
     if (!made || made !== (await fingerprintOf(join(top, path)))) evidence.ignored.push(path);
   }
-  for (const entry of records(index)) {
+  const entries = records(index);
+  for (const path of repositoriesAmong(checkout, entries.map(pathIn))) evidence.untracked.push(inner + path);
+  for (const entry of entries) {
     if (entry.startsWith("H 1") && !entry.startsWith("H 160000")) continue;
-    const path = inner + entry.slice(entry.indexOf("\t") + 1);
+    const path = inner + pathIn(entry);
     const place = join(top, path);
     // A sparse checkout marks the files that it leaves out in the same way, and those are not there.
     if (/^[a-zS]/.test(entry) && (await lstat(place).catch(() => null))) evidence.hidden.push(path);

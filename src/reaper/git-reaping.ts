@@ -8,7 +8,7 @@ import { platform } from "../procs/platform.ts";
 import type { GitWorktrees } from "../subagent/worktrees.ts";
 import type { Furnisher } from "./furnisher.ts";
 import { gatherEvidence } from "./gather-evidence.ts";
-import { agentsIn, pidsIn } from "./occupants.ts";
+import { agentsIn, isWithin, pidsIn, realPathOf } from "./occupants.ts";
 
 const isGone = (path: string): Promise<boolean> =>
   lstat(path).then(
@@ -22,6 +22,8 @@ export function gitReaping(actors: Registry, worktrees: GitWorktrees, furnisher:
     const occupancy = (pids: number[]): string[] =>
       reasonsOfOccupancy({ isPinned: isPinned(), agents: agentsIn(actors, path).map(({ about }) => about.name), pids });
     if (occupancy([]).length > 0 || (await isGone(path))) return occupancy([]);
+    // A copy of a state folder knows the original's worktrees, and git would follow a link to any other.
+    if (!isWithin(worktrees.folder)(realPathOf(path))) return ["it lies outside this state folder"];
     let trouble = "the evidence is unreadable";
     try {
       // Processes first: one that wrote a file and ended between the two looks must not slip through both.

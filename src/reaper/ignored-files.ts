@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
-import { join } from "node:path";
-import { git } from "../git/git.ts";
+import { basename, join } from "node:path";
+import { tryGit } from "../git/git.ts";
 
 /** What a tool makes again by itself. Not `dist` or `build`, where people do put things by hand. */
 const usualCaches = [
@@ -29,21 +29,26 @@ export const records = (output: string): string[] => output.split("\0").filter(B
 export async function statusOf(checkout: string): Promise<string[]> {
   const distrust = ["core.fsmonitor=false", "core.untrackedCache=false", "core.checkStat=default"];
   const all = ["--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty"];
-  return records(
-    await git(checkout, [...distrust.flatMap((setting) => ["-c", setting]), "status", "--porcelain", "-z", ...all]),
-  );
+  const args = [...distrust.flatMap((setting) => ["-c", setting]), "status", "--porcelain", "-z", ...all];
+  const { code, stdout, stderr } = await tryGit(checkout, args, { env: { ...process.env, LC_ALL: "C" } });
+  if (code !== 0) throw new Error(`git status failed: ${stderr.trim()}`);
+  // Of a folder that it may not read, such as a container's, git only warns.
+  const unread = [...stderr.matchAll(/could not open directory '(.*)'/g)].map(([, folder]) => `?? ${folder}`);
+  return [...records(stdout), ...unread];
 }
 
 export const ignoredIn = (status: readonly string[]): string[] =>
   status.filter((line) => line.startsWith("!!")).map((line) => line.slice(3).replace(/\/$/, ""));
 
-/** A listed cache is a name at any depth, or a path from the top. `CACHEDIR.TAG` is how a folder says so itself. */
+/**
+ * A listed cache is a path from the top, or the name of what is ignored, at any depth: `build` does not make a cache
+ * of `src/build/.env`. `CACHEDIR.TAG` is how a folder says so itself.
+ */
 export function isCache(top: string, path: string, listed: readonly string[]): boolean {
-  const fits = (cache: string): boolean => {
-    const bare = `/${cache.replaceAll(/^\.?\/|\/$/g, "")}/`;
-    return bare.slice(1, -1).includes("/") ? `/${path}/`.startsWith(bare) : `/${path}/`.includes(bare);
-  };
-  return [...usualCaches, ...listed].some(fits) || existsSync(join(top, path, "CACHEDIR.TAG"));
+  const fits = (cache: string): boolean =>
+    `${path}/`.startsWith(`${cache.replaceAll(/^\.?\/|\/$/g, "")}/`) || basename(path) === cache.replace(/\/$/, "");
+  const isUsual = path.split("/").some((name) => usualCaches.includes(name));
+  return isUsual || listed.some(fits) || existsSync(join(top, path, "CACHEDIR.TAG"));
 }
 
 /** Changes when anything in a file or folder does. A change time, unlike a modification time, cannot be set back. */

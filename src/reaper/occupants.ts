@@ -13,7 +13,7 @@ export function realPathOf(path: string): string {
   }
 }
 
-function isWithin(folder: string): (path: string | undefined) => boolean {
+export function isWithin(folder: string): (path: string | undefined) => boolean {
   const starts = [folder + sep, realPathOf(folder) + sep];
   return (path) => path !== undefined && starts.some((start) => (path + sep).startsWith(start));
 }

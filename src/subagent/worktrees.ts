@@ -26,14 +26,14 @@ const slug = (name: string): string =>
     .slice(0, 40) || "work";
 
 export class GitWorktrees implements Worktrees {
-  readonly #folder: string;
+  readonly folder: string;
   /** By repository, since two `worktree add` at once can read each other's half-written records; and by worktree. */
   readonly #turns = new Turns();
   /** Gets a worktree ready to work in. It calls `make`, which adds the checkout if that is missing. */
   furnish = (_worktree: Worktree, _env: Environment, make: () => Promise<void>): Promise<void> => make();
 
   constructor(folder: string) {
-    this.#folder = folder;
+    this.folder = folder;
   }
 
   /** Chooses the branch, base and place, and changes nothing. What cannot work is refused here, at once. */
@@ -47,7 +47,7 @@ export class GitWorktrees implements Worktrees {
       const cause = wish.base ? `the base ${wish.base} is no commit in ${checkout}` : `${checkout} has no commit yet`;
       throw new Refusal("unknown-base", `${cause}. Name another worktree.base, or pass worktree: false.`);
     }
-    const path = join(this.#folder, slug(basename(main)), `${slug(wish.name)}-${wish.id}`);
+    const path = join(this.folder, slug(basename(main)), `${slug(wish.name)}-${wish.id}`);
     if (!wish.branch) {
       const branch = tip || wish.isPromised(usual) ? `${usual}-${wish.id.slice(-5)}` : usual;
       return { repository: main, path, branch, base };

@@ -3,9 +3,10 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { processes } from "../../src/procs/processes.ts";
-import { detaching, dispatch, processIn, withPi, withRealPi } from "../fleet/support.ts";
+import { detaching, dispatch, processIn, realPi, withPi } from "../fleet/support.ts";
 import { bash, gate, say } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
+import { toolResults } from "../tower/real-net.ts";
 
 const config = { planFirst: false, slots: { max: 2 } };
 const commit = "git commit -q --allow-empty -m Work";
@@ -41,6 +42,8 @@ const cases = {
   submoduleDeinit: [`${submodule} && (cd lib && ${commit}) && git submodule -q deinit -f lib`, /^submodule commits/],
   submoduleIgnored: [`${submodule} && touch lib/x.tmp`, /^ignored files .*: lib\/x.tmp$/],
   emptySubmodule: ["touch lib/notes", /^untracked files: lib\/notes$/],
+  nestedRepository: [`cd docs && git init -q && ${commit}`, /^untracked files: docs\/.git$/],
+  linkToUsersOwn: ['rm -rf "$PWD" && ln -s "$MAIN/../mine" "$PWD"', /^it lies outside this state folder$/],
   locked: ["git worktree lock .", /^it is locked/],
   unreadable: ["echo junk > $(git rev-parse --git-path index)", /^the evidence is unreadable/],
   pinned: ["true", /^it is pinned$/],
@@ -53,6 +56,7 @@ test("the reaper keeps every kind of work, each with its reason, and removes the
   const project = { copy: [".env"], setup: "mkdir generated && touch generated/api.ts", caches: ["out"] };
   const repo = net.repo("app", {
     "README.md": "# App\n",
+    "docs/api/index.md": "",
     ".gitignore": ".env\n*.log\nnode_modules\nout\ngenerated\n",
     ".straw-boss.json": JSON.stringify(project),
   });
@@ -75,24 +79,29 @@ test("the reaper keeps every kind of work, each with its reason, and removes the
     env: withPi(net, "case $PWD in */living-*) exec sleep 600; esac"),
   });
   const paths = {};
-  for (const name of Object.keys(cases)) paths[name] = (await dispatch(lead, name, "Work")).worktree.path;
-  for (const [name, [script]] of Object.entries(cases)) {
-    await net.actor(name, name === "living" ? "starting" : "ended");
-    execFileSync("sh", ["-c", script], { cwd: paths[name], env: { ...net.env, MAIN: repo }, stdio: "pipe" });
+  async function play(names) {
+    for (const name of names) paths[name] = (await dispatch(lead, name, "Work")).worktree.path;
+    for (const name of names) {
+      await net.actor(name, name === "living" ? "starting" : "ended");
+      execFileSync("sh", ["-c", cases[name][0]], { cwd: paths[name], env: { ...net.env, MAIN: repo }, stdio: "pipe" });
+    }
   }
+  const wanted = (gone) =>
+    Object.keys(paths).map((name) => ({
+      name,
+      verdict: cases[name][1] ? "keep" : gone,
+      reasons: cases[name][1] ? [expect.stringMatching(cases[name][1])] : [],
+    }));
+  const standing = () => Object.keys(paths).filter((name) => existsSync(paths[name]));
+
+  await play(["merged", "changed"]);
+  expect(await net.json("reap", "--dry-run")).toMatchObject(wanted("remove"));
+  expect(standing()).toEqual(["merged", "changed"]);
+
+  await play(Object.keys(cases).filter((name) => !paths[name]));
   await net.boss.request("reap.pin", { who: "pinned" });
   const inside = spawn("sleep", ["600"], { cwd: join(paths.occupied, "generated") });
   net.onClose(() => inside.kill());
-  const wanted = (gone) =>
-    Object.entries(cases).map(([name, [, reason]]) => ({
-      name,
-      verdict: reason ? "keep" : gone,
-      reasons: reason ? [expect.stringMatching(reason)] : [],
-    }));
-  const standing = () => Object.keys(cases).filter((name) => existsSync(paths[name]));
-
-  expect(await net.json("reap", "--dry-run")).toMatchObject(wanted("remove"));
-  expect(standing()).toHaveLength(Object.keys(cases).length - 1);
   expect(await net.json("reap")).toMatchObject(wanted("removed"));
   expect(standing()).toEqual(Object.keys(cases).filter((name) => cases[name][1]));
   expect(existsSync(usersOwn)).toBe(true);
@@ -111,26 +120,28 @@ test("a worker finds its worktree set up, with its own ports, and may not remove
   });
   for (const file of [".env", "web/.env", ".env.production", "secrets/key.pem"])
     net.write(`app/${file}`, "x", { mode: 0o600 });
-  const lead = await net.agent("lead", { cwd: repo, env: withRealPi(net) });
-  const look = bash("echo $(cat port.out) $PORT $STRAW_BOSS_PORTS $(git ls-files -oi --exclude-standard)");
-  const [first, second] = [gate(say("done")), gate(say("done"))];
-  const { worktree } = await dispatch(lead, "alpha", net.model.script(look, first));
-  const [made, port, ...rest] = (await first.reached).messages.at(-1).text.trim().split(" ");
-  expect([made, rest[0], rest[9]]).toEqual([port, port, String(Number(port) + 9)]);
-  expect(rest.slice(10)).toEqual([".env", "port.out", "secrets/key.pem", "web/.env"]);
+  const env = withPi(net, `case $PWD in */alpha-*) exec sleep 600; esac; ${realPi}`);
+  const lead = await net.agent("lead", { cwd: repo, env });
+  const { worktree } = await dispatch(lead, "alpha", "Work");
+  await net.actor(({ name, pid }) => name === "alpha" && pid);
   expect(statSync(join(worktree.path, "secrets/key.pem")).mode & 0o777).toBe(0o600);
 
+  const look = bash("echo $(cat port.out) $PORT $STRAW_BOSS_PORTS $(git ls-files -oi --exclude-standard)");
   const removals = [
     `cd .. && git -C ${repo} worktree remove --force '${worktree.path}'`,
     "for w in a; do git worktree remove $w; done",
   ];
-  await dispatch(lead, "beta", net.model.script(look, ...removals.map(bash), second));
-  const results = (await second.reached).messages.filter(({ role }) => role === "tool").map(({ text }) => text);
-  expect(Math.abs(Number.parseInt(results[0], 10) - port)).toBeGreaterThanOrEqual(10);
-  for (const text of results.slice(1))
-    expect(text).toMatch(/^sb: .* must not be removed now \(a living agent works there: alpha\)/);
+  const end = gate(say("done"));
+  await dispatch(lead, "beta", net.model.script(look, ...removals.map(bash), end));
+  const [seen, ...refusals] = toolResults(await end.reached);
+  const [made, port, ...rest] = seen.trim().split(" ");
+  expect([made, rest[0], rest[9]]).toEqual([port, port, String(Number(port) + 9)]);
+  expect(rest.slice(10)).toEqual([".env", "port.out", "secrets/key.pem", "web/.env"]);
+  expect(Math.abs(readFileSync(join(worktree.path, "port.out"), "utf8") - port)).toBeGreaterThanOrEqual(10);
+  const refusal = expect.stringMatching(/^sb: .* must not be removed now \(a living agent works there: alpha\)/);
+  expect(refusals).toEqual([refusal, refusal]);
 
-  first.open();
+  await lead.request("subagent.interrupt", { name: "alpha" });
   await net.actor("worktree of alpha", "reaped");
   expect(existsSync(worktree.path)).toBe(false);
   expect(net.git(repo, "branch", "--list", "sb/alpha")).toBe("sb/alpha");

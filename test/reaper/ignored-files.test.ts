@@ -1,0 +1,34 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { copyIgnored } from "../../src/project/copy-ignored.ts";
+import { isCache } from "../../src/reaper/ignored-files.ts";
+
+test.each([
+  ["build", "build", true],
+  ["build/", "build/a.o", true],
+  ["build", "packages/web/build", true],
+  ["packages/web/build", "packages/web/build", true],
+  ["build", "app/__pycache__/a.pyc", true],
+  ["build", "src/build/.env", false],
+  ["/build", "docs/build", false],
+  ["./build", "docs/build", false],
+  ["/", ".env", false],
+])("with the cache %s listed, that %s is one is %s", (listed, path, wanted) => {
+  expect(isCache("/nowhere", path, [listed])).toBe(wanted);
+});
+
+test("a copied link leads into the new checkout where it can, and copying again changes nothing", async () => {
+  const home = realpathSync(mkdtempSync(join(tmpdir(), "sb-")));
+  onTestFinished(() => rmSync(home, { recursive: true }));
+  const script = `mkdir -p main/lib main/deps new/lib && echo new > new/lib/code && cd main && git init -q
+    printf 'deps\\n.env*\\n' > .gitignore; echo main > lib/code; echo key > .env.local
+    ln -s ../lib deps/lib; ln -s .env.local .env`;
+  execFileSync("sh", ["-c", script], { cwd: home, env: { PATH: process.env.PATH } });
+
+  for (const _ of ["once", "again"]) await copyIgnored(join(home, "main"), join(home, "new"), ["deps", ".env"]);
+  const read = (file) => readFileSync(join(home, "new", file), "utf8");
+  expect([read("deps/lib/code"), read(".env")]).toEqual(["new\n", "key\n"]);
+});
