@@ -23,8 +23,9 @@ export class Ledger {
 
   /** `source` names this batch of charges, and no other. */
   book(spender: Spender, charges: readonly Charge[], source: string): void {
-    const { agent, task, tab, workspace } = spender;
-    const keyOf = ({ at, model }: Charge): string => JSON.stringify([dayOf(at), agent, task, tab, workspace, model]);
+    const { agent, task, tab, workspace, launched } = spender;
+    const keyOf = ({ at, model }: Charge): string =>
+      JSON.stringify([dayOf(at), agent, task, tab, workspace, model, launched]);
     let index = 0;
     for (const [key, own] of Map.groupBy(charges, keyOf)) {
       const [{ at, model }] = own as [Charge];

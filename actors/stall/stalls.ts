@@ -98,7 +98,11 @@ export class Stalls implements Subject {
     const [quietMs, toolMs] = [counted(pulse.quietMs), counted(pulse.tool?.ms ?? 0)];
     const [isQuiet, isHung] = [quietMs >= settings.quietMinutes * minute, toolMs >= settings.toolMinutes * minute];
     if (isWaiting || (!isQuiet && !isHung)) return runtime.transaction.insist(() => this.progressed(id));
-    if (this.#of(id)) return;
+    const known = this.#of(id)?.context.kind;
+    // It is still stalled, but no longer as it was reported.
+    const isOutdated = known === "silent" ? pulse.tool !== null : known === "cpu" && !isQuiet;
+    if (isOutdated) runtime.transaction.insist(() => this.progressed(id));
+    else if (known) return;
     const measured = isQuiet ? (await procs.measure()).filter(({ owner }) => owner === id) : [];
     const cpu = measured.reduce((total, owned) => total + owned.cpu, 0);
     // On a crowded computer a loop gets only a small share, but always wants more.

@@ -22,9 +22,9 @@ const slotsIn = (net, state) =>
 test("twenty commands on two slots never overlap by more than two, also when holders and the server are killed", async () => {
   const net = await startNet({ config: { slots: { max: 2 } } });
   // Each says how many of those before it still run, and then waits to be let go.
-  const script = (index) => `running=0
-    for pid in $(cut -d' ' -f2 starts); do case $(ps -o stat= -p $pid) in ""|Z*) ;; *) running=$((running+1));; esac; done
-    echo ${index} $$ $running >> starts; until [ -e go-${index} ] || [ -e go ]; do sleep 0.05; done`;
+  const script = (index) => `pids=$$; while read _ pid _; do pids=$pids,$pid; done < starts
+    running=$(($(ps -o stat= -p $pids | grep -vc Z) - 1))
+    echo ${index} $$ $running >> starts; until [ -e go-${index} ] || [ -e go ]; do sleep 0.2; done`;
   net.write("starts", "");
   const commands = Array.from({ length: 20 }, (_, index) => inSlot(net, script(index)));
   const nth = (count) => polled(() => lines(net, "starts")[count - 1]?.split(" ").map(Number));

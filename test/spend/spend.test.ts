@@ -1,6 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { dispatch, ofChart, withPi } from "../fleet/support.ts";
+import { dispatch, ofChart, withPi, withRealPi } from "../fleet/support.ts";
 import { bash, call, gate, say } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 import { readSession } from "../support/pi.ts";
@@ -43,9 +43,10 @@ test("sb cost equals pi's own figures, and a budget warns, pauses its agent at a
   );
   expect(childCalls()).toBe(3);
 
+  const from = lead.events.length;
   await answer(net, budget, "allowMore");
   await lead.received("alpha finished");
-  await net.actor("lead", "idle");
+  await lead.event(({ type }) => type === "agent_settled", from);
   await lead.rpc("prompt", { message: "/warm" });
   const own = await lead.rpc("get_session_stats");
   const childs = readSession((await net.actor("alpha")).transcript).flatMap(({ message }) => message?.usage ?? []);
@@ -105,8 +106,8 @@ test("spend is counted by time and by scope, with tokens where the model has no 
   expect(await net.sb("cost", "--since", "soon")).toMatchObject({ code: 2 });
 });
 
-test("two agents that message in a loop trip a breaker, and sb pause holds tool calls until sb resume", async () => {
-  const net = await startNet({ config: { breakers: { exchanges: 6 } } });
+test("a message loop and a spawn storm trip their breakers, and sb pause holds tool calls until sb resume", async () => {
+  const net = await startNet({ config: { planFirst: false, breakers: { exchanges: 4, spawns: 3 } } });
   const [ping, pong] = await Promise.all([net.pi({ name: "ping" }), net.pi({ name: "pong" })]);
   net.model.otherwise = ({ messages }) => {
     const to = messages.at(-1).text.match(/from member "(\w+)"/)?.[1];
@@ -116,15 +117,15 @@ test("two agents that message in a loop trip a breaker, and sb pause holds tool 
   await ping.rpc("prompt", { message: net.model.script(call("boss_send", { to: "pong", message: "Hello" })) });
 
   const first = await ofChart(net, "breaker", "tripped");
-  expect(first.attention.text).toMatch(/p.ng and p.ng sent 6 messages to and fro/);
+  expect(first.attention.text).toMatch(/p.ng and p.ng sent 4 messages to and fro/);
   await Promise.all([isHeld(ping, "message loop"), isHeld(pong, "message loop")]);
-  expect(await sent()).toBe(6);
+  expect(await sent()).toBe(4);
   await answer(net, first, "continue");
   const second = await net.actor(({ chart, id }) => chart === "breaker" && id !== first.id);
   await Promise.all([net.actor("ping", "working"), net.actor("pong", "working")]);
   await answer(net, second, "stop");
   await Promise.all([net.actor("ping", "interrupted"), net.actor("pong", "interrupted")]);
-  expect(await sent()).toBe(12);
+  expect(await sent()).toBe(8);
 
   net.model.otherwise = () => say("ok");
   const thinking = gate(bash("cat flag"));
@@ -139,10 +140,7 @@ test("two agents that message in a loop trip a breaker, and sb pause holds tool 
   net.write("flag", "written during the pause");
   await net.json("resume");
   expect(await run).toMatchObject([{ text: "written during the pause" }]);
-});
 
-test("a spawn storm trips a breaker, and stopping it interrupts the children", async () => {
-  const net = await startNet({ config: { planFirst: false, breakers: { spawns: 3 } } });
   const lead = await net.agent("lead", { env: withPi(net, "exec sleep 600") });
   for (const name of ["a", "b", "c"]) await dispatch(lead, name, "Work");
   const breaker = await ofChart(net, "breaker", "tripped");
@@ -155,38 +153,42 @@ test("a spawn storm trips a breaker, and stopping it interrupts the children", a
 test("agents that meet a 429 are shown as limited and resume by themselves, one after the other", async () => {
   const usageLimits = { firstWaitSeconds: 0.05, staggerSeconds: 0.5 };
   const net = await startNet({ config: { planFirst: false, usageLimits }, settings: { retry: { enabled: false } } });
-  const lead = await net.pi({ name: "lead" });
+  const [lead, beta] = await Promise.all([net.agent("lead", { env: withRealPi(net) }), net.pi({ name: "beta" })]);
   const names = ["alpha", "beta"];
   const both = Promise.withResolvers();
   const tries = { alpha: 0, beta: 0 };
   net.model.otherwise = async ({ messages }) => {
-    const name = messages[0].text.match(/You are "(\w+)"/)?.[1];
-    if (!name || ++tries[name] > (name === "alpha" ? 2 : 1)) return say("All done");
+    const name = messages[0].text.includes('You are "alpha"') ? "alpha" : "beta";
+    if (++tries[name] > (name === "alpha" ? 2 : 1)) return say("All done");
     if (tries.alpha && tries.beta) both.resolve();
     await both.promise;
     return { fail: { status: 429, message: "Rate limit reached", headers: { "retry-after": "1" } } };
   };
-  await lead.run(net.model.script(...names.map((name) => call("subagent", { name, task: "Work" }))));
+  await dispatch(lead, "alpha", "Work");
+  const betasRun = beta.run("Work");
 
-  const untils = [];
+  const [limits, untils] = [[], []];
   for (const name of names) {
     const limit = await net.actor(`usage limit of ${name}`);
     expect(limit).toMatchObject({
       parent: (await net.actor(name)).id,
       task: expect.stringContaining("a limit of scripted"),
     });
+    limits.push(limit.id);
     untils.push((await net.boss.request("actor.show", { who: limit.id })).context.until);
   }
   expect(Math.abs(untils[0] - untils[1])).toBeGreaterThanOrEqual(500);
-  for (const name of names) expect(await lead.received(`${name} finished`)).toContain("All done");
+  expect((await lead.received("alpha finished")).content).toContain("All done");
+  await betasRun;
+  expect(await net.log("usage limit of beta")).toEqual(["created", "due", "answered"]);
   expect(await net.log("usage limit of alpha")).toEqual(["created", "due", "hit", "due", "answered"]);
 
-  await net.actor("lead", "idle");
-  const from = lead.events.length;
+  const from = beta.events.length;
   const weekly = { fail: { status: 429, message: "You have hit your usage limit. Try again in ~90 min." } };
-  await lead.rpc("prompt", { message: net.model.script(weekly) });
-  await isHeld(lead, "waits out a limit", from);
-  expect((await net.boss.request("actor.show", { who: "usage limit of lead" })).context.waitMs).toBe(90 * 60_000);
-  await lead.rpc("abort");
-  await net.actor("usage limit of lead", "dropped");
+  await beta.rpc("prompt", { message: net.model.script(weekly) });
+  await isHeld(beta, "waits out a limit", from);
+  const { id } = await net.actor(({ chart, id }) => chart === "limit" && !limits.includes(id));
+  expect((await net.boss.request("actor.show", { who: id })).context.waitMs).toBe(90 * 60_000);
+  await beta.rpc("abort");
+  await net.actor(id, "dropped");
 });

@@ -43,7 +43,10 @@ test("a stall goes to the tower first, then to the boss, with backoff; and a wat
   const net = await startNet(
     towerNet({ planFirst: false, stalls: { quietMinutes: seconds(1), backoffMinutes: seconds(0.2) } }),
   );
-  net.model.otherwise = () => call("tower_done", { note: "Seen" });
+  // It opens a main as well, so that the spend of both can be looked at.
+  const firstRun = [call("boss_open_main", { request: "Look into it", label: "opened" })];
+  net.model.otherwise = ({ tools }) =>
+    tools.includes("tower_done") ? (firstRun.shift() ?? call("tower_done", { note: "Seen" })) : say("ok");
   const lead = await main(net, "lead", net.repo(), withRealPi(net));
   await lead.request("agent.report", { activity: "working", dialog: null });
 
@@ -56,7 +59,13 @@ test("a stall goes to the tower first, then to the boss, with backoff; and a wat
 
   const tower = await net.actor(({ position }) => position === "tower");
   await net.actor(({ chart, parent }) => chart === "run" && parent === tower.id, "ended");
-  expect((await net.boss.request("cost", {})).rows).toMatchObject([{ key: tower.id, calls: 1, tokens: 1100 }]);
+  const rows = await polled(async () => {
+    const { rows } = await net.boss.request("cost", {});
+    return rows.length === 2 && rows;
+  });
+  expect(rows[0]).toMatchObject({ key: tower.id, calls: 2, tokens: 2200 });
+  expect(rows[1]).toMatchObject({ label: "opened", calls: 1 });
+  expect(await net.boss.request("budget", {})).toMatchObject([{ scope: "launched", spent: { calls: 3 } }]);
 
   const end = gate(say("lead is stalled"));
   await dispatch(lead, "dog", net.model.script(call("net_watch", { who: "lead" }), end), { agent: "watchdog" });

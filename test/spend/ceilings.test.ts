@@ -1,0 +1,71 @@
+import { expect, test } from "vitest";
+import { Holds } from "../../actors/fleet/holds.ts";
+import { Breakers } from "../../actors/spend/breakers.ts";
+import { Budgets } from "../../actors/spend/budgets.ts";
+import { Ledger } from "../../actors/spend/ledger.ts";
+import { openingChart } from "../../machines/hosts/opening.ts";
+import { nextMidnight, nothing } from "../../machines/spend/amounts.ts";
+import { playedNet } from "../tower/played-net.ts";
+
+const spenderOf = ({ id, about }) => ({ ...about, agent: id, launched: true });
+
+test.each(["runs", "is down"])(
+  "midnight lifts a daily budget and starts it afresh, while the server %s",
+  async (how) => {
+    const net = playedNet();
+    const { id } = net.main("lead");
+    function startBudgets() {
+      const ledger = new Ledger(net.runtime);
+      const settings = { dailyUsd: 10, dailyUnpricedTokens: null, warnAt: 0.8 };
+      const budgets = new Budgets(net, ledger, settings, { raise() {}, withdraw() {} });
+      const holds = new Holds(net, spenderOf);
+      budgets.start();
+      return {
+        now: () => [budgets.views()[0].spent.cost, budgets.views()[0].state, holds.reasonFor(id) !== null],
+        spend(cost, at = net.clock.now()) {
+          const [spender, charges] = [spenderOf(net.runtime.actors.get(id)), [{ ...nothing, cost, at, model: "m" }]];
+          budgets.charge(spender, charges);
+          ledger.book(spender, charges, `${cost}`);
+        },
+      };
+    }
+    let budget = startBudgets();
+    const midnight = nextMidnight(net.clock.now());
+    budget.spend(11);
+    await net.settle();
+    net.clock.advance(midnight - net.clock.now() - 1);
+    await net.settle();
+    expect(budget.now()).toEqual([11, "exhausted", true]);
+
+    if (how === "is down") net.clock.forgetTimers();
+    net.clock.advance(1);
+    await net.settle();
+    if (how === "is down") {
+      net.start();
+      budget = startBudgets();
+    }
+    budget.spend(50, midnight - 1);
+    expect(budget.now()).toEqual([0, "within", false]);
+    budget.spend(10);
+    await net.settle();
+    expect(budget.now()).toEqual([10, "exhausted", true]);
+  },
+);
+
+test("the mains that a tower opens count towards its spawn breaker, and restored ones do not", async () => {
+  const net = playedNet();
+  const lead = net.main("lead");
+  const tower = net.towers.open("/app");
+  new Breakers(net, { exchanges: null, spawns: 2, windowMinutes: 10 });
+  const holds = new Holds(net, spenderOf);
+  const open = (id, opener, resumes = null) =>
+    net.runtime.create(openingChart, id, { id, opener, resumes, workspace: "/app", label: id, duty: "coordinator" });
+
+  open("first", tower.id);
+  open("bosses", null);
+  open("restored", tower.id, lead.id);
+  expect(holds.reasonFor(tower.id)).toBe(null);
+  open("second", tower.id);
+  expect([tower.id, lead.id].map((id) => holds.reasonFor(id))).toEqual([expect.stringContaining("spawn storm"), null]);
+  await net.settle();
+});
