@@ -7,6 +7,7 @@ import { startNet } from "../support/net.ts";
 import { dist, isIn } from "../support/test-net.ts";
 import { towerNet } from "../tower/real-net.ts";
 import { eventually, startHost } from "./scratch-hosts.ts";
+import { wrapPi } from "./wrapped-pi.ts";
 
 const nasty = `it's "a" $(touch pwned) \`touch pwned\`; #{pane_id} #(touch pwned) #[x] %s\n\u001b[31m two;`;
 const scout = (name, task) => call("subagent", { name, agent: "scout", task });
@@ -16,7 +17,10 @@ const holds = ({ messages }, text) => messages.some((message) => message.text.in
 test.each(["headless", "tmux", "herdr"])(
   "in %s a main opens with its request word for word, outlasts a stash and the loss of host and server, and closes once idle",
   async (kind) => {
-    const net = await startNet(towerNet({ mainModel: "scripted/m2", subagentPanes: { tmux: true } }));
+    const net = await startNet({ ...towerNet({ mainModel: "scripted/m2", subagentPanes: { tmux: true } }), up: false });
+    // That a real pi refuses an unknown model needs showing only once.
+    if (kind !== "headless") wrapPi(net);
+    await net.up();
     const ask = (command, input = {}) => net.boss.request(command, input);
     const repo = net.repo(nasty);
     const host = kind === "headless" ? null : await startHost(net, kind);

@@ -6,11 +6,11 @@ import { PiFolders } from "../../src/launch/folders.ts";
 import { identify } from "../../src/procs/processes.ts";
 import { call, gate } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
-import { piCli } from "../support/pi.ts";
 import { dist } from "../support/test-net.ts";
 import { toolResults, towerNet } from "../tower/real-net.ts";
 import { Depot } from "../train/depot.ts";
 import { eventually, startHost } from "./scratch-hosts.ts";
+import { wrapPi } from "./wrapped-pi.ts";
 
 test("a tower opens a request once, within its limits, and closes only its own mains", async () => {
   const net = await startNet(towerNet());
@@ -64,16 +64,10 @@ test("a tower opens a request once, within its limits, and closes only its own m
   ]);
 });
 
-/** A pi whose first start kills the server before that can record it. */
-const abruptPi = `#!/bin/sh
-case "$*" in *no/such*) exit 1 ;; esac
-server=$(cat ~/server-pid 2>/dev/null) && rm ~/server-pid && kill -9 "$server"
-exec node '${piCli}' "$@"
-`;
-
 test("the trust question reaches the boss, an opening outlasts the server, and a rename relabels its tab", async () => {
   const net = await startNet({ ...towerNet(), up: false });
-  net.env.PATH = `${dirname(net.write("bin/pi", abruptPi, { mode: 0o755 }))}:${net.env.PATH}`;
+  // Kills the server before that can record the pi's start.
+  wrapPi(net, 'server=$(cat ~/server-pid 2>/dev/null) && rm ~/server-pid && kill -9 "$server"');
   await net.up();
   const cwd = net.repo("app", { ".pi/APPEND_SYSTEM.md": "Project words" });
   const host = await startHost(net, "tmux");
@@ -104,7 +98,7 @@ test("the trust question reaches the boss, an opening outlasts the server, and a
     "--cwd",
     net.repo("other", { ".pi/SYSTEM.md": "x" }),
     "--model",
-    "no/such",
+    "nowhere/none",
   );
   expect(doomed.state).toBe("asking");
   await net.json("actor", "send", doomed.opening, "distrust");
