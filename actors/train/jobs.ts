@@ -1,7 +1,7 @@
 import { reasonOf } from "../../machines/refusal.ts";
 import { carChart, dependentsOf } from "../../machines/train/car-chart.ts";
 import { trainChart } from "../../machines/train/chart.ts";
-import { ticketsOf } from "../../machines/train/evidence.ts";
+import { carsToMerge, ticketsOf } from "../../machines/train/evidence.ts";
 import { failureRateOf } from "../../machines/train/failure-rate.ts";
 import type { Rules } from "../../machines/train/project.ts";
 import type { CheckResult, LandingResult, Policy, Ticket, TrainEvent } from "../../machines/train/types.ts";
@@ -24,14 +24,6 @@ export function siteOf({ environments }: Core, ledger: Ledger, { id, context }: 
   const line = ledger.line(repository);
   const env = environments.of(line.workspace, workspace, repository);
   return { repository, workspace, rules: ledger.rules.get(id) ?? line.rules, env };
-}
-
-/** The car that is tried as a repair, behind those that it depends on. */
-function withDependencies(cars: readonly Ticket[], id: string): Ticket[] {
-  const wanted = new Set([id]);
-  for (const member of wanted)
-    for (const other of cars.find((car) => car.id === member)?.after ?? []) wanted.add(other);
-  return cars.filter((car) => wanted.has(car.id));
 }
 
 /** What a train's chart has done in the world. Each job may run twice, or after the train has moved on. */
@@ -72,12 +64,12 @@ export function runTrainJobs(core: Core, { ledger, formation, announcer, railway
 
   runtime.onJob(trainChart, "chain.build", async ({ turn }, train) => {
     if (!isAt(train, turn, "departed.building")) return undefined;
-    const { repository, cars, repair, links, policy } = train.context;
+    const { repository, links, policy } = train.context;
     const { rules } = ledger.line(repository);
     const built = await railway.build(
       { ...site(train), rules },
       {
-        cars: (repair ? withDependencies(cars, repair) : cars).map((car) => cargoOf(car, rules)),
+        cars: carsToMerge(train.context).map((car) => cargoOf(car, rules)),
         last: { links, fingerprint: policy.fingerprint },
         branchOf: (commit) => ledger.merges.get(commit),
       },

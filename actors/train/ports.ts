@@ -62,6 +62,7 @@ export interface Railway {
   land(site: Site, order: LandingOrder): Promise<LandingResult>;
   /** A clean checkout of the base, for reviewers to start in. */
   reviewFolder(site: Site): Promise<string>;
+  /** By the rules now in force. Throws if the step's command did not run. */
   deploy(
     site: Site,
     order: { step: DeployStep; commit: string; previous: string; log: string },

@@ -1,6 +1,6 @@
 import { carChart, dependentsOf } from "../../machines/train/car-chart.ts";
 import { summaryOf, trainChart } from "../../machines/train/chart.ts";
-import { baseIsRed, shortestRed, ticketsOf } from "../../machines/train/evidence.ts";
+import { accusedOf, baseIsRed, shortestRed, ticketsOf } from "../../machines/train/evidence.ts";
 import { failureRateOf } from "../../machines/train/failure-rate.ts";
 import { listed } from "../../machines/train/texts.ts";
 import type { CarView, LineView, TrainStatus, TrainView } from "../../machines/train/views.ts";
@@ -96,7 +96,7 @@ export class Trains {
   view(train: Train): TrainView {
     const { id, context, ended, since } = train;
     const { name, hold, cars, landed, dropped, round, pullRequest } = context;
-    const suspects = baseIsRed(context) ? [] : ticketsOf(context, shortestRed(context));
+    const suspects = baseIsRed(context) ? [] : [...accusedOf(context), ...ticketsOf(context, shortestRed(context))];
     return {
       id,
       name,

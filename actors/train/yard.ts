@@ -18,6 +18,8 @@ export interface Consignment extends Pick<Application, "history" | "candidates" 
   author: string | null;
   alone: boolean;
   note: string | null;
+  /** Commits that landed cars, and that the base has lost since. Those cars count as never queued. */
+  undone: ReadonlySet<string>;
 }
 
 const longestQueue = 1000;
@@ -80,7 +82,7 @@ export class Yard {
   }
 
   #admit(consignment: Consignment, base: string): Admission {
-    const { repository, candidates } = consignment;
+    const { repository, candidates, undone } = consignment;
     const queue = this.queue(repository);
     if (queue.length + candidates.length > longestQueue) {
       throw new Refusal("queue-full", `a repository's queue holds ${longestQueue} cars. Wait until some have landed.`);
@@ -89,7 +91,7 @@ export class Yard {
       ...consignment,
       base,
       queue: queue.map((car) => ({ ...car.context, id: car.id, state: carStateOf(car) })),
-      carsAt: (head) => this.#ledger.carsAt(repository, head),
+      carsAt: (head) => this.#ledger.carsAt(repository, head).filter(({ commit }) => !commit || !undone.has(commit)),
       hasLanded: (name) =>
         this.#ledger.cars.latest(longestQueue, repository).findLast(({ branch }) => branch === name)?.state ===
         "landed",

@@ -1,5 +1,14 @@
 import { assertEvent } from "xstate";
-import { commitAt, longestGreen, nextRepair, nextRound, ticketsOf, unapprovedGreens, verdictAt } from "./evidence.ts";
+import {
+  commitAt,
+  confirmedDrops,
+  longestGreen,
+  nextRepair,
+  nextRound,
+  ticketsOf,
+  unapprovedGreens,
+  verdictAt,
+} from "./evidence.ts";
 import { answeredCheck, type Moment } from "./guards.ts";
 import { blameText, noVerdictHold, redBaseHold } from "./texts.ts";
 import type { DeployStep, Drop, RunningCheck, Ticket, TrainContext, TrainEffect, Verdict } from "./types.ts";
@@ -14,6 +23,13 @@ const without = (cars: readonly Ticket[], gone: readonly string[]): Ticket[] =>
   cars.filter(({ id }) => !gone.includes(id));
 const among = (cars: readonly Ticket[], ids: readonly string[]): Ticket[] => cars.filter(({ id }) => ids.includes(id));
 const branches = (cars: readonly Ticket[]): string[] => cars.map(({ branch }) => branch);
+
+const acquitted = (cars: readonly Ticket[]): Ticket[] => cars.map(({ accusation: _, ...car }) => car);
+
+function chargeOfFirst(train: TrainContext): { round: number; drop: Drop } {
+  const verdict = verdictAt(train, 1) as Verdict;
+  return { round: verdict.round, drop: { cause: "check", reason: blameText(train, verdict), log: verdict.log } };
+}
 
 const keepVerdicts = ({ verdicts }: TrainContext, keep: (commit: string, verdict: Verdict) => boolean): Change => ({
   verdicts: Object.fromEntries(Object.entries(verdicts).filter((entry) => keep(...entry))),
@@ -81,15 +97,17 @@ export const trainChanges = {
     assertEvent(event, "built");
     const { base, links, policy, mark, contained } = event.facts;
     const sameRules = policy.fingerprint === context.policy.fingerprint;
+    const sameGround = sameRules && base === context.base;
     const commits = new Set([base, ...links.map(({ commit }) => commit)]);
     return {
       ...keepVerdicts(context, (commit) => sameRules && commits.has(commit)),
-      ...(!(sameRules && base === context.base) && { noRepair: [] }),
+      ...(!sameGround && { noRepair: [] }),
       base,
       links,
       policy,
       mark,
-      cars: without(context.cars, contained),
+      cars: without(sameGround ? context.cars : acquitted(context.cars), contained),
+      landed: [...context.landed, ...branches(among(context.cars, contained))],
       effects: contained.map((car) => ({ type: "car.land", car, commit: base })),
     };
   },
@@ -123,20 +141,24 @@ export const trainChanges = {
     return {
       running: context.running.filter((other) => other !== check),
       verdicts: { ...context.verdicts, [check.commit]: { outcome, detail, log, round: context.round } },
-      ...(outcome === "passed" && {
-        dropsSinceGreen: 0,
-        effects: check.failures > 0 ? [{ type: "check.flaked" }] : [],
-      }),
+      effects: outcome === "passed" && check.failures > 0 ? [{ type: "check.flaked" }] : [],
       // A search for a repair would sit out one timeout per car before the boss hears of it.
       ...(outcome === "timedOut" && check.length === 0 && { noRepair: context.cars.map(({ id }) => id) }),
     };
   },
   dropFirstCar({ context }: Moment): Change {
-    const verdict = verdictAt(context, 1) as Verdict;
-    const drop: Drop = { cause: "check", reason: blameText(context, verdict), log: verdict.log };
-    const drops = ticketsOf(context, 1).map(({ id }) => ({ car: id, drop }));
-    return { ...dropCars(context, drops), dropsSinceGreen: context.dropsSinceGreen + 1 };
+    const { drop } = chargeOfFirst(context);
+    return dropCars(
+      context,
+      ticketsOf(context, 1).map(({ id }) => ({ car: id, drop })),
+    );
   },
+  accuseFirstCar({ context }: Moment): Change {
+    const [first] = ticketsOf(context, 1);
+    return { cars: context.cars.map((car) => (car === first ? { ...car, accusation: chargeOfFirst(context) } : car)) };
+  },
+  dropAccused: ({ context }: Moment): Change => dropCars(context, confirmedDrops(context)),
+  acquit: ({ context }: Moment): Change => ({ cars: acquitted(context.cars) }),
   askBossAboutRules({ context }: Moment): Change {
     const ids = unapprovedGreens(context);
     return { cars: without(context.cars, ids), effects: ids.map((car) => ({ type: "car.askBoss", car })) };
@@ -192,10 +214,11 @@ export const trainChanges = {
     const text = event.type === "landed" ? `the cars are on the remote, but ${event.obstacle}` : event.reason;
     return { hold: { cause: "obstructed", text }, inDoubt: event.type === "obstructed" && event.inDoubt };
   },
+  noteDoubt: ({ event }: Moment): Change => ({ inDoubt: event.type === "hostPending" && event.inDoubt }),
   noteHold({ context, event }: Moment): Change {
     assertEvent(event, ["stuck", "job.failed"]);
     if (event.type === "job.failed") return { hold: { cause: "error", text: event.reason }, looks: 0 };
-    return { hold: event.hold, mark: event.mark ?? context.mark, looks: 0 };
+    return { hold: event.hold, mark: event.mark ?? context.mark, looks: 0, inDoubt: false };
   },
   noteRedBase: ({ context }: Moment): Change => ({ hold: redBaseHold(context) }),
   noteNoVerdict: ({ context }: Moment): Change => ({ hold: noVerdictHold(context) }),
@@ -211,7 +234,8 @@ export const trainChanges = {
     noRepair: [],
   }),
   returnCars({ context }: Moment): Change {
-    const drop: Drop = { cause: "returned", reason: `the boss cancelled ${context.name}.` };
+    const doubt = context.inDoubt ? ` Look at ${context.policy.base}: an attempt to land had no known outcome.` : "";
+    const drop: Drop = { cause: "returned", reason: `the boss cancelled ${context.name}.${doubt}` };
     return dropCars(
       context,
       context.cars.map(({ id }) => ({ car: id, drop })),
@@ -223,8 +247,7 @@ export const trainChanges = {
   runRollback: ({ context }: Moment): Change => startDeployStep(context, "rollback"),
   noteStep({ context: { hold }, event }: Moment): Change {
     assertEvent(event, ["stepEnded", "stepLost"]);
-    const lost = "The server restarted during a step, which may have finished, failed or still be running.";
-    const text = event.type === "stepEnded" ? event.detail : lost;
+    const text = event.detail;
     return { hold: { cause: "deploy", text: hold ? `${hold.text.slice(0, 1000)} ${text}` : text } };
   },
 };

@@ -80,9 +80,9 @@ export const trainChart: Chart<TrainContext, TrainEvent, TrainEffect, TrainInput
     return active.has("departed") ? [departedKey(repository)] : [];
   },
   groups: ({ context }) => [trainsOf(context.repository)],
-  explain(code, { context: { policy, hold } }) {
+  explain(code, { context: { policy, hold, pullRequest } }) {
     if (code === "no-cars") return "no car is waiting. Queue one with sb train add.";
     if (code === "landing") return `it is landing on ${policy.base} right now. Revert it afterwards, if need be.`;
-    return `it may have landed already: ${hold?.text}`;
+    return `it may have landed already: ${hold?.text ?? `the host is merging ${pullRequest}.`}`;
   },
 };

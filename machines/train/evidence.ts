@@ -1,10 +1,10 @@
 import { planRound } from "./plan-round.ts";
-import type { Ticket, TrainContext, Verdict } from "./types.ts";
+import type { Drop, Ticket, TrainContext, Verdict } from "./types.ts";
 
 /** What the verdicts so far prove. A prefix is named by its length; that of length 0 is the base alone. */
 
-/** More failures in a row than the project's record explains cast doubt on the computer: the base is checked again. */
-const dropsOnOneGreen = ({ policy }: TrainContext): number => (policy.failureRate < 0.05 ? 1 : 2);
+/** More failures in a row cast doubt on the computer, and the base is checked before any further car. */
+const accusedAtMost = 3;
 
 export const commitAt = ({ base, links }: TrainContext, length: number): string => links[length - 1]?.commit ?? base;
 
@@ -39,14 +39,41 @@ export function withoutVerdict(train: TrainContext): number {
   return outcomes.findIndex((outcome) => outcome === "couldNotStart" || outcome === "cutShort");
 }
 
-/**
- * Whether the base is known to pass, so that a red prefix is the fault of its cars. A plain failure is believed
- * against any green of this train. A timeout or a failed set-up is as likely the network's, and needs a newer one.
- */
+/** Whether the base passed no earlier than a prefix failed, so that the fault is the cars' and not the computer's. */
 export function baseIsCleared(train: TrainContext): boolean {
   const [base, red] = [verdictAt(train, 0), verdictAt(train, shortestRed(train))];
-  if (base?.outcome !== "passed" || !red) return false;
-  return base.round >= red.round || (red.outcome === "failed" && train.dropsSinceGreen < dropsOnOneGreen(train));
+  return base?.outcome === "passed" && red !== undefined && base.round >= red.round;
+}
+
+export const accusedOf = ({ cars }: TrainContext): Ticket[] => cars.filter(({ accusation }) => accusation);
+
+/**
+ * Whether the cars behind the first may supply the pass that confirms its failure, which saves a round on the base.
+ * A timeout or a failed set-up is as likely the network's, and only the base itself settles that.
+ */
+export function mayAccuseFirst(train: TrainContext): boolean {
+  const failedOnGreen = verdictAt(train, 0)?.outcome === "passed" && verdictAt(train, 1)?.outcome === "failed";
+  return failedOnGreen && train.links.length > 1 && accusedOf(train).length < accusedAtMost;
+}
+
+/** The accused cars since whose failure a check has passed. */
+export function confirmedDrops({ cars, verdicts }: TrainContext): { car: string; drop: Drop }[] {
+  const passes = Object.values(verdicts).filter(({ outcome }) => outcome === "passed");
+  return cars.flatMap(({ id, accusation }) =>
+    accusation && passes.some(({ round }) => round >= accusation.round) ? { car: id, drop: accusation.drop } : [],
+  );
+}
+
+/** The cars of the next chain: a repair with those that it depends on, or all but the accused and their dependents. */
+export function carsToMerge({ cars, repair }: TrainContext): Ticket[] {
+  if (repair) {
+    const wanted = new Set([repair]);
+    for (const { id, after } of cars.toReversed()) if (wanted.has(id)) for (const other of after) wanted.add(other);
+    return cars.filter(({ id }) => wanted.has(id));
+  }
+  const aside = new Set<string>();
+  for (const { id, after, accusation } of cars) if (accusation || after.some((car) => aside.has(car))) aside.add(id);
+  return cars.filter(({ id }) => !aside.has(id));
 }
 
 /** On a red base, the next car to try without the others. A repair is most likely the newest. */
@@ -60,7 +87,7 @@ export function nextRound(train: TrainContext): number[] {
   const { links, policy } = train;
   if (baseIsRed(train)) return [links.length];
   const red = shortestRed(train);
-  if (red === 1) return [0];
+  if (red === 1 || links.length === 0) return [0];
   const lengths = planRound({ ...policy, cars: links.length, red: red || null });
   const hasSlotForBase = red > 0 && lengths.length < policy.slots && !baseIsCleared(train);
   return hasSlotForBase ? [0, ...lengths] : lengths;

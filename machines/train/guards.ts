@@ -1,7 +1,10 @@
 import {
+  accusedOf,
   baseIsCleared,
   baseIsRed,
+  confirmedDrops,
   longestGreen,
+  mayAccuseFirst,
   nextRepair,
   shortestRed,
   unapprovedGreens,
@@ -56,7 +59,9 @@ export const trainGuards = {
   endsTheRound: (moment: Moment): boolean => Boolean(answeredCheck(moment)) && moment.context.running.length === 1,
   isRunningCheck: (moment: Moment): boolean => Boolean(answeredCheck(moment)),
 
-  nothingIsMerged: ({ context }: Moment): boolean => context.links.length === 0,
+  nothingIsMerged: ({ context }: Moment): boolean => context.links.length === 0 && accusedOf(context).length === 0,
+  aLaterCheckPassed: ({ context }: Moment): boolean => confirmedDrops(context).length > 0,
+  baseFailsLikeTheAccused: ({ context }: Moment): boolean => baseIsRed(context) && accusedOf(context).length > 0,
   aCheckHasNoVerdict: ({ context }: Moment): boolean => withoutVerdict(context) >= 0,
   greenCarChangesRules: ({ context }: Moment): boolean => unapprovedGreens(context).length > 0,
   aPrefixPassed: ({ context }: Moment): boolean => longestGreen(context) > 0,
@@ -65,6 +70,7 @@ export const trainGuards = {
   aCarMayRepairBase: ({ context }: Moment): boolean => baseIsRed(context) && nextRepair(context) !== undefined,
   baseIsRed: ({ context }: Moment): boolean => baseIsRed(context),
   firstCarFailsOnGreenBase: ({ context }: Moment): boolean => shortestRed(context) === 1 && baseIsCleared(context),
+  firstCarFailsOnOlderGreen: ({ context }: Moment): boolean => mayAccuseFirst(context),
 
   carIsLanding: isLanding,
   carMayHaveLanded: (moment: Moment): boolean => isLanding(moment) && moment.context.inDoubt,

@@ -41,7 +41,6 @@ const initialContext = (input: TrainInput): TrainContext => ({
   verdicts: {},
   round: 0,
   running: [],
-  dropsSinceGreen: 0,
   repair: null,
   noRepair: [],
   landing: null,
@@ -139,13 +138,16 @@ export const trainMachine = setup({
         },
         judging: {
           always: [
+            { guard: "aLaterCheckPassed", actions: "dropAccused" },
             { guard: "nothingIsMerged", target: "regrouping" },
             { guard: "aCheckHasNoVerdict", target: "held", actions: "noteNoVerdict" },
             { guard: "greenCarChangesRules", target: "regrouping", actions: "askBossAboutRules" },
             { guard: "aPrefixPassed", target: "landing", actions: "chooseLanding" },
+            { guard: "baseFailsLikeTheAccused", target: "regrouping", actions: "acquit" },
             { guard: "chainMayRepairBase", target: "checking" },
             { guard: "baseIsRed", target: "seekingRepair", actions: "ruleOutRepair" },
             { guard: "firstCarFailsOnGreenBase", target: "regrouping", actions: "dropFirstCar" },
+            { guard: "firstCarFailsOnOlderGreen", target: "regrouping", actions: "accuseFirstCar" },
             { target: "checking" },
           ],
         },
@@ -177,7 +179,7 @@ export const trainMachine = setup({
             ],
             baseMoved: { guard: "isThisTurn", target: "regrouping" },
             obstructed: { guard: "isThisTurn", target: ".blocked", actions: "noteObstacle" },
-            hostPending: { guard: "isThisTurn", target: ".awaitingHost" },
+            hostPending: { guard: "isThisTurn", target: ".awaitingHost", actions: "noteDoubt" },
             hostRefused: { guard: "isThisTurn", target: "regrouping", actions: "sendCarsBack" },
             uncouple: [
               { guard: "carMayHaveLanded", actions: refuse("in-doubt") },
@@ -218,7 +220,7 @@ export const trainMachine = setup({
           initial: "waiting",
           exit: "clearHold",
           on: {
-            retry: { target: "regrouping", actions: "forgetFailures" },
+            retry: { target: "regrouping", actions: ["forgetFailures", "acquit"] },
             coupled: { target: "regrouping", actions: "couple" },
             cancel,
           },

@@ -9,6 +9,8 @@ export interface Ticket {
   /** The boss lets it change the project's rules. */
   approved: boolean;
   needsReview: boolean;
+  /** It failed in this round, after the base passed. It stands aside until a pass shows that the computer still works. */
+  accusation?: { round: number; drop: Drop };
 }
 
 /** One car merged onto the commit before it. The links of a train form a chain from the base. */
@@ -106,7 +108,6 @@ export interface TrainContext extends TrainInput {
   verdicts: Readonly<Record<string, Verdict>>;
   round: number;
   running: readonly RunningCheck[];
-  dropsSinceGreen: number;
   /** On a red base: the car now tried without the others, and those that have been. */
   repair: string | null;
   noRepair: readonly string[];
@@ -137,7 +138,8 @@ export type LandingResult =
   | { type: "baseMoved" }
   | { type: "obstructed"; reason: string; inDoubt: boolean }
   | { type: "stuck"; hold: Hold; mark?: string }
-  | { type: "hostPending" }
+  /** `inDoubt`: the host has taken the order to merge, as a merge queue does. */
+  | { type: "hostPending"; inDoubt: boolean }
   | { type: "hostRefused"; drop: Drop };
 
 /** What a job answers. */
@@ -147,7 +149,8 @@ export type Answer =
   | ({ type: "checked"; slot: number } & CheckResult)
   | { type: "looked"; mark: string }
   | { type: "stepEnded"; ok: boolean; detail: string }
-  | { type: "stepLost" };
+  /** The step did not start, or nothing is known of its end. No rollback follows unasked. */
+  | { type: "stepLost"; detail: string };
 
 export type TrainEvent =
   | JobFailed

@@ -57,7 +57,7 @@ export interface TrainView {
   aboard: readonly string[];
   landed: readonly string[];
   dropped: readonly string[];
-  /** The first branches aboard, among which a red check has placed a culprit. */
+  /** The branches aboard among which a red check has placed a culprit. */
   suspects: readonly string[];
   rounds: number;
   checks: readonly CheckView[];

@@ -26,6 +26,14 @@ async function squashOf(site: Site, tip: string, car: Cargo): Promise<Pick<Draft
   return { message: paragraphs.filter(Boolean).join("\n\n"), author: first && `${first.person} ${first.date}` };
 }
 
+/** The last chain's links for these cars, if each still fits, as after its first cars have landed. */
+export function fittingLinks({ rules }: Site, base: string, { cars, last }: BuildOrder): Link[] | null {
+  const links = last.links.slice(-cars.length);
+  const fits = (car: Cargo, index: number): boolean =>
+    links[index]?.car === car.id && links[index].parent === (links[index - 1]?.commit ?? base);
+  return cars.length > 0 && last.fingerprint === fingerprintOf(rules) && cars.every(fits) ? links : null;
+}
+
 /** Merges cars onto `base`. `folder` is a checkout of the base, so that its attributes and merge drivers apply. */
 export async function buildChain(
   site: Site,
@@ -35,7 +43,11 @@ export async function buildChain(
   const { rules, env } = site;
   const run = (args: string[], input?: string): Promise<string> => git(folder, args, { env, input });
   const trees = new Map<string, string>();
-  const treeOf = async (commit: string): Promise<string> => trees.get(commit) ?? run(["rev-parse", `${commit}^{tree}`]);
+  async function treeOf(commit: string): Promise<string> {
+    const tree = trees.get(commit) ?? (await run(["rev-parse", `${commit}^{tree}`]));
+    trees.set(commit, tree);
+    return tree;
+  }
 
   /** A throwaway commit makes squashed heads count as merged, since `merge-tree --merge-base` needs git 2.40. */
   async function merge(tip: string, { head, squashed }: Cargo): Promise<{ tree: string; conflicts: string[] | null }> {

@@ -2,7 +2,7 @@ import type { Environment } from "../../actors/presence/ports.ts";
 import type { Railway, Site } from "../../actors/train/ports.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { Refusal, reasonOf } from "../../machines/refusal.ts";
-import { buildChain } from "./build-chain.ts";
+import { buildChain, fittingLinks } from "./build-chain.ts";
 import { check, prepare, runCommand } from "./check.ts";
 import { withCommitWriter } from "./commit-writer.ts";
 import { landLocally, landOnRemote } from "./land.ts";
@@ -55,6 +55,9 @@ export function gitRailway(slots: Slots, computer: Computer): Railway {
         const { rules } = site;
         mark = seen.mark;
         if (remote && !(await isAncestor(site, local, base))) return { mark, hold: unpushedHold(rules.base, remote) };
+        const fingerprint = fingerprintOf(rules);
+        const links = fittingLinks(site, base, order);
+        if (links) return { mark, chain: { base, links, conflicts: [], contained: [] }, rules, fingerprint };
         const chain = await slots.use(site, 0, async (folder) => {
           await slots.checkOut(site, folder, base);
           // Only two changes to one submodule need it, and a car may be the repair of a broken one.
@@ -63,7 +66,7 @@ export function gitRailway(slots: Slots, computer: Computer): Railway {
             buildChain(site, { folder, base, writer }, order),
           );
         });
-        return { mark, chain, rules, fingerprint: fingerprintOf(rules) };
+        return { mark, chain, rules, fingerprint };
       } catch (error) {
         return { mark: mark ?? markOfFailure(error), hold: { cause: "error", text: reasonOf(error).slice(0, 1500) } };
       }
@@ -95,14 +98,18 @@ export function gitRailway(slots: Slots, computer: Computer): Railway {
         return folder;
       }),
 
-    deploy: (site, { step, commit, previous, log }) =>
-      slots.use(site, "deploy", async (folder) => {
+    deploy: (last, { step, commit, previous, log }) =>
+      slots.use(last, "deploy", async (folder) => {
+        // The boss may have mended the command before asking for it again.
+        const site = { ...last, rules: await readRules(last.repository, last.rules, last.env).catch(() => last.rules) };
+        const command = site.rules.deploy?.[step];
+        if (!command) throw new Error(`${stepNames[step]} did not start: the rules no longer have deploy.${step}.`);
         const run = { folder, commit, log, env: { ...computer.outsider(), STRAW_BOSS_PREVIOUS: previous } };
         // The later steps may need what the deploy built.
         const prepared = step === "run" ? await prepare(site, slots, run) : null;
         if (prepared && prepared.outcome !== "passed")
-          throw new Error(`Its set-up failed (${prepared.detail}). Log: ${log}`);
-        const { outcome, detail } = await runCommand(site, site.rules.deploy?.[step] ?? "false", run, true);
+          throw new Error(`The deploy did not start: its set-up failed (${prepared.detail}). Log: ${log}`);
+        const { outcome, detail } = await runCommand(site, command, run, true);
         const ok = outcome === "passed";
         return { ok, detail: `${stepNames[step]} ${ok ? "succeeded." : `failed (${detail}); see ${log}.`}` };
       }),

@@ -8,7 +8,7 @@ import { Refusal } from "../../machines/refusal.ts";
 import { projectFileName, type Rules } from "../../machines/train/project.ts";
 import { parseProject, readProjectFile } from "../project/project-file.ts";
 import type { trainCommands } from "../protocol/commands/train.ts";
-import { guessBase, readRules, rulesOf } from "./rules.ts";
+import { fileOnBase, guessBase, readRules, rulesOf } from "./rules.ts";
 import { suggestFor } from "./suggest.ts";
 import { fingerprintOf, localTip, remoteOf } from "./upstream.ts";
 
@@ -24,7 +24,10 @@ export async function initRules(
 ): Promise<{ file: string; rules: Rules; notes: string[] }> {
   const { repository, env } = place;
   const file = join(repository, projectFileName);
-  const bytes = (await readProjectFile(repository)) ?? new Uint8Array();
+  const usualBase = wishes.base ?? line?.rules.base ?? (await guessBase(repository));
+  // On a branch older than the file, a fresh one would take the place of the base's and shed its other rules.
+  const bytes =
+    (await readProjectFile(repository)) ?? (await fileOnBase(repository, usualBase, env)) ?? new Uint8Array();
   const before = parseProject(bytes, file);
   const { check: guess, setup, caches } = before.check ? {} : suggestFor(repository);
   const check = wishes.check ?? before.check ?? guess;
@@ -33,7 +36,7 @@ export async function initRules(
       "no-check",
       `no file in ${repository} suggests a check. Name one: sb train init --check <command>`,
     );
-  const base = wishes.base ?? before.base ?? line?.rules.base ?? (await guessBase(repository));
+  const base = wishes.base ?? before.base ?? usualBase;
   const keys = {
     base,
     check,

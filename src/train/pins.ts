@@ -5,7 +5,7 @@ import type { History } from "../../machines/train/admission.ts";
 import { projectFileName } from "../../machines/train/project.ts";
 import { listed } from "../../machines/train/texts.ts";
 import { commitOf, git } from "../git/git.ts";
-import { localTip, remoteOf, trackingRef } from "./upstream.ts";
+import { isAncestor, localTip, remoteOf, trackingRef } from "./upstream.ts";
 
 const pinOf = (car: string): string => `refs/straw-boss/cars/${car}`;
 
@@ -59,12 +59,26 @@ export async function headsOf(site: Site, branches: readonly string[]): Promise<
   return heads;
 }
 
+/** The local base's, and the remote's as last seen. */
+async function tipsOfBase(site: Site): Promise<string[]> {
+  const [local, remote] = await Promise.all([localTip(site), remoteOf(site)]);
+  const upstream = remote && (await commitOf(site.repository, trackingRef(remote, site.rules.base)));
+  return upstream ? [local, upstream] : [local];
+}
+
+/** Those of the commits that the base does not have, as after a reset. Git may have pruned them. */
+export async function missingFromBase(site: Site, commits: ReadonlySet<string>): Promise<Set<string>> {
+  const missing = new Set(commits);
+  for (const tip of commits.size > 0 ? await tipsOfBase(site) : []) {
+    for (const commit of missing) if (await isAncestor(site, commit, tip).catch(() => false)) missing.delete(commit);
+  }
+  return missing;
+}
+
 /** What lies between the base and these heads. */
 export async function historyOf(site: Site, heads: readonly string[]): Promise<History> {
-  const { repository, env, rules } = site;
-  const [local, remote] = await Promise.all([localTip(site), remoteOf(site)]);
-  const upstream = remote && (await commitOf(repository, trackingRef(remote, rules.base)));
-  const input = `${[...heads, `^${local}`, ...(upstream ? [`^${upstream}`] : [])].join("\n")}\n`;
+  const { repository, env } = site;
+  const input = `${[...heads, ...(await tipsOfBase(site)).map((tip) => `^${tip}`)].join("\n")}\n`;
   const args = ["rev-list", "--boundary", "--no-commit-header", "--format=%m %H %T %P", "--stdin"];
   const rows = (await git(repository, args, { env, input })).split("\n").filter(Boolean);
   return new Map(

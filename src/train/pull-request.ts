@@ -32,7 +32,7 @@ const hostedCheck = z
   .object({ name: text, context: text, conclusion: text, state: text, detailsUrl: text, targetUrl: text })
   .transform((check) => ({
     name: check.name || check.context,
-    result: check.conclusion || check.state,
+    result: (check.conclusion || check.state).toUpperCase(),
     url: check.detailsUrl || check.targetUrl,
   }));
 
@@ -49,12 +49,15 @@ const pullRequest = z.object({
   reviews: remarks,
   comments: remarks,
 });
+type HostedCheck = z.output<typeof hostedCheck>;
 type PullRequest = z.output<typeof pullRequest>;
 
 const lineComments = z.array(
   z.object({ id: z.number(), user: person, path: text, line: z.number().nullish(), body: text }),
 );
-const checkRuns = z.object({ check_runs: z.array(z.object({ name: text, conclusion: text })) });
+const checkRuns = z.object({ check_runs: listOf(hostedCheck) });
+const commitStatuses = z.object({ statuses: listOf(hostedCheck) });
+const pending: LandingResult = { type: "hostPending", inDoubt: false };
 
 const branchOf = (train: string): string => `sb-train/${train}`;
 
@@ -108,6 +111,13 @@ async function commentsOn(site: Site, { number, reviews, comments }: PullRequest
   ].filter((comment) => comment.text);
 }
 
+async function checksOn(site: Site, commit: string): Promise<HostedCheck[]> {
+  const path = `repos/{owner}/{repo}/commits/${commit}`;
+  const { check_runs: runs } = await ghJson(site, checkRuns, "api", `${path}/check-runs?per_page=100`);
+  const { statuses } = await ghJson(site, commitStatuses, "api", `${path}/status?per_page=100`);
+  return [...runs, ...statuses];
+}
+
 async function propose(site: Site, remote: string, order: LandingOrder, open: PullRequest | undefined): Promise<void> {
   const { repository, env, rules } = site;
   const branch = branchOf(order.train);
@@ -124,13 +134,22 @@ async function propose(site: Site, remote: string, order: LandingOrder, open: Pu
 async function objectionTo(site: Site, proposal: PullRequest, from: string): Promise<LandingResult | null> {
   const { url, statusCheckRollup: checks, reviewDecision, mergeStateStatus } = proposal;
   const waits = (reason: string): LandingResult => ({ type: "obstructed", reason: `${url} ${reason}`, inDoubt: false });
+  const quietMs = Date.now() - Date.parse(proposal.updatedAt);
+  const isOverdue = quietMs > site.rules.timeoutMinutes * 60_000;
   const failed = checks.filter(({ result }) => failing.includes(result));
   if (failed.length > 0) {
-    const onBase = await ghJson(site, checkRuns, "api", `repos/{owner}/{repo}/commits/${from}/check-runs?per_page=100`);
-    const redOnBase = onBase.check_runs.filter(({ conclusion }) => failing.includes(conclusion.toUpperCase()));
+    const { base } = site.rules;
+    // The base's own run may still be going, as it began when the train ahead landed.
+    const doubts = (await checksOn(site, from)).filter(
+      ({ name, result }) => failed.some((check) => check.name === name) && [...failing, ...unfinished].includes(result),
+    );
     const names = listed(failed.map((check) => `${check.name}${check.url ? ` (${check.url})` : ""}`));
-    if (failed.every(({ name }) => redOnBase.some((check) => check.name === name))) {
-      return waits(`fails ${names}, but so does ${site.rules.base}, so no car is blamed.`);
+    if (failed.every(({ name }) => doubts.some((check) => check.name === name))) {
+      if (doubts.some(({ result }) => unfinished.includes(result))) {
+        return isOverdue ? waits(`fails ${names}, which has not finished on ${base}, so no car is blamed.`) : pending;
+      }
+      const remedy = `Repair ${base}, or return the cars so that a repair can ride.`;
+      return waits(`fails ${names}, but so does ${base}, so no car is blamed. ${remedy}`);
     }
     return {
       type: "hostRefused",
@@ -144,13 +163,12 @@ async function objectionTo(site: Site, proposal: PullRequest, from: string): Pro
   const stopped = open.filter(({ result }) => !unfinished.includes(result));
   if (stopped.length > 0)
     return waits(`has checks without a verdict: ${listed(stopped.map(({ name }) => name))}. Run them again.`);
-  const quietMs = Date.now() - Date.parse(proposal.updatedAt);
-  if (open.length > 0 && quietMs > site.rules.timeoutMinutes * 60_000) {
+  if (open.length > 0 && isOverdue) {
     return waits(`still waits for ${listed(open.map(({ name }) => name))}.`);
   }
-  if (open.length > 0 || (checks.length === 0 && quietMs < checksAppearMs)) return { type: "hostPending" };
+  if (open.length > 0 || (checks.length === 0 && quietMs < checksAppearMs)) return pending;
   if (reviewDecision === "REVIEW_REQUIRED") return waits("needs an approving review.");
-  return mergeStateStatus === "UNKNOWN" ? { type: "hostPending" } : null;
+  return mergeStateStatus === "UNKNOWN" ? pending : null;
 }
 
 /** One step towards a merged pull request. It looks at the host first, so it can be repeated at any point. */
@@ -178,7 +196,7 @@ export async function landByPullRequest(site: Site, remote: string, order: Landi
     if ((await fetchTip(site, remote)) !== from) return { type: "baseMoved" };
     if (proposal?.headRefOid !== commit) {
       await propose(site, remote, order, proposal);
-      return { type: "hostPending" };
+      return pending;
     }
     const objection = await objectionTo(site, proposal, from);
     if (objection) return objection;
@@ -195,7 +213,7 @@ export async function landByPullRequest(site: Site, remote: string, order: Landi
     const refusal = await gh(site, ...merge).then(() => null, reasonOf);
     const after = await find();
     if (after?.state === "MERGED") return await arrive(after);
-    return refusal ? { type: "obstructed", reason: refusal, inDoubt: false } : { type: "hostPending" };
+    return refusal ? { type: "obstructed", reason: refusal, inDoubt: false } : { type: "hostPending", inDoubt };
   } catch (error) {
     return { type: "obstructed", reason: reasonOf(error), inDoubt };
   }

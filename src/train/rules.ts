@@ -28,6 +28,13 @@ export function rulesOf(project: Project, base: string): Rules | null {
   return project.check ? { ...project, check: project.check, base: project.base ?? base } : null;
 }
 
+export async function fileOnBase(repository: string, base: string, env: Environment): Promise<Buffer | null> {
+  const { code, stdout } = await tryGit(repository, ["cat-file", "blob", `refs/heads/${base}:${projectFileName}`], {
+    env,
+  });
+  return code === 0 ? Buffer.from(stdout) : null;
+}
+
 /**
  * The rules in force, which never come from a car. The main checkout's file counts while that is on the base,
  * or if no commit there has it. Otherwise the base's own counts, and failing that the last rules read.
@@ -41,10 +48,8 @@ export async function readRules(repository: string, last: Rules | undefined, env
   if (file && ((await currentBranch(repository)) === base || (await isUncommitted()))) {
     project = parseProject(file, join(repository, projectFileName));
   } else {
-    const { code, stdout } = await tryGit(repository, ["cat-file", "blob", `refs/heads/${base}:${projectFileName}`], {
-      env,
-    });
-    if (code === 0) project = parseProject(Buffer.from(stdout), `${projectFileName} on ${base}`);
+    const committed = await fileOnBase(repository, base, env);
+    if (committed) project = parseProject(committed, `${projectFileName} on ${base}`);
   }
   const rules = project ? rulesOf(project, base) : last;
   if (!rules) throw noRules(repository);

@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
-import { startNet } from "../support/net.ts";
 import { main } from "../tower/real-net.ts";
 import { Depot, usualCheck } from "./depot.ts";
+import { sharedNet } from "./shared-net.ts";
+
+const net = sharedNet();
 
 test("a check that says nothing about the cars holds the train, names the cause and blames nobody", async () => {
-  const net = await startNet();
   const depot = new Depot(net, { check: "no-such-program" });
 
   const missing = await depot.run({ a: { a: "" } });
@@ -34,7 +35,6 @@ test("a check that says nothing about the cars holds the train, names the cause 
 });
 
 test("on a red base no car is blamed, and one that repairs it lands with the good ones", async () => {
-  const net = await startNet();
   const depot = new Depot(net, { files: { "bad-base": "" } });
 
   const red = await depot.run({ good: { good: "" }, broken: { "bad-car": "" } });
@@ -47,18 +47,18 @@ test("on a red base no car is blamed, and one that repairs it lands with the goo
   expect(depot.unchecked()).toEqual([]);
 });
 
-test("a computer that breaks in the middle of a train does not cost it every car", async () => {
-  const net = await startNet();
+test("a computer that breaks in the middle of a train costs it no good car", async () => {
   const depot = new Depot(net, { check: `[ -e "$HOME/down" ] && exit 1; ${usualCheck}; touch "$HOME/down"` });
 
-  const { hold, states } = await depot.run({ a: { bad: "" }, b: { b: "" }, c: { c: "" }, d: { d: "" }, e: { e: "" } });
+  const { hold, states } = await depot.run({ a: { bad: "" }, b: { b: "" }, c: { c: "" } });
 
   expect(hold.cause).toBe("red-base");
-  expect(states).toMatchObject({ c: "riding", d: "riding", e: "riding" });
+  expect(states).toEqual({ a: "dropped", b: "riding", c: "riding" });
+  depot.setRules({ check: usualCheck });
+  expect((await depot.wait()).states).toEqual({ a: "dropped", b: "landed", c: "landed" });
 });
 
 test("a car cannot choose the rules that judge it, or those that judge later cars", async () => {
-  const net = await startNet();
   const depot = new Depot(net);
   const lax = { ".straw-boss.json": JSON.stringify({ check: "true", departAfterSeconds: 3600 }) };
   await depot.add(depot.branches({ cheat: { ...lax, bad: "" } }));
@@ -78,7 +78,6 @@ test("a car cannot choose the rules that judge it, or those that judge later car
 });
 
 test("a dropped car's author learns why, and its commits land inside no other car", async () => {
-  const net = await startNet();
   const depot = new Depot(net, { files: { f: "0\n" }, retries: 1 });
   const author = await net.agent("author", { cwd: depot.repo });
   depot.branches({

@@ -4,9 +4,11 @@ import { bash, call, say } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 import { main, towerNet, userText } from "../tower/real-net.ts";
 import { barrier, Depot, linesOf, usualCheck } from "./depot.ts";
+import { sharedNet } from "./shared-net.ts";
+
+const net = sharedNet();
 
 test("an unknown, empty, landed, dirty or queued branch is refused by name, and nothing is queued with it", async () => {
-  const net = await startNet();
   const depot = new Depot(net);
   depot.branches({ good: { good: "" }, dirty: { dirty: "" }, undone: { x: "" }, top: [{ top: "" }, "good"] });
   depot.branches({ undone: [{ x: null }, "undone"] });
@@ -38,7 +40,6 @@ test("an unknown, empty, landed, dirty or queued branch is refused by name, and 
 });
 
 test("trains form in order: when full, alone where asked, and behind the train ahead", async () => {
-  const net = await startNet();
   const check = barrier(net);
   const depot = new Depot(net, { maxCars: 2, check: `${check.stop}; ${usualCheck}` });
   depot.branches(Object.fromEntries([..."abcdef"].map((name) => [name, { [name]: "" }])));
@@ -60,7 +61,6 @@ test("trains form in order: when full, alone where asked, and behind the train a
 });
 
 test("a pi queues its branch; the integrator sees each car, and only it or the boss may hold and return one", async () => {
-  const net = await startNet();
   const depot = new Depot(net);
   depot.branches({ a: { a: "" }, b: { b: "" }, bad: { bad: "" } });
   const integrator = await main(net, "integrator", depot.repo);
@@ -83,7 +83,7 @@ test("a pi queues its branch; the integrator sees each car, and only it or the b
   expect(await pi.received("was dropped")).toContain("returned by integrator: needs tests");
 });
 
-test("when a dropped car's author is gone, the tower hears of it, and without one the boss", async () => {
+test("the tower hears of a conflict, and of a drop whose author is gone; without a tower, the boss does", async () => {
   const net = await startNet(towerNet());
   const depot = new Depot(net);
   const author = await net.agent("author", { cwd: depot.repo });
@@ -93,7 +93,7 @@ test("when a dropped car's author is gone, the tower hears of it, and without on
   await author.request("session.leave", {});
 
   expect((await net.actor("car bad", "unheard")).attention.text).toContain("bad was dropped: the check failed");
-  await depot.add(depot.branches({ bad: [{ bad: null, good: "" }, "bad"] }));
+  await depot.add(depot.branches({ bad: [{ bad: null, good: "ours" }, "bad"] }));
   await net.actor("car bad", "told");
 
   net.model.otherwise = () => call("tower_done");
@@ -104,6 +104,12 @@ test("when a dropped car's author is gone, the tower hears of it, and without on
   expect(userText(await net.model.request("The author of this car is gone"))).toContain("broken by bad-too");
   const tower = await net.actor(({ position }) => position === "tower");
   expect(await net.actor("app-train-2")).toMatchObject({ parent: tower.id });
+
+  const clashing = await net.agent("clashing", { cwd: depot.repo });
+  depot.git("branch", "clash", "main~");
+  await clashing.request("train.add", { branches: depot.branches({ clash: [{ good: "theirs" }, "clash"] }) });
+  await depot.depart();
+  expect(userText(await net.model.request("open an integrator"))).toContain("conflicts with main in good");
 });
 
 test("a reviewer can veto a car but cannot pass one, and one without a verdict holds it", async () => {
@@ -124,7 +130,6 @@ test("a reviewer can veto a car but cannot pass one, and one without a verdict h
 });
 
 test("a deploy waits for the boss without holding up trains, and one that fails to verify is rolled back", async () => {
-  const net = await startNet();
   const note = (words) => `echo ${words} >> "$HOME/steps"`;
   const deploy = {
     run: note("run $STRAW_BOSS_COMMIT"),
@@ -144,4 +149,11 @@ test("a deploy waits for the boss without holding up trains, and one that fails 
   expect((await depot.train("deploying.unsettled")).attention.text).toMatch(/Verifying failed.*rollback succeeded/);
   const [tip, start] = depot.git("rev-parse", "main", "main~2").split("\n");
   expect(linesOf(join(net.home, "steps"))).toEqual([`run ${tip}`, `back ${start}`]);
+
+  // The boss's new rules count, and a deploy that never started is not rolled back.
+  depot.setRules({ setup: "exit 3" });
+  const { id } = await depot.train("deploying.unsettled");
+  await net.boss.request("actor.send", { who: id, event: "deploy" });
+  await net.actor((train) => train.id === id && train.attention?.text.includes("did not start"));
+  expect(linesOf(join(net.home, "steps"))).toHaveLength(2);
 });

@@ -3,6 +3,8 @@ import { carMachine } from "../../machines/train/car-machine.ts";
 import { trainMachine } from "../../machines/train/machine.ts";
 import { planRound } from "../../machines/train/plan-round.ts";
 import { explore } from "../support/reach.ts";
+import { seeded } from "./seeded.ts";
+import { simulateTrain } from "./simulate-train.ts";
 
 const plain = (...types) => types.map((type) => ({ type }));
 
@@ -42,4 +44,20 @@ test("the planner checks all cars at once where they rarely fail, and few where 
   expect(plan({ failureRate: 0.5 })).toEqual([1]);
   expect(plan({ failureRate: 0.5, slots: 4 })).toEqual([1, 2, 3, 4]);
   expect(plan({ failureRate: 0.1, red: 3, slots: 4 })).toEqual([1, 2]);
+});
+
+test("whenever the computer breaks, no good car is dropped, and the train holds", () => {
+  const random = seeded(1);
+  for (let trial = 0; trial < 60; trial++) {
+    const bad = Array.from({ length: 8 }, () => random() < 0.25);
+    const options = { slots: 1 + (trial % 3), record: { cars: 100, failed: trial % 20 }, breaksAt: 1 + (trial % 7) };
+
+    const { decided, context } = simulateTrain(bad, options);
+
+    expect(
+      decided.filter((failed, car) => failed !== bad[car]),
+      `trial ${trial}`,
+    ).toEqual([]);
+    if (context.cars.length > 0) expect(context.hold.cause).toBe("red-base");
+  }
 });

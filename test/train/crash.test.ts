@@ -1,75 +1,64 @@
 import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { startNet } from "../support/net.ts";
+import { expect, onTestFinished, test } from "vitest";
 import { barrier, Depot, linesOf, usualCheck } from "./depot.ts";
+import { sharedNet } from "./shared-net.ts";
 
 const realGit = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
 
-/** A net whose server is killed by its own `git`, just before or after the command that the trap names. */
-async function trappedNet() {
-  const net = await startNet({ up: false });
-  const script = `#!/bin/sh
-[ -e "$HOME/trap" ] && read pid when word < "$HOME/trap" && case " $* " in *" $word "*)
+const net = sharedNet();
+net.env.PATH = `${join(net.home, "bin")}:${net.env.PATH}`;
+
+/** This `git` stops just before or after the command that the trap names, and never answers. */
+const trap = barrier(net);
+const trappedGit = `#!/bin/sh
+[ -e "$HOME/trap" ] && read when word < "$HOME/trap" && case " $* " in *" $word "*)
   rm "$HOME/trap"
   [ $when = after ] && "${realGit}" "$@" > /dev/null 2>&1
-  kill -9 $pid; exit 1;;
+  ${trap.stop}; exit 1;;
 esac
 exec "${realGit}" "$@"
 `;
-  net.write("bin/git", script, { mode: 0o755 });
-  net.env.PATH = `${join(net.home, "bin")}:${net.env.PATH}`;
-  await net.up();
-  return net;
-}
-
-async function killAt(depot, step) {
-  const { line } = await depot.net.connect();
-  depot.net.write("trap", `${depot.net.status.pid} ${step}\n`);
-  depot.request("depart").catch(() => {});
-  await line.closed;
-  await depot.net.up();
-}
 
 test.each([
   ["a checkout", ["after add", "after merge-tree", "before version", "before merge", "after merge"]],
-  ["a remote, squashed", ["before push", "after push", "before update-ref"]],
+  ["a remote, squashed", ["before push", "after push", "before merge", "before update-ref"]],
 ])("killed at each step of landing on %s, the train carries on and lands each car once", async (route, steps) => {
-  const net = await trappedNet();
   const squash = route !== "a checkout";
   const depot = new Depot(net, { squash, check: `git version; ${usualCheck}` });
   if (squash) depot.addRemote();
   const author = await net.agent("author", { cwd: depot.repo });
+  await author.request("train.add", {
+    branches: depot.branches({ gone: { gone: "" }, good: { good: "" }, bad: { bad: "" } }),
+  });
+  await depot.request("withdraw", { branch: "gone" });
+  const wrapper = net.write("bin/git", trappedGit, { mode: 0o755 });
+  onTestFinished(() => rmSync(wrapper));
 
-  for (const [round, step] of steps.entries()) {
-    const [good, bad, gone] = [`good-${round}`, `bad-${round}`, `gone-${round}`];
-    const branches = depot.branches({ [gone]: { [gone]: "" }, [good]: { [good]: "" }, [bad]: { [bad]: "" } });
-    await (await net.agent("author", { cwd: depot.repo, sessionId: author.sessionId })).request("train.add", {
-      branches,
-    });
-    await depot.request("withdraw", { branch: gone });
-    await killAt(depot, step);
-
-    expect((await depot.wait()).states, step).toMatchObject({
-      [good]: "landed",
-      [bad]: "dropped",
-      [gone]: "withdrawn",
-    });
+  for (const step of steps) {
+    net.write("trap", `${step}\n`);
+    trap.arm();
+    await (step === steps[0] ? depot.request("depart") : net.up());
+    await trap.reached();
+    await net.killServer();
+    // A check has ended with its server.
+    if (step !== "before version") await trap.open();
   }
+  await net.up();
 
-  const goods = steps.map((_, round) => `good-${round}`);
-  expect(depot.files()).toEqual(goods);
-  expect(depot.git("rev-list", "--count", "--first-parent", "main")).toBe(String(steps.length + 1));
+  expect((await depot.wait()).states).toEqual({ good: "landed", bad: "dropped", gone: "withdrawn" });
+  expect(depot.files()).toEqual(["good"]);
+  expect(depot.git("rev-list", "--count", "--first-parent", "main")).toBe("2");
   expect(depot.unchecked()).toEqual([]);
   expect(depot.git("status", "--porcelain")).toBe("");
   if (squash) expect(net.git(depot.remote, "rev-parse", "main")).toBe(depot.git("rev-parse", "main"));
   const { messages, received } = await net.agent("author", { cwd: depot.repo, sessionId: author.sessionId });
-  await received(`bad-${steps.length - 1} (`);
-  for (const good of goods) expect(messages.filter(({ content }) => content.includes(`\n${good} (`))).toHaveLength(1);
+  await received("bad (");
+  expect(messages.filter(({ content }) => content.includes("\ngood ("))).toHaveLength(1);
 });
 
 test("a car withdrawn during its check never lands, though the server dies at once", async () => {
-  const net = await startNet();
   const check = barrier(net);
   const depot = new Depot(net, { check: `${check.stop}; ${usualCheck}` });
   await depot.add(depot.branches({ a: { a: "" }, b: { b: "" }, c: [{ c: "" }, "b"] }));
@@ -86,7 +75,6 @@ test("a car withdrawn during its check never lands, though the server dies at on
 });
 
 test("a car cannot be withdrawn while a killed server's merge may still land it", async () => {
-  const net = await startNet();
   const merge = barrier(net);
   const depot = new Depot(net, { files: { ".gitattributes": "a filter=slow\n" } });
   depot.git("config", "filter.slow.smudge", `if [ -d .git ]; then ${merge.stop}; fi; cat`);
@@ -101,12 +89,11 @@ test("a car cannot be withdrawn while a killed server's merge may still land it"
   await expect(depot.request("withdraw", { branch: "a" })).rejects.toThrow("may have landed");
 
   await merge.open();
-  await net.actor(({ position, task }) => position === "train" && task.startsWith("1 landed"));
+  await depot.train("ended");
   expect(depot.files()).toEqual(["a"]);
 });
 
 test("a deploy that a crash cuts off is not repeated, and the next one needs the boss", async () => {
-  const net = await startNet();
   const deploy = barrier(net);
   const run = `echo $STRAW_BOSS_COMMIT >> "$HOME/deploys"; ${deploy.stop}`;
   const depot = new Depot(net, { deploy: { run, approve: false } });

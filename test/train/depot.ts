@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 
@@ -12,11 +12,14 @@ export const usualCheck = [
 
 export const linesOf = (path) => (existsSync(path) ? readFileSync(path, "utf8").split("\n").filter(Boolean) : []);
 
+/** Tests may share a net. */
+const unusedName = (net, name) => (existsSync(join(net.home, name)) ? unusedName(net, `${name}x`) : name);
+
 /** A repository with trains, driven through the boss's protocol client. */
 export class Depot {
   #time = 1_700_000_000;
 
-  constructor(net, { name = "app", base = "main", files, ...rules } = {}) {
+  constructor(net, { name = unusedName(net, "app"), base = "main", files, ...rules } = {}) {
     this.net = net;
     this.base = base;
     this.rules = { base, check: usualCheck, departAfterSeconds: 3600, ...rules };
@@ -123,8 +126,9 @@ export class Depot {
 }
 
 /** Lets a test stop a command where it says `stop`, until `open()`. Named pipes, so nobody polls. */
-export function barrier(net, name = "barrier") {
-  const [armed, reached, opened] = ["armed", "reached", "opened"].map((part) => join(net.home, `${name}.${part}`));
+export function barrier(net) {
+  const folder = mkdtempSync(join(net.home, "barrier-"));
+  const [armed, reached, opened] = ["armed", "reached", "opened"].map((part) => join(folder, part));
   execFileSync("mkfifo", [reached, opened]);
   return {
     stop: `if rm "${armed}" 2>/dev/null; then echo > "${reached}"; read _ < "${opened}"; fi`,

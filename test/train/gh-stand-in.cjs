@@ -1,16 +1,17 @@
 /**
  * The part of the GitHub CLI that trains use, on the bare repository that is `origin`. A pull request's hosted
  * check fails if its head has a file named `hosted-bad`; a file named `disliked` draws a review that asks for changes.
+ * The file `base-status` in the home gives the base a commit status.
  */
 const { execFileSync } = require("node:child_process");
 const { existsSync, readFileSync, writeFileSync } = require("node:fs");
 const { parseArgs } = require("node:util");
 
 const file = `${process.env.HOME}/pull-requests.json`;
+const baseFile = `${process.env.HOME}/base-status`;
 const pulls = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : [];
 const run = (...args) => execFileSync("git", args, { encoding: "utf8" }).trim();
-const remote = run("remote", "get-url", "origin");
-const git = (...args) => run("-C", remote, ...args);
+const git = (...args) => run("-C", `${process.cwd()} remote.git`, ...args);
 const strings = ["head", "base", "state", "json", "title", "body", "match-head-commit"];
 const options = Object.fromEntries([
   ...strings.map((name) => [name, { type: "string" }]),
@@ -77,6 +78,8 @@ const commands = {
 
 function api(path) {
   const comments = [{ id: 7, user: { login: "rev" }, path: "disliked", line: 1, body: "Rename it" }];
+  const status = existsSync(baseFile) ? [{ context: "ci", state: readFileSync(baseFile, "utf8") }] : [];
+  if (path.includes("/status")) return JSON.stringify({ statuses: status });
   return JSON.stringify(
     path.includes("/check-runs") ? { check_runs: [{ name: "ci", conclusion: "success" }] } : comments,
   );

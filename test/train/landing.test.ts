@@ -1,11 +1,12 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { startNet } from "../support/net.ts";
 import { barrier, Depot, usualCheck } from "./depot.ts";
+import { sharedNet } from "./shared-net.ts";
+
+const net = sharedNet();
 
 test("whatever stands in the way in the base's checkout is kept, and the train waits and names it", async () => {
-  const net = await startNet();
   const depot = new Depot(net, { files: { f: "0\n", other: "0\n", ".gitignore": ".env\n" } });
   const start = depot.git("rev-parse", "main");
   const remove = (path) => rmSync(join(depot.repo, path), { recursive: true });
@@ -36,14 +37,34 @@ test("whatever stands in the way in the base's checkout is kept, and the train w
   remove(".git/refs/heads/main.lock");
   await waitsFor("is bisecting main");
 
+  // This keeps the train out while the test goes from one obstacle to the next.
+  depot.write(".env", "");
   depot.git("bisect", "reset");
+  depot.git(
+    "merge",
+    "--no-squash",
+    "--no-ff",
+    "--no-commit",
+    "--no-autostash",
+    ...depot.branches({ side: { side: "" } }),
+  );
+  await waitsFor("is merging on main");
+
+  depot.git("merge", "--quit");
+  depot.git("rm", "-qf", "side");
+  const tree = join(net.home, "rebasing");
+  depot.git("worktree", "add", "-qf", tree, "main");
+  net.git(tree, "-c", "sequence.editor=echo break >", "rebase", "-i", "HEAD");
+  await waitsFor(`${tree} is rebasing main`);
+
+  depot.git("worktree", "remove", "-f", tree);
+  remove(".env");
   expect((await depot.wait()).states).toEqual({ a: "landed" });
   expect([depot.read("f"), depot.git("status", "--porcelain")]).toEqual(["1\n", "M other"]);
   expect((await depot.request("log")).trains[0].rounds).toBe(1);
 });
 
 test("a base that moves during the check is built on again, and a later push does not slip in", async () => {
-  const net = await startNet();
   const check = barrier(net);
   const depot = new Depot(net, { check: `${check.stop}; ${usualCheck}` });
   await depot.add(depot.branches({ a: { a: "" }, b: { b: "" } }));
@@ -65,7 +86,6 @@ test("a base that moves during the check is built on again, and a later push doe
 });
 
 test("with a remote the train builds on its base and pushes first, with hooks, and holds when it must", async () => {
-  const net = await startNet();
   const check = barrier(net);
   const depot = new Depot(net, { name: "my app", base: "master", check: `${check.stop}; ${usualCheck}` });
   const remote = depot.addRemote();
@@ -107,7 +127,6 @@ test("with a remote the train builds on its base and pushes first, with hooks, a
 });
 
 test("a squash keeps its authors, and the branch's next car is merged from its last landed head", async () => {
-  const net = await startNet();
   const depot = new Depot(net, { squash: true, files: { f: "0\n" } });
   depot.branches({ a: { f: "1\n" } });
   depot.branches({ a: [{ g: "" }, "a"] }, "Bo <bo@example.org>");
@@ -118,4 +137,9 @@ test("a squash keeps its authors, and the branch's next car is merged from its l
   await expect(depot.add("a")).rejects.toThrow("a has already landed");
   expect((await depot.run({ a: [{ f: "3\n" }, "a"] })).states).toEqual({ a: "landed", stacked: "landed" });
   expect([depot.read("f"), depot.read("g"), depot.git("rev-list", "--count", "main")]).toEqual(["3\n", "2", "4"]);
+
+  // Once the boss has undone a landing, the branch brings all of its work again.
+  depot.git("reset", "-q", "--hard", "main~3");
+  await depot.run({ a: [{ h: "" }, "a"] });
+  expect(depot.files()).toEqual(["f", "g", "h"]);
 });

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startNet } from "../support/net.ts";
@@ -19,6 +19,10 @@ test("through pull requests, green lands at the checked head, and red checks and
   const pulls = () => JSON.parse(readFileSync(join(net.home, "pull-requests.json"), "utf8"));
 
   await author.request("train.add", { branches: depot.branches({ good: { good: "" }, red: { "hosted-bad": "" } }) });
+  const baseStatus = net.write("base-status", "failure");
+  const { hold, states } = await depot.depart();
+  expect([hold.text, states]).toEqual([expect.stringContaining("but so does main"), { good: "riding", red: "riding" }]);
+  rmSync(baseStatus);
   expect((await depot.depart()).states).toEqual({ good: "landed", red: "dropped" });
 
   expect((await author.received("was dropped")).content).toMatch(/red .*pull\/3: ci \(https:\/\/example.org\/run\)/);

@@ -1,11 +1,13 @@
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { startNet } from "../support/net.ts";
+import { expect, onTestFinished, test } from "vitest";
 import { Depot, linesOf } from "./depot.ts";
+import { sharedNet } from "./shared-net.ts";
+
+const net = sharedNet();
 
 test("a slot holds the candidate and the caches alone, and is set up again when a lock file changes", async () => {
-  const net = await startNet();
   const depot = new Depot(net, {
     files: { ".gitignore": "deps\nout\n", "deps.lock": "1" },
     caches: ["deps"],
@@ -29,7 +31,6 @@ test("a slot holds the candidate and the caches alone, and is set up again when 
 });
 
 test("submodules follow the candidate, and the base's merge attributes apply wherever the boss's checkout is", async () => {
-  const net = await startNet();
   const library = net.repo("the library", { version: "1" });
   const depot = new Depot(net, { name: "my app", files: { news: "0\n" }, check: "cmp needs lib/version" });
   depot.git("branch", "old");
@@ -52,15 +53,20 @@ test("submodules follow the candidate, and the base's merge attributes apply whe
   expect((await depot.depart()).states).toEqual({ x: "landed", y: "landed", bump: "landed" });
   expect(depot.git("show", "main:news")).toBe("0\nx\ny");
   expect(depot.read(".git/config")).toBe(config);
+
+  depot.git("rm", "-q", ".straw-boss.json");
+  depot.git("commit", "-qm", "A branch without the rules");
+  expect(await depot.request("init", { slots: 2 })).toMatchObject({ check: "cmp needs lib/version", slots: 2 });
 });
 
 test("a repository that signs gets signed merges, whatever its commit hooks say and without a user.name", async () => {
-  const net = await startNet();
   const depot = new Depot(net);
   const signer = `#!/bin/sh\ncat > /dev/null\nprintf '\\n[GNUPG:] SIG_CREATED \\n' >&2\nprintf -- '-----BEGIN PGP SIGNATURE-----\\nsigned\\n-----END PGP SIGNATURE-----\\n'\n`;
   for (const hook of ["pre-commit", "commit-msg", "pre-merge-commit", "post-checkout"]) {
     depot.write(`.git/hooks/${hook}`, "#!/bin/sh\nexit 1\n", { mode: 0o755 });
   }
+  const usual = readFileSync(join(net.home, ".gitconfig"));
+  onTestFinished(() => void net.write(".gitconfig", usual));
   net.write(".gitconfig", "[user]\nuseConfigOnly = true\n[commit]\ngpgSign = true\n[gpg]\nprogram = false\n");
 
   expect((await depot.run({ a: { a: "" } })).hold.text).toContain("failed to sign");
@@ -71,8 +77,7 @@ test("a repository that signs gets signed merges, whatever its commit hooks say 
 });
 
 test("sb train, as typed: init suggests a check and keeps comments, and a lone car leaves by itself", async () => {
-  const net = await startNet();
-  const cwd = net.repo("app", { Makefile: "test:\n\ttrue\n", "src/a": "" });
+  const cwd = net.repo("typed", { Makefile: "test:\n\ttrue\n", "src/a": "" });
   const sb = (...words) => net.sb("train", ...words, { cwd: join(cwd, "src") });
   expect(await sb("add", "a")).toMatchObject({ code: 1, stderr: expect.stringContaining("sb train init") });
   const file = net.write(
@@ -88,7 +93,7 @@ test("sb train, as typed: init suggests a check and keeps comments, and a lone c
   expect((await sb("add", "a")).stdout).toMatch(/^Queued a at/);
 
   expect(JSON.parse((await sb("wait", "--json")).stdout).cars).toMatchObject([{ branch: "a", state: "landed" }]);
-  expect(await net.log("app-train-1")).toContain("landed");
+  expect(await net.log("typed-train-1")).toContain("landed");
   expect((await sb("log")).stdout).toMatch(/round 1 +a +passed/);
   expect((await net.sb("train", "status", "--repo", cwd)).stdout).toMatch(/a +\w{8} +landed/);
 });

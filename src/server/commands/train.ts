@@ -7,6 +7,7 @@ import { newId } from "../../../actors/runtime/new-id.ts";
 import { until } from "../../../actors/runtime/until.ts";
 import type { Site } from "../../../actors/train/ports.ts";
 import { lineView, type Trains } from "../../../actors/train/trains.ts";
+import type { Train } from "../../../actors/train/yard.ts";
 import { oneLine } from "../../../machines/one-line.ts";
 import { Refusal } from "../../../machines/refusal.ts";
 import { carChart } from "../../../machines/train/car-chart.ts";
@@ -18,7 +19,7 @@ import { locateRepository } from "../../git/locate-repository.ts";
 import type { trainCommands } from "../../protocol/commands/train.ts";
 import { expandHome } from "../../protocol/paths.ts";
 import { initRules } from "../../train/init.ts";
-import { headsOf, historyOf, pin, unpin } from "../../train/pins.ts";
+import { headsOf, historyOf, missingFromBase, pin, unpin } from "../../train/pins.ts";
 import { watchProgress } from "../../train/progress.ts";
 import { readRules } from "../../train/rules.ts";
 import { tailOf } from "../../train/run-shell.ts";
@@ -93,7 +94,11 @@ export function trainHandlers({ runtime, environments }: Core, trains: Trains): 
       const { after = [], replaces = [], alone = false, note = null } = input;
       const author = caller.role === "boss" ? null : (caller.actor?.id ?? null);
       const history = await historyOf(site, heads);
-      const consignment = { repository, workspace, author, candidates, history, after, replaces, alone, note };
+      const earlier = [...history].flatMap(([commit, { parents }]) =>
+        parents ? ledger.carsAt(repository, commit) : [],
+      );
+      const undone = await missingFromBase(site, new Set(earlier.flatMap(({ commit }) => commit ?? [])));
+      const consignment = { repository, workspace, author, candidates, history, undone, after, replaces, alone, note };
       await pin(site, candidates);
       try {
         if (yard.landingInTheWay(consignment, site.rules.base)) await afterLanding(repository);
@@ -165,7 +170,9 @@ export function trainHandlers({ runtime, environments }: Core, trains: Trains): 
       async run(call) {
         const repository = await repositoryOf(call);
         const stop = watchProgress(runtime, trains, repository, call.send);
-        // What held a train may be gone by now.
+        // What held a train may be gone by now, and a look that is under way may have missed that.
+        const isLooking = (train?: Train): boolean => Boolean(train?.context.hold && !train.tags.has("stalled"));
+        await until(runtime, () => !isLooking(yard.departed(repository)), call.signal);
         const held = yard.departed(repository);
         if (held?.tags.has("stalled")) call.finish(() => runtime.tell(trainChart, held.id, { type: "look" }));
         await until(runtime, () => formation.isAtRest(repository), call.signal).finally(stop);
