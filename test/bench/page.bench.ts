@@ -72,7 +72,7 @@ async function latencyRows(net, page, probes, pis) {
   for (const pi of pis) await cause("death", pi.id, "died", () => pi.kill());
   // Changes are painted in order, so a page that lags is measured and not cut off.
   const isPainted = (last) => painted.some(({ id, word }) => id === last && word === "died");
-  await page.waitForFunction(isPainted, pis.at(-1).id, { polling: 100 }).catch(() => {});
+  await page.waitForFunction(isPainted, pis.at(-1).id, { polling: 100, timeout: 10_000 }).catch(() => {});
 
   const painted = await page.evaluate("painted");
   const delay = (shown, { at }) => (shown?.at ?? Number.POSITIVE_INFINITY) - at;
@@ -119,24 +119,21 @@ async function firstViewRow(page) {
   };
 }
 
+/** Resolves with whether it came to the first entry within half a minute. */
 async function readWholeTranscript(page, who) {
   await goTo(page, `actor/${who}/transcript`);
   await page.waitForSelector(".chunk");
   // In the page, since Playwright's own search of so large a document would be the longest task.
-  await page.evaluate(async () => {
+  return page.evaluate(async () => {
     const transcript = document.querySelector(".transcript");
-    const older = () => transcript.querySelector(".transcript-sheet > button");
-    const deadline = performance.now() + 90_000;
-    while (older()) {
-      if (performance.now() > deadline) throw new Error("the transcript was not read within 90 s");
-      older().click();
+    const deadline = performance.now() + 30_000;
+    while (!transcript.querySelector(".chunk").textContent.includes("Do step 0.")) {
+      if (performance.now() > deadline) return false;
+      transcript.querySelector(".transcript-sheet > button")?.click();
       for (let frame = 0; frame < 6; frame++) await new Promise(requestAnimationFrame);
       transcript.scrollTop = -transcript.scrollHeight;
     }
-  });
-  await page.waitForFunction(() => {
-    document.querySelector(".chunk").scrollIntoView();
-    return document.querySelector(".chunk").textContent.includes("Do step 0.");
+    return true;
   });
 }
 
@@ -159,8 +156,9 @@ export default () =>
       }
       rows.push(await longTaskRow(page, "the map, a chart and the sequence at work"));
       const talker = await net.agent("talker", { transcript: longSession(net, 10_000) });
-      await readWholeTranscript(page, talker.id);
-      return [...rows, await longTaskRow(page, "paging through all of a transcript of 10,000 entries")];
+      const isRead = await readWholeTranscript(page, talker.id);
+      const paging = await longTaskRow(page, "paging through all of a transcript of 10,000 entries");
+      return [...rows, isRead ? paging : { ...paging, ours: `${paging.ours}; not all read in 30 s`, met: false }];
     } finally {
       stop();
     }

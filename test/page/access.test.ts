@@ -45,6 +45,15 @@ test("every route and WebSocket of the page checks the token, the Host and the O
   expect(await page.client.request("gui", {})).toEqual({ url: net.status.url });
   await expect(agent.request("gui", {})).rejects.toThrow("only for: boss");
 
+  // A page that reads nothing is cut off, and others are answered meanwhile.
+  const deaf = await openSocket(net, `${origin}${own}ws`, { origin });
+  await net.boss.request("send", { to: agent.id, message: "x".repeat(250_000) });
+  deaf.socket.pause();
+  while (deaf.socket.readyState === deaf.socket.OPEN) {
+    for (let count = 0; count < 20; count++) void deaf.client.request("messages.queued", { who: agent.id });
+    expect(await page.client.request("gui.ping", {})).toBeNull();
+  }
+
   const { url } = await net.json("gui", "rotate");
   await page.closed;
   expect((await ask(origin, own)).status).toBe(403);

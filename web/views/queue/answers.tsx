@@ -19,6 +19,10 @@ interface AnswerProps {
 export const quickOptions = ({ takes, questions: [first, ...more] }: QueueItem): string[] =>
   takes.includes("pick") && first && !first.multiple && more.length === 0 ? first.options : [];
 
+/** Its text is only what the form of its questions shows anyway. */
+export const repeatsQuestions = ({ text, takes, questions }: QueueItem): boolean =>
+  takes.includes("pick") && text === questions.map((question) => question.text).join("\n");
+
 function OptionWords({ label, hint }: { label: string; hint: string | undefined }): JSX.Element {
   return (
     <span class="grow">

@@ -17,7 +17,7 @@ import { Markdown } from "../../ui/markdown.tsx";
 import { Badge, StatusMark } from "../../ui/status.tsx";
 import { Fold } from "../parts.tsx";
 import { moment } from "../words.ts";
-import { Answers, quickOptions } from "./answers.tsx";
+import { Answers, quickOptions, repeatsQuestions } from "./answers.tsx";
 import { kinds } from "./kinds.ts";
 
 /** A key that comes sooner than this after the card, or after another such key, was meant for what was there before. */
@@ -115,7 +115,7 @@ export function ItemCard({ id, takesFocus, onDone }: CardProps): JSX.Element {
           {item.kind === "permission" ? (
             <pre class="quoted">{printable(item.text)}</pre>
           ) : (
-            <Markdown text={item.text} />
+            !repeatsQuestions(item) && <Markdown text={item.text} />
           )}
           {!isSettled && askerNote(item) && <p class="muted">{askerNote(item)}</p>}
           <fieldset class="stack" disabled={isSettled}>

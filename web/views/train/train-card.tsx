@@ -50,8 +50,8 @@ export function TrainCard({ train, open }: { train: TrainView; open: boolean }):
             {name}
           </a>
         </h3>
-        <StatusLabel tone={tone} word={inWords(lastPart(state))} />
-        <span class="grow muted">{summary !== notice && summary}</span>
+        <StatusLabel tone={tone} word={hold ? "held" : inWords(lastPart(state))} />
+        {!notice?.includes(summary) && <span class="muted train-summary">{summary}</span>}
         <Age since={since} />
       </header>
       {notice && (

@@ -31,7 +31,8 @@ function carOf(car: CarView): JSX.Element {
       key={id}
       lead={<StatusMark tone={held ? "paused" : carTones[state]} />}
       title={title}
-      detail={reason ?? note}
+      // Why its train waits is on the train's card, once.
+      detail={state === "riding" ? note : (reason ?? note)}
     >
       {author && <ActorLink id={author} />}
       <Badge tone={carTones[state]}>{held ? "held" : state}</Badge>
