@@ -54,7 +54,7 @@ export interface Collection<Value> {
 
 export interface Store {
   livingActors(): StoredActor[];
-  actor(id: string): StoredActor | undefined;
+  endedActor(id: string): StoredActor | undefined;
   /** Newest first: those of one name, or else those that had a position. */
   endedActors(limit: number, name?: string): StoredActor[];
   keyHolder(key: string): string | undefined;

@@ -46,7 +46,7 @@ export class Registry {
   get(id: string): Actor | undefined {
     const held = this.#actors.get(id);
     if (held) return held;
-    const stored = this.#store.actor(id);
+    const stored = this.#store.endedActor(id);
     return stored && this.#revive(stored);
   }
 

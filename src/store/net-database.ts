@@ -4,13 +4,13 @@ const migrations = [
   `CREATE TABLE actors (
      id TEXT PRIMARY KEY, chart TEXT NOT NULL, name TEXT NOT NULL COLLATE NOCASE, position TEXT,
      context TEXT NOT NULL, supervision TEXT, created_at INTEGER NOT NULL,
-     ended INTEGER NOT NULL -- 0 while it lives, else its last journal row
+     ended INTEGER NOT NULL, -- 0 while it lives, else its last journal row
+     end_value INTEGER, end_since INTEGER
    ) STRICT;
    CREATE INDEX actors_by_end ON actors (ended);
    CREATE INDEX actors_by_name ON actors (name, ended);
-   -- What changes at every step is apart from the context, so that a step writes few pages.
-   CREATE TABLE states (actor TEXT PRIMARY KEY, value INTEGER NOT NULL, since INTEGER NOT NULL, seq INTEGER NOT NULL)
-     STRICT, WITHOUT ROWID;
+   -- The state of each living actor, by its last journal row: busy actors then share a page, and a commit writes few.
+   CREATE TABLE states (seq INTEGER PRIMARY KEY, actor TEXT NOT NULL, value INTEGER NOT NULL, since INTEGER NOT NULL) STRICT;
    CREATE TABLE keys (key TEXT PRIMARY KEY, actor TEXT NOT NULL) STRICT, WITHOUT ROWID;
    CREATE INDEX keys_by_actor ON keys (actor);
    -- State values and transition lists repeat, so rows name them by number.

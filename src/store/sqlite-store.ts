@@ -6,8 +6,10 @@ import { Writer } from "./writer.ts";
 
 type Row = Record<string, SQLOutputValue>;
 
-const selectActors = `SELECT actors.*, json, since, seq FROM actors
-  JOIN states ON states.actor = actors.id JOIN labels ON labels.id = states.value`;
+const selectLiving = `SELECT actors.*, json, since, seq FROM states
+  CROSS JOIN actors ON actors.id = actor JOIN labels ON labels.id = value ORDER BY actors.rowid`;
+const selectEnded =
+  "SELECT actors.*, json, end_since since, ended seq FROM actors JOIN labels ON labels.id = end_value";
 
 const parse = <Value>(json: SQLOutputValue | undefined): Value => JSON.parse((json as string | null) ?? "null");
 const stringify = (value: unknown): string | null => (value === null ? null : JSON.stringify(value));
@@ -27,19 +29,19 @@ export class SqliteStore implements Store {
   }
 
   livingActors(): StoredActor[] {
-    const actors = this.#actors("WHERE ended = 0 ORDER BY actors.rowid");
+    const actors = this.#actors(selectLiving);
     for (const actor of actors) this.#written.set(actor.id, actor);
     return actors;
   }
 
-  actor(id: string): StoredActor | undefined {
-    return this.#actors("WHERE actors.id = ?", id)[0];
+  endedActor(id: string): StoredActor | undefined {
+    return this.#actors(`${selectEnded} WHERE actors.id = ?`, id)[0];
   }
 
   endedActors(limit: number, name?: string): StoredActor[] {
     return name === undefined
-      ? this.#actors("WHERE ended > 0 AND position NOT NULL ORDER BY ended DESC LIMIT ?", limit)
-      : this.#actors("WHERE ended > 0 AND name = ? ORDER BY ended DESC LIMIT ?", name, limit);
+      ? this.#actors(`${selectEnded} WHERE ended > 0 AND position NOT NULL ORDER BY ended DESC LIMIT ?`, limit)
+      : this.#actors(`${selectEnded} WHERE ended > 0 AND name = ? ORDER BY ended DESC LIMIT ?`, name, limit);
   }
 
   keyHolder(key: string): string | undefined {
@@ -98,6 +100,10 @@ export class SqliteStore implements Store {
   commit(actors: readonly StoredActor[], steps: readonly Step[]): void {
     try {
       this.#writer.commit(() => {
+        const first = steps[0]?.seq ?? 0;
+        for (const { previous } of steps) {
+          if (previous > 0 && previous < first) this.#writer.write("DELETE FROM states WHERE seq = ?", previous);
+        }
         for (const actor of actors) this.#writeActor(actor);
         for (const step of steps) this.#writeStep(step);
         this.#trimJournal(steps.at(-1)?.seq ?? 0);
@@ -109,7 +115,7 @@ export class SqliteStore implements Store {
     }
   }
 
-  #actors(clause: string, ...values: (string | number)[]): StoredActor[] {
+  #actors(sql: string, ...values: (string | number)[]): StoredActor[] {
     const toActor = (row: Row): StoredActor => ({
       id: row.id as string,
       chart: row.chart as string,
@@ -124,7 +130,7 @@ export class SqliteStore implements Store {
       seq: row.seq as number,
     });
     return this.#writer
-      .statement(`${selectActors} ${clause}`)
+      .statement(sql)
       .all(...values)
       .map(toActor);
   }
@@ -133,14 +139,16 @@ export class SqliteStore implements Store {
     const { id, chart, name, position, context, ended, supervision, createdAt, value, since, seq } = actor;
     const written = this.#written.get(id);
     if (!written || ended || written.context !== context || written.supervision !== supervision) {
-      const sql = `INSERT INTO actors VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET name = excluded.name,
-        position = excluded.position, context = excluded.context, supervision = excluded.supervision, ended = excluded.ended`;
+      const sql = `INSERT INTO actors VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET name = excluded.name,
+        position = excluded.position, context = excluded.context, supervision = excluded.supervision,
+        ended = excluded.ended, end_value = excluded.end_value, end_since = excluded.end_since`;
       const json = [JSON.stringify(context), stringify(supervision)];
-      this.#writer.write(sql, id, chart, name, position, ...json, createdAt, ended ? seq : 0);
+      const end = ended ? [seq, this.#label(value), since] : [0, null, null];
+      this.#writer.write(sql, id, chart, name, position, ...json, createdAt, ...end);
       if (ended) this.#written.delete(id);
       else this.#written.set(id, actor);
     }
-    this.#writer.write("INSERT OR REPLACE INTO states VALUES (?, ?, ?, ?)", id, this.#label(value), since, seq);
+    if (!ended) this.#writer.write("INSERT INTO states VALUES (?, ?, ?, ?)", seq, id, this.#label(value), since);
   }
 
   #writeStep({ seq, previous, at, actor, event, from, to, edges, refusal, detail }: Step): void {
@@ -156,10 +164,9 @@ export class SqliteStore implements Store {
     this.#trimmedAt = seq;
     this.#writer.write("DELETE FROM journal WHERE seq <= ?", seq - this.#journalRows);
     // An ended actor goes with its last row, unless it had a position or can still be found by a key.
-    const spent = `SELECT id FROM actors WHERE ended BETWEEN ? AND ? AND position IS NULL
+    const sql = `DELETE FROM actors WHERE ended BETWEEN ? AND ? AND position IS NULL
       AND NOT EXISTS (SELECT 1 FROM keys WHERE actor = id)`;
-    this.#writer.write(`DELETE FROM states WHERE actor IN (${spent})`, ...slice);
-    this.#writer.write(`DELETE FROM actors WHERE id IN (${spent})`, ...slice);
+    this.#writer.write(sql, ...slice);
   }
 
   #label(json: string): number {
