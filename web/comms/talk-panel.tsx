@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { oneLine } from "../../machines/one-line.ts";
 import { act, run, useQuery } from "../net/commands.ts";
 import { envelopes } from "../net/mail-store.ts";
-import { useQueue } from "../net/queue-store.ts";
+import { useWaiting } from "../net/queue-store.ts";
 import { isAgent, statusOf } from "../net/status.ts";
 import { hrefOf } from "../shell/route.ts";
 import type { PanelProps } from "../shell/view.ts";
@@ -46,7 +46,7 @@ function Queued({ who }: { who: string }): JSX.Element {
 }
 
 function Asks({ who }: { who: string }): JSX.Element | null {
-  const item = useQueue().waiting.find(({ actor }) => actor === who);
+  const item = useWaiting().find(({ actor }) => actor === who);
   return item ? (
     <a class="asks" href={hrefOf("queue", item.id)}>
       <StatusMark tone="attention" />

@@ -1,4 +1,3 @@
-import { shallowEqual } from "@xstate/store-preact";
 import type { JSX } from "preact";
 import type { Placed } from "../net/positions.ts";
 import { kindOf, workspaceName } from "../net/status.ts";
@@ -59,10 +58,8 @@ interface GroupProps {
   onToggle(): void;
 }
 
-const looksSame = ({ group: { members }, isFolded }: GroupProps, next: GroupProps): boolean =>
-  isFolded === next.isFolded &&
-  members.length === next.group.members.length &&
-  members.every((member, index) => shallowEqual(member, next.group.members[index]));
+const looksSame = (held: GroupProps, next: GroupProps): boolean =>
+  held.isFolded === next.isFolded && held.group === next.group;
 
 const GroupCard = memo(({ group: { id, members }, isFolded, onToggle }: GroupProps) => {
   if (!useTurn(members.length + 1)) return null;
@@ -84,7 +81,7 @@ const GroupCard = memo(({ group: { id, members }, isFolded, onToggle }: GroupPro
   );
 }, looksSame);
 
-export function BaseSection({ base, folds }: { base: Base; folds: Folds }): JSX.Element {
+export const BaseSection = memo(({ base, folds }: { base: Base; folds: Folds }) => {
   const isFolded = folds.isFolded(base.id);
   return (
     <section class="base" data-base={base.id}>
@@ -113,4 +110,4 @@ export function BaseSection({ base, folds }: { base: Base; folds: Folds }): JSX.
       )}
     </section>
   );
-}
+});

@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Envelope } from "../../machines/message.ts";
 import type { Point } from "../../src/protocol/chart-drawing.ts";
 import { onSent, partyOf } from "../net/mail-store.ts";
@@ -7,12 +7,17 @@ import { memo } from "../ui/memo.ts";
 
 interface Flight {
   id: string;
-  path: string;
+  /** A quadratic curve. */
+  start: Point;
+  bend: Point;
+  end: Point;
 }
 
 /** More at once would be noise. The sequence view has them all. */
 const mostAtOnce = 6;
 const flightMs = 1600;
+const travelMs = 1200;
+const travelSteps = 16;
 
 /** Where an actor is on the map: at its mark, or at its base if it is folded away. */
 function pointOf(map: Element, party: string): Point | undefined {
@@ -29,14 +34,37 @@ function flightOf(map: Element, { id, from, to }: Envelope): Flight[] {
   if (!start || !end) return [];
   const isSideways = Math.abs(end.x - start.x) > Math.abs(end.y - start.y);
   const bend = isSideways
-    ? `${(start.x + end.x) / 2} ${Math.max(0, Math.min(start.y, end.y) - 70)}`
-    : `${Math.max(0, Math.min(start.x, end.x) - 50)} ${(start.y + end.y) / 2}`;
-  return [{ id, path: `M${start.x} ${start.y}Q${bend} ${end.x} ${end.y}` }];
+    ? { x: (start.x + end.x) / 2, y: Math.max(0, Math.min(start.y, end.y) - 70) }
+    : { x: Math.max(0, Math.min(start.x, end.x) - 50), y: (start.y + end.y) / 2 };
+  return [{ id, start, bend, end }];
 }
+
+/** Only opacity and transforms are animated, so that a flight is painted once and not in every frame. */
+const FlightView = memo(({ start, bend, end }: Flight) => {
+  const dot = useRef<HTMLSpanElement>(null);
+  const placeAt = (part: number): { transform: string } => {
+    const along = (axis: "x" | "y"): number =>
+      (1 - part) ** 2 * start[axis] + 2 * part * (1 - part) * bend[axis] + part ** 2 * end[axis];
+    return { transform: `translate(${along("x")}px, ${along("y")}px)` };
+  };
+  useLayoutEffect(() => {
+    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    const places = Array.from({ length: travelSteps + 1 }, (_, step) => placeAt(step / travelSteps));
+    dot.current?.animate(places, { duration: travelMs, easing: "ease-in-out" });
+  }, []);
+  return (
+    <>
+      <svg class="flight" aria-hidden="true" style={{ left: `${start.x}px`, top: `${start.y}px` }}>
+        <path d={`M0 0q${bend.x - start.x} ${bend.y - start.y} ${end.x - start.x} ${end.y - start.y}`} />
+      </svg>
+      <span ref={dot} class="flight-dot" style={placeAt(1)} />
+    </>
+  );
+});
 
 /** Messages, seen travelling from sender to receiver. It lies over its parent, the map. */
 export const Flights = memo(() => {
-  const layer = useRef<SVGSVGElement>(null);
+  const layer = useRef<HTMLDivElement>(null);
   const [flights, setFlights] = useState<Flight[]>([]);
   useEffect(() => {
     let flying = 0;
@@ -55,13 +83,10 @@ export const Flights = memo(() => {
     return onSent((sent) => document.hidden || requestAnimationFrame(() => launch(sent)));
   }, []);
   return (
-    <svg ref={layer} class="flights" aria-hidden="true">
-      {flights.map(({ id, path }) => (
-        <g key={id} class="flight">
-          <path d={path} />
-          <circle r="5" style={{ offsetPath: `path("${path}")` }} />
-        </g>
+    <div ref={layer} class="flights">
+      {flights.map((flight) => (
+        <FlightView key={flight.id} {...flight} />
       ))}
-    </svg>
+    </div>
   );
 });

@@ -2,7 +2,7 @@ import { useSelector } from "@xstate/store-preact";
 import type { JSX } from "preact";
 import { oneLine } from "../../machines/one-line.ts";
 import { happenings } from "../net/happenings.ts";
-import { useQueue } from "../net/queue-store.ts";
+import { useWaiting } from "../net/queue-store.ts";
 import { hrefOf } from "../shell/route.ts";
 import { Age } from "../ui/age.tsx";
 import { Scroll } from "../ui/layout.tsx";
@@ -12,7 +12,7 @@ import { StatusMark } from "../ui/status.tsx";
 const itemsShown = 4;
 
 function Waiting(): JSX.Element {
-  const { waiting } = useQueue();
+  const waiting = useWaiting();
   return (
     <div class="waiting">
       <h2 class="rail-title">Needs you</h2>

@@ -71,10 +71,13 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
     filters[filter](actor) && (!wanted || matches(actor, wanted)) && (!onlyBase || actor.workspace === onlyBase);
   const { head, bases } = shapeOf([...actors.values()].filter(fits));
 
-  const folds: Folds = {
-    isFolded: (id) => !wanted && foldedIds.has(id),
-    toggle: (id) => folded.set((ids) => new Set(ids.has(id) ? [...ids].filter((it) => it !== id) : [...ids, id])),
-  };
+  const folds = useMemo(
+    (): Folds => ({
+      isFolded: (id) => !wanted && foldedIds.has(id),
+      toggle: (id) => folded.set((ids) => new Set(ids.has(id) ? [...ids].filter((it) => it !== id) : [...ids, id])),
+    }),
+    [wanted, foldedIds],
+  );
   const isDense = !isNarrowed && (chosenDensity ? chosenDensity === "dense" : isCrowded && !onlyBase);
   const toggleDensity = (): void => {
     localStorage.setItem(densityKey, isDense ? "roomy" : "dense");

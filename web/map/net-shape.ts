@@ -35,19 +35,32 @@ function membersOf(actors: Placed[]): Member[] {
   return (byParent.get(null) ?? []).flatMap((actor) => below(actor, 0));
 }
 
+/** Remembers what was made from a list, under its first actor, so that a part that has not changed is not drawn again. */
+function remembering<Part>(make: (id: string, actors: Placed[]) => Part): (entry: [string, Placed[]]) => Part {
+  const made = new WeakMap<Placed, { actors: Placed[]; part: Part }>();
+  return ([id, actors]) => {
+    const first = actors[0] as Placed;
+    const known = made.get(first);
+    if (known?.actors.length === actors.length && actors.every((it, at) => it === known.actors[at])) return known.part;
+    const part = make(id, actors);
+    made.set(first, { actors, part });
+    return part;
+  };
+}
+
+const groupOf = remembering((id, actors): Group => ({ id, members: membersOf(actors) }));
+
+const baseOf = remembering((id, own): Base => {
+  const agents = own.filter(({ position }) => position !== "tower");
+  const groups = Map.groupBy(agents, ({ position, tab }) => (position === "train" ? trainsGroup : (tab ?? "")));
+  return { id, tower: own.find(({ position }) => position === "tower"), groups: [...groups].map(groupOf) };
+});
+
 /** The chain of command. All is in the order of joining, so that a newcomer goes to the end and moves nobody. */
 export function shapeOf(all: Iterable<Placed>): NetShape {
   const actors = [...all].sort((a, b) => a.createdAt - b.createdAt || (a.id < b.id ? -1 : 1));
   const placed = actors.filter(({ position }) => position !== "head");
-  const bases = [...Map.groupBy(placed, ({ workspace }) => workspace ?? "")].map(([id, own]) => {
-    const agents = own.filter(({ position }) => position !== "tower");
-    const groups = Map.groupBy(agents, ({ position, tab }) => (position === "train" ? trainsGroup : (tab ?? "")));
-    return {
-      id,
-      tower: own.find(({ position }) => position === "tower"),
-      groups: [...groups].map(([group, members]) => ({ id: group, members: membersOf(members) })),
-    };
-  });
+  const bases = [...Map.groupBy(placed, ({ workspace }) => workspace ?? "")].map(baseOf);
   return { head: actors.find(({ position }) => position === "head"), bases };
 }
 

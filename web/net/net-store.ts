@@ -15,11 +15,15 @@ interface NetState {
 /** An actor that ends stays in sight this long, so that nothing vanishes under the eye. */
 const lingerMs = 120_000;
 
+/** Every turn of every agent closes a queue item, so these stay only until the next change. */
+const isClosedItem = ({ chart, ended }: ActorView): boolean => ended && chart === "item";
+
 export const netStore = createStore({
   context: { actors: new Map(), loaded: false } as NetState,
   on: {
     changed: (state, { actors, afresh }: { actors: ActorView[]; afresh: boolean }) => {
       const next = new Map(afresh ? [] : state.actors);
+      for (const actor of next.values()) if (isClosedItem(actor)) next.delete(actor.id);
       for (const actor of actors) next.set(actor.id, actor);
       return { actors: next, loaded: true };
     },

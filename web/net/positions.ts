@@ -1,8 +1,8 @@
-import { createAtom, useSelector } from "@xstate/store-preact";
+import { createAtom, shallowEqual, useSelector } from "@xstate/store-preact";
 import type { ActorView } from "../../machines/actor-view.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { netStore } from "./net-store.ts";
-import { queue } from "./queue-store.ts";
+import { waitingItems } from "./queue-store.ts";
 import { type Status, statusOf } from "./status.ts";
 
 /** An actor as the map shows it. */
@@ -20,15 +20,14 @@ const hindrances: ReadonlyMap<string, Status> = new Map([
   ["slot.waiting", { word: "waits for a slot", tone: "paused" }],
 ]);
 
-const shown = new WeakMap<ActorView, Placed>();
+const shown = new WeakMap<ActorView, { placed: Placed; trouble: Trouble | undefined }>();
 
 /** The same object for as long as nothing about the actor changes, so that its row is not drawn again. */
 export function place(actor: ActorView, trouble?: Trouble): Placed {
-  const { word, tone, line } = trouble ?? { ...statusOf(actor), line: actor.attention?.text ?? actor.task ?? "" };
   const known = shown.get(actor);
-  if (known?.word === word && known.line === line) return known;
-  const placed = { ...actor, word, tone, line };
-  shown.set(actor, placed);
+  if (known && shallowEqual(known.trouble, trouble)) return known.placed;
+  const placed = { ...actor, ...(trouble ?? { ...statusOf(actor), line: actor.attention?.text ?? actor.task ?? "" }) };
+  shown.set(actor, { placed, trouble });
   return placed;
 }
 
@@ -40,7 +39,7 @@ export const positions = createAtom((): ReadonlyMap<string, Placed> => {
     const status = !ended && (hindrances.get(chart) ?? hindrances.get(`${chart}.${states[0]}`));
     if (status) troubles.set(parent, { ...status, line: task ?? "" });
   }
-  for (const { actor, kind, text } of queue.get().waiting)
+  for (const { actor, kind, text } of waitingItems.get())
     if (kind !== "failed") troubles.set(actor, { word: "needs you", tone: "attention", line: oneLine(text) });
   return new Map(actors.filter(({ position }) => position).map((it) => [it.id, place(it, troubles.get(it.id))]));
 });

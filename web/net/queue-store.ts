@@ -1,4 +1,4 @@
-import { createAtom, useSelector } from "@xstate/store-preact";
+import { createAtom, shallowEqual, useSelector } from "@xstate/store-preact";
 import type { AutoStatus } from "../../machines/auto/chart.ts";
 import { isBlocking, type QueueItem } from "../../machines/queue/item.ts";
 import { follow } from "./commands.ts";
@@ -14,6 +14,10 @@ export interface QueueState {
 
 export const queue = createAtom<QueueState>({ items: [], waiting: [], auto: null, loaded: false });
 export const useQueue = (): QueueState => useSelector(queue, (state) => state);
+
+/** Keeps still while only the other items change, which they do with every turn of every agent. */
+export const waitingItems = createAtom(() => queue.get().waiting, { compare: shallowEqual });
+export const useWaiting = (): QueueItem[] => useSelector(waitingItems, (items) => items);
 
 export function watchQueue(): void {
   follow("queue.watch", {}, ({ order, changed, auto }) => {

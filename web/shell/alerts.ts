@@ -1,4 +1,4 @@
-import { createAtom } from "@xstate/store-preact";
+import { createAtom, shallowEqual } from "@xstate/store-preact";
 import { oneLine } from "../../machines/one-line.ts";
 import type { QueueItem } from "../../machines/queue/item.ts";
 import { queue } from "../net/queue-store.ts";
@@ -30,16 +30,17 @@ function notify({ id, name, text }: QueueItem): void {
 
 /** The title's count, and one notification for each item, however many tabs are open and reloaded. */
 export function watchAlerts(): void {
-  let isFirst = true;
+  let before: QueueItem[] | undefined;
   queue.subscribe(({ waiting }) => {
+    if (shallowEqual(before, waiting)) return;
     document.title = `${waiting.length > 0 ? `(${waiting.length}) ` : ""}Straw Boss`;
     const alerted = new Set(localStorage.getItem(storageKey)?.split(" "));
     const news = waiting.filter(({ id }) => !alerted.has(id));
     if (news.length > 0)
       localStorage.setItem(storageKey, [...alerted, ...news.map(({ id }) => id)].slice(-remembered).join(" "));
     // What waited before the page was opened is in front of the boss already.
-    if (!isFirst && globalThis.Notification?.permission === "granted") news.forEach(notify);
-    isFirst = false;
+    if (before && globalThis.Notification?.permission === "granted") news.forEach(notify);
+    before = waiting;
     for (const [id, notification] of shown) {
       if (waiting.some((item) => item.id === id)) continue;
       notification.close();

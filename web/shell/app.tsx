@@ -3,7 +3,7 @@ import { useSelector } from "@xstate/store-preact";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { connection } from "../net/connection.ts";
-import { useQueue } from "../net/queue-store.ts";
+import { useWaiting } from "../net/queue-store.ts";
 import KeysHelp from "../palette/keys-help.tsx";
 import Palette from "../palette/palette.tsx";
 import { Icon } from "../ui/icon.tsx";
@@ -20,7 +20,7 @@ const close = (): void => overlay.set(null);
 
 /** For screen readers, what the title's count is for the eye. */
 function WaitingCount(): JSX.Element {
-  const { length } = useQueue().waiting;
+  const { length } = useWaiting();
   return (
     <div class="unseen" role="status">
       {length > 0 && `${length} waiting for you`}
