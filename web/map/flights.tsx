@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Envelope } from "../../machines/message.ts";
 import type { Point } from "../../src/protocol/chart-drawing.ts";
+import { inNextFrame } from "../net/in-frames.ts";
 import { onSent, partyOf } from "../net/mail-store.ts";
 import { actorsNow } from "../net/net-store.ts";
 import { memo } from "../ui/memo.ts";
@@ -14,7 +15,7 @@ interface Flight {
 }
 
 /** More at once would be noise. The sequence view has them all. */
-const mostAtOnce = 6;
+const mostAtOnce = 3;
 const flightMs = 1600;
 const travelMs = 1200;
 const travelSteps = 16;
@@ -80,7 +81,7 @@ export const Flights = memo(() => {
       }, flightMs);
     };
     // A frame later, when a receiver that has only just started is on the map.
-    return onSent((sent) => document.hidden || requestAnimationFrame(() => launch(sent)));
+    return onSent((sent) => document.hidden || inNextFrame(() => launch(sent)));
   }, []);
   return (
     <div ref={layer} class="flights">

@@ -6,7 +6,7 @@ interface Waiter {
 }
 
 /** About this many rows are rendered in one frame. */
-const weightPerFrame = 24;
+const weightPerFrame = 12;
 const waiting: Waiter[] = [];
 let isScheduled = false;
 
