@@ -81,8 +81,12 @@ const GroupCard = memo(({ group: { id, members }, isFolded, onToggle }: GroupPro
   );
 }, looksSame);
 
+/** Its head is about as much work as this many rows. */
+const baseWeight = 4;
+
 export const BaseSection = memo(({ base, folds }: { base: Base; folds: Folds }) => {
   const isFolded = folds.isFolded(base.id);
+  if (!useTurn(baseWeight)) return null;
   return (
     <section class="base" data-base={base.id}>
       <div class="base-head">

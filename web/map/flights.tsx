@@ -22,10 +22,12 @@ const travelSteps = 16;
 
 /** Where an actor is on the map: at its mark, or at its base if it is folded away. */
 function pointOf(map: Element, party: string): Point | undefined {
-  const base = CSS.escape(actorsNow().get(party)?.workspace ?? "");
-  const mark =
-    map.querySelector(`[data-actor="${CSS.escape(party)}"] svg`) ?? map.querySelector(`[data-base="${base}"] svg`);
+  const base = map.querySelector<HTMLElement>(`[data-base="${CSS.escape(actorsNow().get(party)?.workspace ?? "")}"]`);
+  const mark = map.querySelector(`[data-actor="${CSS.escape(party)}"] svg`) ?? base?.querySelector("svg");
   if (!mark) return undefined;
+  // To measure inside a workspace that is out of sight would lay all of it out.
+  if (base && mark.checkVisibility?.({ contentVisibilityAuto: true }) === false)
+    return { x: base.offsetLeft, y: base.offsetTop };
   const [{ x, y, width, height }, origin] = [mark.getBoundingClientRect(), map.getBoundingClientRect()];
   return { x: x + width / 2 - origin.x, y: y + height / 2 - origin.y };
 }
@@ -81,7 +83,7 @@ export const Flights = memo(() => {
       }, flightMs);
     };
     // A frame later, when a receiver that has only just started is on the map.
-    return onSent((sent) => document.hidden || inNextFrame(() => launch(sent)));
+    return onSent((sent) => document.hidden || flying === mostAtOnce || inNextFrame(() => launch(sent)));
   }, []);
   return (
     <div ref={layer} class="flights">

@@ -24,6 +24,29 @@ const TreeRow = memo(({ actor, depth, panel, isCurrent }: Member & { panel?: str
   );
 });
 
+interface BaseButtonProps {
+  id: string;
+  isOpen: boolean;
+  count: number;
+  /** The state of an agent in it that needs the boss. */
+  asking: string | undefined;
+  onChoose(change: (chosen: Record<string, boolean>) => Record<string, boolean>): void;
+}
+
+const BaseButton = memo(({ id, isOpen, count, asking, onChoose }: BaseButtonProps) => (
+  <button
+    type="button"
+    class="nav-link tree-base"
+    aria-expanded={isOpen}
+    onClick={() => onChoose((chosen) => ({ ...chosen, [id]: !isOpen }))}
+  >
+    <span class="clip">{workspaceName(id)}</span>
+    <Icon name={isOpen ? "down" : "right"} />
+    {!isOpen && asking && <StatusMark tone="attention" label={asking} />}
+    {!isOpen && <small>{count}</small>}
+  </button>
+));
+
 /** The net in the sidebar. Going from one actor to the next keeps the panel. */
 export function NetTree(): JSX.Element {
   const actors = usePositions();
@@ -46,17 +69,7 @@ export function NetTree(): JSX.Element {
         const asking = agents.find(({ tone }) => tone === "attention");
         return (
           <div key={base.id}>
-            <button
-              type="button"
-              class="nav-link tree-base"
-              aria-expanded={isOpen}
-              onClick={() => choose({ ...chosen, [base.id]: !isOpen })}
-            >
-              <span class="clip">{workspaceName(base.id)}</span>
-              <Icon name={isOpen ? "down" : "right"} />
-              {!isOpen && asking && <StatusMark tone={asking.tone} label={asking.word} />}
-              {!isOpen && <small>{agents.length}</small>}
-            </button>
+            <BaseButton id={base.id} isOpen={isOpen} count={agents.length} asking={asking?.word} onChoose={choose} />
             {isOpen && base.tower && row({ actor: base.tower, depth: 0 })}
             {isOpen && base.groups.flatMap(({ members }) => members.map(row))}
           </div>
