@@ -5,6 +5,7 @@ import { oneLine } from "../../../machines/one-line.ts";
 import { askResult, requestOfAsk } from "../../../machines/queue/ask.ts";
 import { answerWords } from "../../../machines/queue/item.ts";
 import { Refusal } from "../../../machines/refusal.ts";
+import { gatheredQueue } from "../../page/gathered.ts";
 import type { queueCommands } from "../../protocol/commands/queue.ts";
 import type { Queue } from "../../queue/parts.ts";
 import { detailsText, queueText } from "../../queue/queue-text.ts";
@@ -33,9 +34,10 @@ export function queueHandlers(
         queueText(shown, { all, hidden: items.open().length - shown.length, auto: auto.isOn() }),
     },
     "queue.watch": {
-      async run({ signal, send }) {
+      async run({ caller, signal, send }) {
         await runtime.transaction.committed();
-        const stop = listing.watch((change) => send({ ...change, auto: auto.status(), bell: sources.bell }));
+        const tell = caller.door === "socket" ? send : gatheredQueue(send);
+        const stop = listing.watch((change) => tell({ ...change, auto: auto.status(), bell: sources.bell }));
         return untilCancelled(signal, stop);
       },
     },
