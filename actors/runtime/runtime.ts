@@ -24,6 +24,9 @@ export interface Change<Context = unknown, Event = EventObject> {
 type EffectHandler = (effect: never, actor: never) => void;
 type JobHandler = (effect: never, actor: never, again: boolean) => Promise<JobResult<EventObject>>;
 
+/** More than a usual net has. Beyond it the oldest XState actor is let go, and made again from its snapshot when needed. */
+const liveMachines = 256;
+
 function detailOf(event: EventObject): Step["detail"] {
   const { type: _type, facts: _facts, ...detail } = event as EventObject & { facts?: unknown };
   return Object.keys(detail).length > 0 ? detail : null;
@@ -137,7 +140,7 @@ export class Runtime {
       const decision = live.lastDecision();
       const now = this.clock.now();
       const actor = makeActor({ id, chart, ...decision, supervision: null, createdAt: now, since: now, seq: 0 });
-      this.#live.set(id, live);
+      this.#keepLive(id, live);
       this.#apply(undefined, actor, { type: "created" }, decision);
     };
     this.#toCompletion(() => this.transaction.atomically(make, { keepRefused: false }));
@@ -192,7 +195,7 @@ export class Runtime {
     const toldBefore = this.#told?.length ?? 0;
     const take = (): Refusal | undefined => {
       const live = this.#live.get(actor.id) ?? LiveMachine.restore(actor);
-      if (!actor.ended) this.#live.set(actor.id, live);
+      if (!actor.ended) this.#keepLive(actor.id, live);
       const decision = live.decide(event);
       return decision.edges.length > 0 ? this.#apply(actor, actor, event, decision) : undefined;
     };
@@ -245,6 +248,10 @@ export class Runtime {
     const held = this.actors.swap(actor.id, actor);
     this.transaction.record(actor, step, () => this.#replace(actor.id, held));
     return { actor, step };
+  }
+
+  #keepLive(id: string, live: LiveMachine): void {
+    if (this.#live.set(id, live).size > liveMachines) this.#live.delete(this.#live.keys().next().value ?? id);
   }
 
   #replace(id: string, actor: Actor | undefined): void {
