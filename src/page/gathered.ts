@@ -30,7 +30,7 @@ function gather<Change>(send: Send<Change>, { pauseMs, merge, isUrgent }: Gather
 
 export const gathered = (send: Send<NetChange>): Send<NetChange> =>
   gather(send, {
-    pauseMs: 16,
+    pauseMs: 8,
     merge: (changes) => ({
       actors: changes.flatMap(({ actors }) => actors),
       steps: changes.flatMap(({ steps }) => steps),

@@ -2,10 +2,13 @@ import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Box, Point, Size } from "../../src/protocol/chart-drawing.ts";
 import { Button } from "../ui/button.tsx";
+import { useTurn } from "../ui/use-turn.ts";
 
 type Camera = Point & { scale: number };
 
 const margin = 16;
+/** A drawing has a frame to itself. */
+const drawingWeight = 100;
 /** A drawing that would be smaller than this opens on its point of interest, not whole. */
 const readableScale = 0.5;
 const arrowKeys: Readonly<Record<string, Point>> = {
@@ -42,6 +45,7 @@ interface CanvasProps {
 export function Canvas({ label, content, interest, tools, children }: CanvasProps): JSX.Element {
   const frame = useRef<HTMLElement>(null);
   const pointers = useRef(new Map<number, Point>()).current;
+  const hasTurn = useTurn(drawingWeight);
   const [room, setRoom] = useState<Size>();
   const [chosen, choose] = useState<Camera>();
   useLayoutEffect(() => {
@@ -102,7 +106,7 @@ export function Canvas({ label, content, interest, tools, children }: CanvasProp
         onWheel={onWheel}
         onKeyDown={onKeyDown}
       >
-        {room && (
+        {room && hasTurn && (
           <div
             class="canvas-content"
             data-follows={!chosen}

@@ -17,6 +17,8 @@ interface Flight {
 /** More at once would be noise. The sequence view has them all. */
 const mostAtOnce = 3;
 const flightMs = 1600;
+/** After a full sky it stays empty this long, so that a busy net does not keep the browser drawing without a pause. */
+const calmMs = 3000;
 const travelMs = 1200;
 const travelSteps = 16;
 
@@ -71,11 +73,13 @@ export const Flights = memo(() => {
   const [flights, setFlights] = useState<Flight[]>([]);
   useEffect(() => {
     let flying = 0;
+    let calmUntil = 0;
     const launch = (sent: Envelope[]): void => {
       const map = layer.current?.parentElement;
       const added = map ? sent.slice(0, mostAtOnce - flying).flatMap((envelope) => flightOf(map, envelope)) : [];
       if (added.length === 0) return;
       flying += added.length;
+      if (flying === mostAtOnce) calmUntil = performance.now() + flightMs + calmMs;
       setFlights((held) => [...held, ...added]);
       setTimeout(() => {
         flying -= added.length;
@@ -83,7 +87,7 @@ export const Flights = memo(() => {
       }, flightMs);
     };
     // A frame later, when a receiver that has only just started is on the map.
-    return onSent((sent) => document.hidden || flying === mostAtOnce || inNextFrame(() => launch(sent)));
+    return onSent((sent) => document.hidden || performance.now() < calmUntil || inNextFrame(() => launch(sent)));
   }, []);
   return (
     <div ref={layer} class="flights">
