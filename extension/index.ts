@@ -18,7 +18,6 @@ import { capErrorFile, putSbOnPath } from "./shell.ts";
 import { streamWhenWatched } from "./streaming.ts";
 import { offerTools } from "./tools.ts";
 import { towerFeatures } from "./tower/features.ts";
-import { trainFeatures } from "./train/features.ts";
 
 const features: readonly Feature[] = [
   offerTools,
@@ -29,7 +28,6 @@ const features: readonly Feature[] = [
   ...hostsFeatures,
   ...towerFeatures,
   ...claimsFeatures,
-  ...trainFeatures,
   ...queueFeatures,
   ...fleetFeatures,
 ];

@@ -12,7 +12,6 @@ import { expandHome } from "../protocol/paths.ts";
 import { readJsonc } from "../protocol/read-jsonc.ts";
 import { queueSettings } from "../queue/settings.ts";
 import { towerSettings } from "../tower/settings.ts";
-import { trainSettings } from "../train/settings.ts";
 
 const configBytes = 256 * 1024;
 const limit = (usual: number, least = 1): z.ZodDefault<z.ZodInt> => z.int().min(least).default(usual);
@@ -37,7 +36,6 @@ export const configSchema = z.strictObject({
   ...hostsSettings,
   ...towerSettings,
   ...claimsSettings,
-  ...trainSettings,
   ...queueSettings,
   ...linkSettings,
   ...fleetSettings,

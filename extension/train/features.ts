@@ -1,3 +1,0 @@
-import type { Feature } from "../membership.ts";
-
-export const trainFeatures: readonly Feature[] = [];
