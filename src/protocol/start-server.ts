@@ -12,7 +12,7 @@ import type { Paths } from "./paths.ts";
 export const restartExitCode = 75;
 
 /** Left alone, V8 lets a busy heap grow to several times what is live in it. */
-const smallHeap = ["--optimize-for-size", "--v8-pool-size=1"];
+const smallHeap = ["--optimize-for-size"];
 const startMs = 30_000;
 const errorFileBytes = 1024 * 1024;
 

@@ -1,4 +1,5 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { flushCompileCache } from "node:module";
 import { setImmediate as nextTick } from "node:timers/promises";
 import type { Subject } from "../../actors/core.ts";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
@@ -73,6 +74,10 @@ export class Lifecycle {
     await nextTick();
     await close();
     then();
-    process.exit(0);
+    if (process.connected) process.exit(0);
+    // An exit waits for V8's threads. If that stuck, agents would stay connected to a server that is gone, and
+    // nobody reads a detached server's exit code.
+    flushCompileCache();
+    process.kill(process.pid, "SIGKILL");
   }
 }

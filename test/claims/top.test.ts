@@ -7,7 +7,9 @@ import { terminal } from "../support/tmux.ts";
 
 test("sb top draws the net as it changes, fits a narrow terminal, and outlasts the server", async () => {
   const net = await startNet();
-  const top = (options) => terminal(net, [process.execPath, join(dist, "sb.cjs"), "top"], options);
+  // The shell reports the exit, since tmux prints its own notice without an event to wait on.
+  const inShell = ["sh", "-c", '"$@"; echo "exit code $?"; exec cat', "sh"];
+  const top = (options) => terminal(net, [...inShell, process.execPath, join(dist, "sb.cjs"), "top"], options);
   const wide = top();
   await wide.shows("No agents yet");
   const inTab = { cwd: net.repo("shop"), env: { STRAW_BOSS_TAB: "checkout" } };
@@ -33,5 +35,5 @@ test("sb top draws the net as it changes, fits a narrow terminal, and outlasts t
   await net.up();
   await wide.shows(/Straw Boss .*agents/);
   wide.keys("q");
-  await wide.shows("Pane is dead (status 0");
+  await wide.shows("exit code 0");
 });
