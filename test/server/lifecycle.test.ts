@@ -9,14 +9,14 @@ import { readSession } from "../support/pi.ts";
 test("however many race to start it there is one server, also after a crash and in a long path", async () => {
   const net = await startNet({ up: false });
   const race = async () => new Set((await Promise.all([1, 2, 3].map(() => net.json("up")))).map(({ pid }) => pid));
-  const first = await race();
-  expect(first.size).toBe(1);
-  await net.watch();
-  await net.killServer();
   expect(await net.sb("status", "--json")).toMatchObject({
     code: 3,
     stdout: expect.stringContaining('"running":false'),
   });
+  const first = await race();
+  expect(first.size).toBe(1);
+  await net.watch();
+  await net.killServer();
   const second = await race();
   expect(second.size).toBe(1);
   expect(second).not.toEqual(first);

@@ -137,8 +137,15 @@ export class TestNet {
 
   /** Waits until a pi has started a server by itself, then watches it. A socket file gives no event to wait on. */
   async serverStarted() {
-    while (!(await isListening(this.paths.socket))) await new Promise((resolve) => setTimeout(resolve, 20));
-    await this.watch();
+    for (;;) {
+      try {
+        return await this.watch();
+      } catch (error) {
+        // Asked by connecting, since a killed server's socket listens until its last thread is gone.
+        if (error.code !== "no-server") throw error;
+        await new Promise((resolve) => setTimeout(resolve, 20));
+      }
+    }
   }
 
   /** A protocol client: the boss, or with `agent` an agent without a pi. */
