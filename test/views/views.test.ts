@@ -342,9 +342,26 @@ test("a team is made and joined from Settings, and the teammate's work shows on 
   await page.getByText("Refunds").scrollIntoViewIfNeeded();
   await look(page, "teammates");
   await goTo(page, "settings/teams");
+  await press(page, "Make bob an admin");
+  await submit(page);
+  await page.getByRole("button", { name: "Make bob a member" }).waitFor();
+  const { epoch } = (await net.boss.request("link", {})).teams[0];
+  await press(page, "Rotate key");
+  await sees(page, `key ${epoch + 1}`);
   await press(page, "Remove bob");
   await submit(page);
   expect((await net.boss.request("link", {})).teams[0].members).toHaveLength(1);
+  await press(page, "Leave");
+  await submit(page);
+  await sees(page, "No team yet");
+
+  const { team } = await bob.ask("link.create", { relay: relay.origin, dir: bob.repo("other"), token: relay.token() });
+  await press(page, "Join");
+  await submit(page, {
+    "The invite": (await bob.ask("link.invite", { team })).invite,
+    "The project's folder": shared.depot.repo,
+  });
+  expect((await page.locator(".safety-words").textContent()).split(" ")).toHaveLength(4);
 });
 
 test("Claude Code's command is edited, and its several questions are answered in one form", async () => {
