@@ -1,8 +1,10 @@
+import { boxCharts } from "./box/charts.ts";
 import type { AnyChart } from "./chart.ts";
 import { claimsCharts } from "./claims/charts.ts";
 import { fleetCharts } from "./fleet/charts.ts";
 import { hostsCharts } from "./hosts/charts.ts";
 import { linkCharts } from "./link/charts.ts";
+import { operateCharts } from "./operate/charts.ts";
 import { queueCharts } from "./queue/charts.ts";
 import { sessionChart } from "./session/chart.ts";
 import { subagentChart } from "./subagent/chart.ts";
@@ -18,5 +20,7 @@ export const charts: readonly AnyChart[] = [
   ...trainCharts,
   ...queueCharts,
   ...linkCharts,
+  ...boxCharts,
+  ...operateCharts,
   ...fleetCharts,
 ];

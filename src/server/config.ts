@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import * as z from "zod";
 import { Refusal } from "../../machines/refusal.ts";
+import { boxSettings } from "../box/settings.ts";
 import { claimsSettings } from "../claims/settings.ts";
 import { fleetSettings } from "../fleet/settings.ts";
 import { hostsSettings } from "../hosts/settings.ts";
@@ -38,6 +39,7 @@ export const configSchema = z.strictObject({
   ...claimsSettings,
   ...queueSettings,
   ...linkSettings,
+  ...boxSettings,
   ...fleetSettings,
 });
 

@@ -9,6 +9,7 @@ import { Sessions } from "../../actors/session/sessions.ts";
 import { Subagents } from "../../actors/subagent/subagents.ts";
 import { charts } from "../../machines/charts.ts";
 import { Refusal } from "../../machines/refusal.ts";
+import { wireBox } from "../box/wire.ts";
 import { wireClaims } from "../claims/wire.ts";
 import { wireClaude } from "../claude/wire.ts";
 import { wireComms } from "../comms/wire.ts";
@@ -17,6 +18,7 @@ import { wireHosts } from "../hosts/wire.ts";
 import { HeadlessLauncher } from "../launch/headless-launcher.ts";
 import { PiCommand } from "../launch/pi-command.ts";
 import { wireLink } from "../link/wire.ts";
+import { wireOperate } from "../operate/wire.ts";
 import { PageListener } from "../page/page-listener.ts";
 import { processes } from "../procs/processes.ts";
 import { commands } from "../protocol/commands/index.ts";
@@ -113,7 +115,21 @@ async function serve(paths: Paths, unlock: () => void): Promise<void> {
   net.link = wireLink(net);
   net.fleet = wireFleet(net);
   net.comms = wireComms(net);
-  const parts = [net.hosts, net.tower, net.claims, net.train, net.queue, net.claude, net.link, net.fleet, net.comms];
+  net.box = wireBox(net);
+  net.operate = wireOperate(net);
+  const parts = [
+    net.hosts,
+    net.tower,
+    net.claims,
+    net.train,
+    net.queue,
+    net.claude,
+    net.link,
+    net.fleet,
+    net.comms,
+    net.box,
+    net.operate,
+  ];
   const subjects: Subject[] = [presence, subagents, ...parts.flatMap((part) => Object.values(part))];
 
   const close = async (): Promise<void> => {

@@ -1,6 +1,7 @@
 import type { Core } from "../../actors/core.ts";
 import type { Sessions } from "../../actors/session/sessions.ts";
 import type { Subagents } from "../../actors/subagent/subagents.ts";
+import type { BoxParts } from "../box/wire.ts";
 import type { ClaimsParts } from "../claims/wire.ts";
 import type { ClaudeParts } from "../claude/wire.ts";
 import type { CommsParts } from "../comms/wire.ts";
@@ -8,6 +9,7 @@ import type { FleetParts } from "../fleet/wire.ts";
 import type { HostsParts } from "../hosts/wire.ts";
 import type { PiCommand } from "../launch/pi-command.ts";
 import type { LinkParts } from "../link/wire.ts";
+import type { OperateParts } from "../operate/wire.ts";
 import type { PageListener } from "../page/page-listener.ts";
 import type { Paths } from "../protocol/paths.ts";
 import type { QueueParts } from "../queue/wire.ts";
@@ -48,4 +50,6 @@ export interface Net extends Spine {
   link: LinkParts;
   fleet: FleetParts;
   comms: CommsParts;
+  operate: OperateParts;
+  box: BoxParts;
 }

@@ -3,6 +3,7 @@ import { agentCommands } from "./agent.ts";
 import { autoCommands } from "./auto.ts";
 import { backupCommands } from "./backup.ts";
 import { boardCommands } from "./board.ts";
+import { boxCommands } from "./box.ts";
 import { claimsCommands } from "./claims.ts";
 import { claudeCommands } from "./claude.ts";
 import { commsCommands } from "./comms.ts";
@@ -13,6 +14,7 @@ import { linkCommands } from "./link.ts";
 import { mailCommands } from "./mail.ts";
 import { memoryCommands } from "./memory.ts";
 import { openingCommands } from "./opening.ts";
+import { operateCommands } from "./operate.ts";
 import { pageCommands } from "./page.ts";
 import { procsCommands } from "./procs.ts";
 import { queueCommands } from "./queue.ts";
@@ -53,6 +55,8 @@ export const commands = {
   ...autoCommands,
   ...claudeCommands,
   ...linkCommands,
+  ...boxCommands,
+  ...operateCommands,
   ...procsCommands,
   ...slotsCommands,
   ...reaperCommands,

@@ -1,0 +1,3 @@
+import type { AnyChart } from "../chart.ts";
+
+export const operateCharts: readonly AnyChart[] = [];
