@@ -1,4 +1,5 @@
 import type { Description } from "./chart.ts";
+import type { Was } from "./context-change.ts";
 
 export type Health = "ok" | "restarting" | "held";
 
@@ -33,4 +34,6 @@ export interface Step {
   refusal: { code: string; reason: string } | null;
   /** The event's payload, without its facts. */
   detail: Record<string, unknown> | null;
+  /** What the context was before, if this step changed it. */
+  was?: Was | null;
 }

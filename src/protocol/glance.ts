@@ -26,6 +26,8 @@ const tones: Readonly<Record<string, Tone>> = {
 /** The one word that says how an actor is doing. */
 export function glanceOf({ states, health, attention, position }: ActorView): Glance {
   if (health !== "ok") return { word: health, tone: "bad" };
+  // A session's activity only says that it ended, and a death must not pass for a quit.
+  if (states.includes("connection.gone.died")) return { word: "died", tone: "bad" };
   if (attention) return { word: "needs you", tone: "asking" };
   if (states.some((path) => path.endsWith(".away"))) return { word: "away", tone: "bad" };
   const telling = (states.find((path) => path.includes("activity.")) ?? states[0] ?? "").split(".");

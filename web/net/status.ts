@@ -25,8 +25,6 @@ export const inWords = (name: string): string => name.replaceAll(/[A-Z]/g, (lett
 
 /** What an actor of any chart is doing, in the word that `sb top` has for it. */
 export function statusOf(actor: ActorView): Status {
-  // A session's activity only says that it ended, and a death must not pass for a quit.
-  if (actor.states.includes("connection.gone.died")) return { word: "died", tone: "bad" };
   const { word, tone } = glanceOf(actor);
   const isUnderWay = actor.states.some((path) => path.startsWith("departed."));
   const plain = tone !== "calm" ? glanceTones[tone] : actor.ended ? "ended" : isUnderWay ? "busy" : "rest";
