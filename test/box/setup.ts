@@ -1,0 +1,54 @@
+import { mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { Computer } from "../link/computer.ts";
+import { RelayProcess } from "../relay/relay-process.ts";
+
+export const isRoot = process.getuid?.() === 0;
+
+/** A computer with a policy. It has none until `setPolicy`, and so does nothing. */
+export class Box extends Computer {
+  etc = realpathSync(mkdtempSync(join(tmpdir(), "sb-etc-")));
+  policyPath = join(this.etc, "policy.json");
+
+  constructor(name, options) {
+    super(name, options);
+    this.env.STRAW_BOSS_POLICY = this.policyPath;
+    if (!isRoot) this.env.NODE_OPTIONS = `--require ${JSON.stringify(join(import.meta.dirname, "as-root.cjs"))}`;
+    this.onClose(() => rmSync(this.etc, { recursive: true, force: true }));
+  }
+
+  /** By default every member dispatches and operates its own units, and admins operate all. */
+  setPolicy(changes = {}) {
+    const dispatch = [{ who: ["members"], folders: [this.project] }];
+    const policy = { dispatch, operate: ["members"], operateAll: ["admins"], slots: 4, ...changes };
+    writeFileSync(`${this.policyPath}.new`, JSON.stringify(policy), { mode: 0o644 });
+    renameSync(`${this.policyPath}.new`, this.policyPath);
+  }
+}
+
+/**
+ * A team with a box: `{ relay, remote, box, ann, … }`. The first controller founds it, and so is its admin.
+ * All projects are clones of the bare repository `remote`.
+ */
+export async function boxTeam({ controllers = ["ann"], policy, box: options, files } = {}, atEnd = onTestFinished) {
+  const parts = [
+    new RelayProcess(),
+    new Box("box", options),
+    ...controllers.map((name) => new Computer(name, { files })),
+  ];
+  for (const part of parts) atEnd(() => part.close(), 30_000);
+  const [relay, box, admin, ...others] = await Promise.all(parts.map((part) => part.start()));
+  const remote = join(admin.home, "remote.git");
+  admin.git(admin.home, "clone", "-q", "--bare", admin.project, remote);
+  for (const computer of [box, admin, ...others]) {
+    rmSync(computer.project, { recursive: true });
+    computer.git(computer.home, "clone", "-q", remote, computer.project);
+  }
+  box.setPolicy(policy);
+  await admin.create(relay);
+  for (const joiner of [...others, box]) await admin.admit(joiner);
+  await Promise.all(others.map((other) => other.sees(() => other.member(box)?.online)));
+  return { relay, remote, box, ...Object.fromEntries([admin, ...others].map((one) => [one.name, one])) };
+}
