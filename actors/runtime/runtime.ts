@@ -1,6 +1,7 @@
 import type { EventObject } from "xstate";
 import type { Step } from "../../machines/actor-view.ts";
 import type { AnyChart, Chart, RuntimeEffect } from "../../machines/chart.ts";
+import { whatWas } from "../../machines/context-change.ts";
 import { Refusal, reasonOf } from "../../machines/refusal.ts";
 import { type Actor, makeActor } from "./actor.ts";
 import { type Decision, LiveMachine } from "./live-machine.ts";
@@ -46,7 +47,7 @@ export class Runtime {
   readonly #live = new Map<string, LiveMachine>();
   readonly #effects = new Map<string, EffectHandler[]>();
   readonly #jobs = new Map<string, JobHandler>();
-  readonly #observers: { chart: AnyChart | null; observe: (change: never) => void }[] = [];
+  readonly #observers: ReadonlyMap<AnyChart, ((change: never) => void)[]>;
   /** Events told during a step. They wait until it is complete, so no actor is entered twice. */
   #told: [string, EventObject][] | undefined;
   #seq: number;
@@ -57,6 +58,7 @@ export class Runtime {
     this.clock = clock;
     this.log = log;
     this.#seq = store.lastSeq();
+    this.#observers = new Map(charts.map((chart) => [chart, []]));
     this.actors = new Registry(store, charts);
     this.transaction = new Transaction(store, clock, log);
     this.timers = new Timers(store, this.transaction, clock);
@@ -64,7 +66,9 @@ export class Runtime {
     this.#chartTimer = this.timers.topic("chart", ({ id, event }) => tell(id, event));
     this.supervisor = new Supervisor(ports, this.timers, {
       get: (id) => this.actors.get(id),
-      note: (actor, supervision, event) => void this.#record(actor, { ...actor, supervision }, event, [], null),
+      note: (actor, supervision, event) => {
+        this.#record(actor, makeActor({ ...actor, supervision, seq: ++this.#seq }), event, [], null);
+      },
       tell,
       newKey: () => newId("event"),
     });
@@ -123,11 +127,11 @@ export class Runtime {
     chart: Chart<Context, Event, EventObject, unknown>,
     observe: (change: Change<Context, Event>) => void,
   ): void {
-    this.#observers.push({ chart, observe });
+    this.#observers.get(chart)?.push(observe);
   }
 
   onAnyStep(observe: (change: Change) => void): void {
-    this.#observers.push({ chart: null, observe });
+    for (const observers of this.#observers.values()) observers.push(observe);
   }
 
   create<Context, Input>(
@@ -216,23 +220,23 @@ export class Runtime {
     const code = effects.find((effect) => effect.type === "refuse")?.code;
     const refusal = code ? { code, reason: base.chart.explain(code, base, event) } : null;
     const since = configuration === base.configuration ? base.since : this.clock.now();
-    const { actor, step } = this.#record(before, { ...base, configuration, context, since }, event, edges, refusal);
+    const { id, chart, supervision, createdAt } = base;
+    const actor = makeActor({ id, chart, configuration, context, supervision, createdAt, since, seq: ++this.#seq });
+    const step = this.#record(before, actor, event, edges, refusal);
     this.#moveKeys(before, actor);
     for (const [index, effect] of effects.entries()) this.#carryOut(effect, actor, index);
-    for (const { chart, observe } of this.#observers) {
-      if (!chart || chart === actor.chart) observe({ before, actor, event, step } as never);
-    }
+    const change = { before, actor, event, step };
+    for (const observe of this.#observers.get(actor.chart) ?? []) observe(change as never);
     return refusal ? new Refusal(refusal.code, refusal.reason) : undefined;
   }
 
   #record(
     before: Actor | undefined,
-    next: Actor,
+    actor: Actor,
     event: EventObject,
     edges: string[],
     refusal: Step["refusal"],
-  ): { actor: Actor; step: Step } {
-    const actor = makeActor({ ...next, seq: ++this.#seq });
+  ): Step {
     const step: Step = {
       seq: actor.seq,
       previous: before?.seq ?? 0,
@@ -244,10 +248,11 @@ export class Runtime {
       edges,
       refusal,
       detail: detailOf(event),
+      was: (before && whatWas(before.context, actor.context)) ?? null,
     };
     const held = this.actors.swap(actor.id, actor);
     this.transaction.record(actor, step, () => this.#replace(actor.id, held));
-    return { actor, step };
+    return step;
   }
 
   #keepLive(id: string, live: LiveMachine): void {

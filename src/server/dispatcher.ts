@@ -16,6 +16,22 @@ function forbidden(name: string, { cli, tool, callers }: Command, { role }: Call
   return new Refusal("forbidden", `${label} is only for: ${callers.join(", ")}; ${you}.${remedy}`);
 }
 
+interface Line {
+  signal(): AbortSignal;
+  send(frame: ServerFrame): void;
+}
+
+/** One getter for all calls: with one each, V8 would make every call a slow dictionary. */
+const signalOnDemand = {
+  enumerable: true,
+  get(this: { line: Line }): AbortSignal {
+    return this.line.signal();
+  },
+};
+
+const withSignal = (call: Omit<Call<unknown, unknown>, "signal"> & { line: Line }): Call<unknown, unknown> =>
+  Object.defineProperty(call, "signal", signalOnDemand) as typeof call & { signal: AbortSignal };
+
 /** Runs requests: checks who may call, validates the input, runs the handler, and waits for the commit. */
 export class Dispatcher {
   readonly #runtime: Runtime;
@@ -39,24 +55,18 @@ export class Dispatcher {
     for (const [name, handler] of Object.entries(handlers)) this.#handlers.set(name, handler as Handler);
   }
 
-  async run(
-    request: RequestFrame,
-    caller: Caller,
-    line: { signal(): AbortSignal; send(frame: ServerFrame): void },
-  ): Promise<ServerFrame> {
+  async run(request: RequestFrame, caller: Caller, line: Line): Promise<ServerFrame> {
     const { id } = request;
     const { transaction } = this.#runtime;
     const { command, handler, input } = this.#admit(request, caller);
     const receipt = command.repeatable ? null : `${caller.sender.id}/${id}`;
-    const call: Call<unknown, unknown> = {
+    const call = withSignal({
       input,
       caller,
-      get signal(): AbortSignal {
-        return line.signal();
-      },
+      line,
       send: (item) => line.send({ id, item, ...(request.text && { text: handler.line?.(item) ?? "" }) }),
       finish: (work) => transaction.atomically(() => this.#once(receipt, work)),
-    };
+    });
     let result: unknown;
     try {
       result = call.finish(() => handler.run(call));

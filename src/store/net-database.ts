@@ -18,7 +18,8 @@ const migrations = [
    -- "previous" chains an actor's rows. An index by actor would cost each step a page.
    CREATE TABLE journal (
      seq INTEGER PRIMARY KEY, previous INTEGER NOT NULL, at INTEGER NOT NULL, actor TEXT NOT NULL, event TEXT NOT NULL,
-     source INTEGER NOT NULL, target INTEGER NOT NULL, edges INTEGER NOT NULL, refusal TEXT, detail TEXT
+     source INTEGER NOT NULL, target INTEGER NOT NULL, edges INTEGER NOT NULL, refusal TEXT, detail TEXT,
+     was TEXT -- what the step changed in the context, to be undone backwards
    ) STRICT;
    CREATE TABLE documents (
      place INTEGER PRIMARY KEY, collection TEXT NOT NULL, key TEXT NOT NULL, scope TEXT NOT NULL, json TEXT NOT NULL,

@@ -14,6 +14,17 @@ const selectEnded =
 const parse = <Value>(json: SQLOutputValue | undefined): Value => JSON.parse((json as string | null) ?? "null");
 const stringify = (value: unknown): string | null => (value === null ? null : JSON.stringify(value));
 
+/** Actors in the same states share one list of them. */
+const knownStates = new WeakMap<readonly string[], string>();
+
+function statesJson(states: readonly string[]): string {
+  const known = knownStates.get(states);
+  if (known) return known;
+  const json = JSON.stringify(states);
+  knownStates.set(states, json);
+  return json;
+}
+
 export class SqliteStore implements Store {
   readonly #writer: Writer;
   readonly #journalRows: number;
@@ -64,7 +75,7 @@ export class SqliteStore implements Store {
     const sql = `WITH RECURSIVE chain AS (
         SELECT * FROM journal WHERE seq = ?
         UNION ALL SELECT journal.* FROM journal JOIN chain ON journal.seq = chain.previous LIMIT ?)
-      SELECT seq, previous, at, actor, event, s.json "from", t.json "to", e.json edges, refusal, detail FROM chain
+      SELECT seq, previous, at, actor, event, s.json "from", t.json "to", e.json edges, refusal, detail, was FROM chain
       JOIN labels s ON s.id = source JOIN labels t ON t.id = target JOIN labels e ON e.id = chain.edges ORDER BY seq`;
     const toStep = (row: Row): Step => ({
       ...(row as unknown as Step),
@@ -73,6 +84,7 @@ export class SqliteStore implements Store {
       edges: parse(row.edges),
       refusal: parse(row.refusal),
       detail: parse(row.detail),
+      was: parse(row.was),
     });
     return this.#writer.statement(sql).all(seq, limit).map(toStep);
   }
@@ -151,10 +163,21 @@ export class SqliteStore implements Store {
     if (!ended) this.#writer.write("INSERT INTO states VALUES (?, ?, ?, ?)", seq, id, this.#label(value), since);
   }
 
-  #writeStep({ seq, previous, at, actor, event, from, to, edges, refusal, detail }: Step): void {
-    const labels = [from, to, edges].map((list) => this.#label(JSON.stringify(list)));
-    const sql = "INSERT INTO journal VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-    this.#writer.write(sql, seq, previous, at, actor, event, ...labels, stringify(refusal), stringify(detail));
+  #writeStep({ seq, previous, at, actor, event, from, to, edges, refusal, detail, was = null }: Step): void {
+    this.#writer.write(
+      "INSERT INTO journal VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      seq,
+      previous,
+      at,
+      actor,
+      event,
+      this.#label(statesJson(from)),
+      this.#label(statesJson(to)),
+      this.#label(JSON.stringify(edges)),
+      stringify(refusal),
+      stringify(detail),
+      stringify(was),
+    );
   }
 
   /** In slices, so that the bound costs one short delete now and then. */
