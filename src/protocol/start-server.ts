@@ -11,8 +11,11 @@ import type { Paths } from "./paths.ts";
 /** Asks `sb serve` to start the server again. */
 export const restartExitCode = 75;
 
-/** Left alone, V8 lets a busy heap grow to several times what is live in it. */
-const smallHeap = ["--optimize-for-size"];
+/**
+ * Left alone, V8 lets a busy heap grow to several times what is live in it, and its middle compiler leaves 10 to 25 MB
+ * of freed memory that the system never gets back.
+ */
+const smallHeap = ["--optimize-for-size", "--no-maglev"];
 const startMs = 30_000;
 const errorFileBytes = 1024 * 1024;
 
