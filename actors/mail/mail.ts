@@ -35,8 +35,11 @@ export class Mail {
   readonly #expiry: Timer<string>;
   readonly #courier: Courier;
   readonly #listeners: ((envelope: Envelope) => void)[] = [];
+  readonly #bossListeners: ((receiver: string, lost: Message[]) => void)[] = [];
   readonly #selfServed = new Set<string>();
   #settledCount = 0;
+  /** The teammate at whose request an agent works. All that it sends is marked so. */
+  peerOf = (_agent: string): string | null => null;
 
   constructor(runtime: Runtime, presence: Presence, limits: MailLimits) {
     this.#runtime = runtime;
@@ -44,7 +47,7 @@ export class Mail {
     this.#inboxes = runtime.collection("inbox");
     this.#bodies = runtime.collection("message-body");
     this.#settled = runtime.collection("settled-message");
-    this.#expiry = runtime.timers.topic("mail-expiry", (id) => this.#expire(id));
+    this.#expiry = runtime.timers.topic("mail-expiry", (id) => this.#fail(id, this.#expiring(id)));
     this.#courier = new Courier(presence, {
       queued: (id) => (this.#isPushed(id) ? this.inbox(id).map((envelope) => envelope.id) : []),
       read: (id) => this.read(id),
@@ -80,7 +83,9 @@ export class Mail {
 
   /** From code. A result or a notice is never refused, since nobody could send it again. */
   post({ text, note, ...draft }: Draft): Envelope {
-    const envelope: Envelope = { ...draft, id: newId("m"), at: this.#runtime.clock.now(), state: "queued" };
+    const peer = draft.from.peer ?? (draft.from.id && this.peerOf(draft.from.id));
+    const from = peer ? { ...draft.from, peer } : draft.from;
+    const envelope: Envelope = { ...draft, from, id: newId("m"), at: this.#runtime.clock.now(), state: "queued" };
     this.#inboxes.put(envelope.id, envelope, envelope.to);
     this.#bodies.put(envelope.id, { text, note });
     if (this.#isPushed(envelope.to)) {
@@ -102,6 +107,11 @@ export class Mail {
   /** Sees each message as it is queued and as it is settled, inside the transaction. */
   onChange(listener: (envelope: Envelope) => void): void {
     this.#listeners.push(listener);
+  }
+
+  /** The boss has no inbox. This hears of the boss's own messages that expired, with their receiver's name. */
+  onBossUnheard(listener: (receiver: string, lost: Message[]) => void): void {
+    this.#bossListeners.push(listener);
   }
 
   inbox(id: string): Envelope[] {
@@ -136,6 +146,13 @@ export class Mail {
     }
   }
 
+  /** Fails all that waits for receivers which the net has forgotten. */
+  failUnaddressed(): void {
+    for (const [to, unread] of Map.groupBy(this.#inboxes.list(), (envelope) => envelope.to)) {
+      if (!this.#runtime.actors.get(to)) this.#fail(to, unread);
+    }
+  }
+
   #isPushed(id: string): boolean {
     return !this.#selfServed.has(this.#runtime.actors.get(id)?.chart.name ?? "");
   }
@@ -151,11 +168,14 @@ export class Mail {
     );
   }
 
-  #expire(id: string): void {
-    const unread = this.#expiring(id);
-    const ids = unread.map((envelope) => envelope.id);
-    this.settle(id, ids, "failed");
-    this.#tellSenders(unread, `${this.#runtime.actors.get(id)?.about.name} never read`, "Their delivery has failed.");
+  #fail(to: string, unread: Envelope[]): void {
+    const name = this.#runtime.actors.get(to)?.about.name ?? to;
+    const fromBoss = unread.filter(({ from, kind }) => from.role === "boss" && kind === "message");
+    const lost = fromBoss.flatMap(({ id }) => this.read(id) ?? []);
+    const ids = unread.map(({ id }) => id);
+    this.settle(to, ids, "failed");
+    this.#tellSenders(unread, `${name} never read`, "Their delivery has failed.");
+    if (lost.length > 0) for (const listener of this.#bossListeners) listener(name, lost);
   }
 
   #expiring(id: string): Envelope[] {
@@ -165,7 +185,8 @@ export class Mail {
   #tellSenders(envelopes: Envelope[], cause: string, outcome: string): void {
     const direct = envelopes.filter(({ kind }) => kind === "message");
     for (const [sender, own] of Map.groupBy(direct, ({ from }) => from.id)) {
-      if (sender) this.notify(sender, `${cause} your messages ${own.map(({ id }) => id).join(", ")}. ${outcome}`);
+      if (!sender || !this.#runtime.actors.get(sender)) continue;
+      this.notify(sender, `${cause} your messages ${own.map(({ id }) => id).join(", ")}. ${outcome}`);
     }
   }
 }

@@ -1,4 +1,5 @@
 import { AutoMode } from "../../actors/auto/auto-mode.ts";
+import { reportUnheard } from "../../actors/mail/unheard.ts";
 import { Asks } from "../../actors/queue/asks.ts";
 import { AttentionItems } from "../../actors/queue/attention.ts";
 import { Items } from "../../actors/queue/items.ts";
@@ -74,6 +75,7 @@ export function wireQueue(net: Net): QueueParts {
     auto: new AutoMode(runtime, items),
   };
   presence.onLink((id, connected) => connected && queue.asks.expectCallers(resentWithinMs, id));
+  reportUnheard(core.mail, items);
   wireAuto(net, queue);
   notifyOfItems(net, queue, around);
   const focus = (actor: Actor): Promise<void> => net.hosts.panes.focus(actor);
