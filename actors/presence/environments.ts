@@ -4,6 +4,7 @@ import type { Environment } from "./ports.ts";
 export class Environments {
   readonly #known = new Map<string, Environment>();
   readonly #fallback: Environment;
+  readonly #heardOf = new Set<string>();
 
   constructor(fallback: Environment) {
     this.#fallback = fallback;
@@ -12,10 +13,17 @@ export class Environments {
   /** `owner` is an actor's id or a workspace. */
   remember(owner: string, environment: Environment): void {
     this.#known.set(owner, environment);
+    this.#heardOf.add(owner);
   }
 
   forget(owner: string): void {
     this.#known.delete(owner);
+  }
+
+  /** Forgets those that are not in use, and were not remembered since the last call. */
+  forgetIdle(isInUse: (owner: string) => boolean): void {
+    for (const owner of this.#known.keys()) if (!this.#heardOf.has(owner) && !isInUse(owner)) this.forget(owner);
+    this.#heardOf.clear();
   }
 
   /** That of the first owner whose environment is held, else the server's own. */

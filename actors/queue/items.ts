@@ -94,6 +94,7 @@ export class Items {
         }),
       );
     }
+    runtime.onForget(itemChart, ({ id }) => this.#requests.delete(id));
     runtime.onAnyStep(({ before, actor }) => {
       if (!actor.ended) return;
       if (actor.chart === itemChart && !actor.active.has("closed.dismissed")) this.#requests.delete(actor.id);

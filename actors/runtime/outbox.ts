@@ -38,6 +38,10 @@ export class Outbox {
     this.#transaction.afterCommit(() => void this.#run(job, false));
   }
 
+  has(actor: string): boolean {
+    return this.#jobs.count(actor) > 0;
+  }
+
   /** Runs what the last server left unfinished. */
   start(): void {
     for (const job of this.#jobs.list()) void this.#run(job, true);

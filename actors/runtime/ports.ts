@@ -57,6 +57,10 @@ export interface Store {
   endedActor(id: string): StoredActor | undefined;
   /** Newest first: those of one name, or else those that had a position. */
   endedActors(limit: number, name?: string): StoredActor[];
+  /** Ended actors whose last journal row comes after `seq`, in the order of those rows. */
+  endedAfter(seq: number, limit: number): StoredActor[];
+  /** Deletes an ended actor, and frees its keys. */
+  forget(id: string): void;
   keyHolder(key: string): string | undefined;
   /** Throws if another actor holds the key. */
   takeKey(key: string, actor: string): void;

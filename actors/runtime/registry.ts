@@ -86,6 +86,12 @@ export class Registry {
       .filter((actor) => actor.ended);
   }
 
+  /** In the order of their last journal rows, without those that the open batch has changed. */
+  endedAfter(seq: number, limit: number): Actor[] {
+    const stored = this.#store.endedAfter(seq, limit);
+    return stored.filter(({ id }) => !this.#actors.has(id)).map((each) => this.#revive(each));
+  }
+
   /** For the runtime alone. Returns what memory held before. */
   swap(id: string, actor: Actor | undefined): Actor | undefined {
     const before = this.#actors.get(id);

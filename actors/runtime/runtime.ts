@@ -8,7 +8,7 @@ import { type Decision, LiveMachine } from "./live-machine.ts";
 import { newId } from "./new-id.ts";
 import { type JobResult, Outbox } from "./outbox.ts";
 import type { Clock, Collection, Log, Store } from "./ports.ts";
-import { Registry } from "./registry.ts";
+import { type ChartOf, Registry } from "./registry.ts";
 import { takesEvents } from "./restart-policy.ts";
 import { Supervisor } from "./supervisor.ts";
 import { type Timer, Timers } from "./timers.ts";
@@ -48,6 +48,7 @@ export class Runtime {
   readonly #effects = new Map<string, EffectHandler[]>();
   readonly #jobs = new Map<string, JobHandler>();
   readonly #observers: ReadonlyMap<AnyChart, ((change: never) => void)[]>;
+  readonly #forgetters: ((actor: Actor) => void)[] = [];
   /** Events told during a step. They wait until it is complete, so no actor is entered twice. */
   #told: [string, EventObject][] | undefined;
   #seq: number;
@@ -132,6 +133,19 @@ export class Runtime {
 
   onAnyStep(observe: (change: Change) => void): void {
     for (const observers of this.#observers.values()) observers.push(observe);
+  }
+
+  /** Deletes what a subject has stored for an ended actor, in the transaction that forgets it. */
+  onForget<Context>(chart: ChartOf<Context>, forget: (actor: Actor<Context>) => void): void {
+    this.#forgetters.push((actor) => actor.chart === chart && forget(actor as Actor<Context>));
+  }
+
+  /** Deletes an actor that `actors.endedAfter` has just given, unless a job of its own is unfinished. */
+  forget(actor: Actor): void {
+    if (this.#outbox.has(actor.id)) return;
+    for (const forget of this.#forgetters) forget(actor);
+    this.supervisor.forget(actor.id);
+    this.#store.forget(actor.id);
   }
 
   create<Context, Input>(

@@ -18,6 +18,9 @@ export interface Supervised {
   newKey(): string;
 }
 
+/** An actor that crashes now and then, and is never held, is never released either. */
+const parkedKept = 100;
+
 /** Applies the restart policy, and keeps the events that an actor could not take. */
 export class Supervisor {
   readonly #parked: Collection<KeptEvent>;
@@ -47,6 +50,7 @@ export class Supervisor {
     const held = supervision.health === "held";
     this.#log.error({ actor: actor.id, event: event.type, held, err: error }, "actor crashed");
     this.#keep(this.#parked, actor.id, event);
+    for (const { key } of this.#parked.list(actor.id).slice(0, -parkedKept)) this.#parked.delete(key);
     const row = { type: held ? "supervisor.held" : "supervisor.crashed", on: event.type, error: supervision.error };
     this.#actors.note(actor, supervision, row);
     if (!held) this.#restart.set(actor.id, backoffMs(policy, supervision), actor.id);
@@ -67,6 +71,10 @@ export class Supervisor {
     if (retry) this.#replay(this.#parked, actor.id);
     else for (const { key } of this.#parked.list(actor.id)) this.#parked.delete(key);
     this.#replay(this.#waiting, actor.id);
+  }
+
+  forget(id: string): void {
+    for (const events of [this.#parked, this.#waiting]) for (const { key } of events.list(id)) events.delete(key);
   }
 
   #keep(events: Collection<KeptEvent>, id: string, event: EventObject): void {

@@ -12,6 +12,7 @@ import { describeIssues } from "../protocol/fields.ts";
 import { expandHome } from "../protocol/paths.ts";
 import { readJsonc } from "../protocol/read-jsonc.ts";
 import { queueSettings } from "../queue/settings.ts";
+import { retentionSettings } from "../retention/settings.ts";
 import { towerSettings } from "../tower/settings.ts";
 
 const configBytes = 256 * 1024;
@@ -33,6 +34,7 @@ export const configSchema = z.strictObject({
       journalRows: limit(2_000_000, 100).describe("Rows that the journal keeps"),
     })
     .prefault({}),
+  ...retentionSettings,
   ...pageSettings,
   ...hostsSettings,
   ...towerSettings,

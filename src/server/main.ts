@@ -26,6 +26,7 @@ import { withoutIdentity } from "../protocol/environment.ts";
 import { manifest } from "../protocol/manifest.ts";
 import { type Paths, statePaths } from "../protocol/paths.ts";
 import { wireQueue } from "../queue/wire.ts";
+import { wireRetention } from "../retention/wire.ts";
 import { netDatabase } from "../store/net-database.ts";
 import { damaged, openDatabase } from "../store/open-database.ts";
 import { SqliteStore } from "../store/sqlite-store.ts";
@@ -129,6 +130,7 @@ async function serve(paths: Paths, unlock: () => void): Promise<void> {
     net.comms,
     net.box,
     net.operate,
+    wireRetention(net),
   ];
   const subjects: Subject[] = [presence, subagents, ...parts.flatMap((part) => Object.values(part))];
 

@@ -55,6 +55,15 @@ export class SqliteStore implements Store {
       : this.#actors(`${selectEnded} WHERE ended > 0 AND name = ? ORDER BY ended DESC LIMIT ?`, name, limit);
   }
 
+  endedAfter(seq: number, limit: number): StoredActor[] {
+    return this.#actors(`${selectEnded} WHERE ended > ? ORDER BY ended LIMIT ?`, seq, limit);
+  }
+
+  forget(id: string): void {
+    this.#writer.write("DELETE FROM actors WHERE id = ?", id);
+    this.#writer.write("DELETE FROM keys WHERE actor = ?", id);
+  }
+
   keyHolder(key: string): string | undefined {
     return this.#writer.statement("SELECT actor FROM keys WHERE key = ?").get(key)?.actor as string | undefined;
   }
