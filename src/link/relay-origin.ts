@@ -1,4 +1,7 @@
+import * as z from "zod";
 import { Refusal } from "../../machines/refusal.ts";
+
+const mostRelays = 8;
 
 /** URL has normalised every spelling of these by now. */
 const loopback = /^(localhost|127(\.\d+){3}|\[::1\])$/;
@@ -17,3 +20,16 @@ export function relayOrigin(text: string): string {
   }
   return url.origin;
 }
+
+/** A team's addresses are one text, as they are typed: origins in the order of trying, with commas between. */
+export function originsIn(relays: string): string[] {
+  const origins = new Set((relays.match(/[^\s,]+/g) ?? [""]).map(relayOrigin));
+  if (origins.size > mostRelays) throw new Refusal("bad-relay", `a team has at most ${mostRelays} relay addresses.`);
+  return [...origins];
+}
+
+/** The same addresses, checked and in their one spelling. */
+export const relayList = (relays: string): string => originsIn(relays).join(",");
+
+/** As an invite or the roster carries them. */
+export const relayListField = z.string().max(1000);

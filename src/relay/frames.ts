@@ -12,7 +12,7 @@ export const pingMs = 30_000;
 export const batchLimit = { count: 200, bytes: 512 * 1024 };
 export const frameBytes = 2 * envelopeBytes;
 
-/** A team lives on one relay, so a relay gains nothing by passing on another's challenge. */
+/** A team lives in one store, so a relay gains nothing by passing on another's challenge. */
 export const helloDigest = (challenge: Buffer, team: string): Buffer => hash("hello", [challenge, team]);
 
 const frame = <const Type extends string, Shape extends z.ZodRawShape>(
@@ -37,7 +37,7 @@ export type Hello = z.output<typeof helloSchema>;
 
 const requestSchema = z.discriminatedUnion("type", [
   frame("append", { entry: entryField }),
-  /** For one addressee. All are stored, or none. */
+  /** For one addressee. Over the quota, none is stored. */
   frame("put", { envelopes: batchOf(envelopeField).min(1) }),
   frame("invite", { slot: idField }),
   frame("uninvite", { slot: idField }),
@@ -53,7 +53,8 @@ export const deviceFrameSchema = z.discriminatedUnion("type", [
 export type DeviceFrame = z.output<typeof deviceFrameSchema>;
 
 export const relayFrameSchema = z.discriminatedUnion("type", [
-  frame("challenge", { challenge: bytesOf(32) }),
+  /** Addresses that name the same `store` lead to the same teams. */
+  frame("challenge", { challenge: bytesOf(32), store: idField }),
   /** The knock is with the inviter. */
   frame("waiting", {}),
   frame("roster", { from: countField, entries: z.array(entryField) }),

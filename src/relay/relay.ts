@@ -1,9 +1,11 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Logger } from "pino";
 import { type WebSocket, WebSocketServer } from "ws";
 import { frameBytes, pingMs, relayPath } from "./frames.ts";
+import { Health } from "./health.ts";
+import { Metrics } from "./metrics.ts";
 import type { Quotas } from "./quotas.ts";
 import { Room } from "./room.ts";
 import type { RelayStore } from "./store.ts";
@@ -19,12 +21,12 @@ export interface RelayOptions {
   port: number;
 }
 
-function houseOf({ store, quotas, log }: RelayOptions): House {
-  const rooms = new Map<string, Room>();
+function houseOf({ store, quotas, log }: RelayOptions, rooms: Map<string, Room>, metrics: Metrics): House {
   return {
-    store,
+    storeId: store.id,
     quotas,
     log,
+    metrics,
     enter(team, guest) {
       const room = rooms.get(team) ?? new Room(team, store);
       rooms.set(team, room);
@@ -33,24 +35,53 @@ function houseOf({ store, quotas, log }: RelayOptions): House {
     },
     leave(room, guest) {
       room.guests.delete(guest);
-      if (room.guests.size === 0 && rooms.delete(room.team)) room.close();
+      if (room.guests.size === 0 && rooms.delete(room.team)) room.store.close();
     },
   };
 }
 
-export async function startRelay(options: RelayOptions): Promise<{ port: number; close(): void }> {
+const pagesOf =
+  (health: Health, { registry }: Metrics): RequestListener =>
+  async (request, response) => {
+    const path = request.url?.split("?")[0];
+    if (path === "/metrics") response.setHeader("content-type", registry.contentType).end(await registry.metrics());
+    else if (path !== "/healthz") response.writeHead(404).end("This is a Straw Link relay.\n");
+    else if (await health.check()) response.end("ok\n");
+    else response.writeHead(503).end("the store takes no writes\n");
+  };
+
+export async function startRelay(options: RelayOptions): Promise<{ port: number; close(): Promise<void> }> {
   const { store, log, host, port } = options;
-  const server = createServer((request, response) => {
-    if (request.url !== "/healthz") return void response.writeHead(404).end("This is a Straw Link relay.\n");
-    store.ping().then(
-      () => response.end("ok\n"),
-      () => response.writeHead(503).end("the store does not answer\n"),
-    );
-  });
+  const server = createServer();
   await once(server.listen({ port, host, backlog: 4096 }), "listening");
 
-  const house = houseOf(options);
-  const sockets = new WebSocketServer({ server, path: relayPath, maxPayload: frameBytes });
+  const rooms = new Map<string, Room>();
+  /** Its devices then try the team's next address, and greet each other afresh. */
+  const dismissAll = (): void => {
+    for (const socket of sockets.clients) socket.terminate();
+  };
+  const health = new Health(store, log, dismissAll);
+  const sockets = new WebSocketServer({
+    server,
+    path: relayPath,
+    maxPayload: frameBytes,
+    verifyClient(_, answer) {
+      if (health.isUp) answer(true);
+      else void health.check().then((isUp) => answer(isUp, 503));
+    },
+  });
+  const metrics = new Metrics({
+    connections: () => sockets.clients.size,
+    teams: () => rooms.size,
+    isStoreUp: () => health.check(),
+  });
+  server.on("request", pagesOf(health, metrics));
+  store.onBreak(() => {
+    dismissAll();
+    void health.check();
+  });
+
+  const house = houseOf(options, rooms, metrics);
   const unanswered = new WeakSet<WebSocket>();
   sockets.on("connection", (socket) => {
     socket.on("pong", () => unanswered.delete(socket));
@@ -69,12 +100,15 @@ export async function startRelay(options: RelayOptions): Promise<{ port: number;
 
   return {
     port: (server.address() as AddressInfo).port,
-    close() {
+    /** Resolves once the other relays have been told who is gone. */
+    async close() {
       clearInterval(pinging);
       clearInterval(sweeping);
-      for (const socket of sockets.clients) socket.terminate();
+      health.close();
       server.close();
       server.closeAllConnections();
+      dismissAll();
+      await new Promise((resolve) => sockets.close(resolve));
     },
   };
 }

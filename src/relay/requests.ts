@@ -3,16 +3,16 @@ import { Refusal } from "../../machines/refusal.ts";
 import { type Header, parseEnvelope } from "../link/crypto/envelope.ts";
 import { extended } from "../link/crypto/roster.ts";
 import type { Request } from "./frames.ts";
+import type { Metrics } from "./metrics.ts";
 import type { Quotas } from "./quotas.ts";
 import type { Room } from "./room.ts";
-import type { RelayStore } from "./store.ts";
 
 /** An authenticated member, and what its requests work on. */
 export interface Desk {
   device: string;
   room: Room;
-  store: RelayStore;
   quotas: Quotas;
+  metrics: Metrics;
 }
 
 const megabytes = (bytes: number): number => Number((bytes / 1024 / 1024).toPrecision(3));
@@ -24,43 +24,45 @@ function headerOf({ device, room }: Desk, envelope: Buffer): Header {
   return header;
 }
 
-async function append({ room, store }: Desk, entry: Buffer): Promise<void> {
+async function append({ room }: Desk, entry: Buffer): Promise<void> {
   const before = await room.refresh();
   const { members } = extended(before, entry);
-  if (!(await store.append(room.team, before.hashes.length, entry))) throw outrun();
+  if (!(await room.store.append(before.hashes.length, entry))) throw outrun();
   await room.refresh();
-  store.publish(room.team, { type: "roster" });
-  for (const device of before.members.keys()) if (!members.has(device)) await store.dropMail(room.team, device);
+  for (const device of before.members.keys()) if (!members.has(device)) await room.store.dropMail(device);
 }
 
 async function put(desk: Desk, envelopes: Buffer[]): Promise<void> {
-  const { room, store, quotas } = desk;
-  const expiresAt = Date.now() + mailMs;
-  const mail = envelopes.map((envelope) => {
-    const { from, to, lane, seq } = headerOf(desk, envelope);
-    if (lane === "live") throw new Refusal("not-stored", "a live envelope is never stored");
-    if (!room.roster.members.has(to)) throw new Refusal("no-addressee", "the addressee is not in the team");
-    return { from, to, name: `${lane}/${seq}`, envelope, expiresAt };
+  const { device, room, quotas, metrics } = desk;
+  let to = "";
+  const items = envelopes.map((envelope) => {
+    const header = headerOf(desk, envelope);
+    to ||= header.to;
+    if (header.lane === "live") throw new Refusal("not-stored", "a live envelope is never stored");
+    if (header.to !== to) throw new Refusal("mixed", "a batch is for one addressee");
+    return { name: `${header.lane}/${header.seq}`, envelope };
   });
-  if (!(await store.putMail(room.team, mail, quotas.mailBytes))) {
+  if (!room.roster.members.has(to)) throw new Refusal("no-addressee", "the addressee is not in the team");
+  const started = performance.now();
+  if (!(await room.store.putMail({ from: device, to, expiresAt: Date.now() + mailMs, items }, quotas.mailBytes))) {
     throw new Refusal("quota", `the team's stored mail would exceed its quota of ${megabytes(quotas.mailBytes)} MB`);
   }
-  for (const to of new Set(mail.map((item) => item.to))) store.publish(room.team, { type: "mail", to });
+  metrics.putSeconds.observe((performance.now() - started) / 1000);
+  metrics.count("stored", envelopes);
 }
 
-async function invite({ device, room, store, quotas }: Desk, slot: string): Promise<void> {
+async function invite({ device, room, quotas }: Desk, slot: string): Promise<void> {
   if (room.roster.members.get(device)?.role !== "admin") throw new Refusal("not-admin", "only an admin may invite");
-  if ((await store.invites(room.team, Date.now())).length >= quotas.openInvites) {
+  if ((await room.store.invites(Date.now())).length >= quotas.openInvites) {
     throw new Refusal("invites", `a team has at most ${quotas.openInvites} open invites. Cancel some`);
   }
-  await store.addInvite(room.team, { slot, inviter: device, expiresAt: Date.now() + inviteMs });
+  await room.store.addInvite({ slot, inviter: device, expiresAt: Date.now() + inviteMs });
 }
 
-async function uninvite({ device, room, store }: Desk, slot: string): Promise<void> {
-  const invites = await store.invites(room.team, Date.now());
+async function uninvite({ device, room }: Desk, slot: string): Promise<void> {
+  const invites = await room.store.invites(Date.now());
   if (!invites.some((open) => open.slot === slot && open.inviter === device)) return;
-  await store.endInvite(room.team, slot);
-  store.publish(room.team, { type: "invites" });
+  await room.store.endInvite(slot);
 }
 
 /** Resolves once the request has taken effect durably. */
@@ -75,7 +77,8 @@ export async function serveRequest(desk: Desk, request: Request): Promise<void> 
 }
 
 export function passOn(desk: Desk, envelope: Buffer): void {
-  const { to } = headerOf(desk, envelope);
-  if (desk.room.count("live", 1) <= desk.quotas.livePerSecond)
-    desk.store.publish(desk.room.team, { type: "live", to, envelope });
+  const { room, quotas, metrics } = desk;
+  const { from, to } = headerOf(desk, envelope);
+  if (room.count("live", 1) > quotas.livePerSecond) metrics.count("live_dropped", [envelope]);
+  else room.store.shout({ type: "live", from, to, envelope });
 }

@@ -1,5 +1,6 @@
 import { emptyRoster, extended, type Roster } from "../link/crypto/roster.ts";
-import type { RelayStore, Signal } from "./store.ts";
+import { coalesced } from "./coalesced.ts";
+import type { RelayStore, Signal, TeamStore } from "./store.ts";
 
 /** A connection, as its room sees it. */
 export interface Guest {
@@ -10,33 +11,27 @@ export interface Guest {
 /** A team that has connections to this process. Its roster is only a checked copy of the store's. */
 export class Room {
   readonly team: string;
+  readonly store: TeamStore;
   readonly guests = new Set<Guest>();
   roster: Roster;
-  readonly #store: RelayStore;
-  readonly #listening: Promise<() => void>;
-  #reading: Promise<unknown>;
+  /** What `roster` was made from. */
+  readonly entries: Buffer[] = [];
   #second = 0;
   #counts = { stored: 0, live: 0 };
 
   constructor(team: string, store: RelayStore) {
     this.team = team;
     this.roster = emptyRoster(team);
-    this.#store = store;
-    this.#listening = store.subscribe(team, (signal) => {
+    this.store = store.open(team, (signal) => {
+      this.#countFromAfar(signal);
       for (const guest of this.guests) guest.hear(signal);
     });
-    this.#reading = this.#listening.catch(() => {});
   }
 
   /** Resolves with a roster that has all that was stored before the call. */
-  refresh(): Promise<Roster> {
-    const read = this.#reading.then(async () => {
-      await this.#listening;
-      this.roster = (await this.#store.roster(this.team, this.roster.hashes.length)).reduce(extended, this.roster);
-      return this.roster;
-    });
-    this.#reading = read.catch(() => {});
-    return read;
+  async refresh(): Promise<Roster> {
+    await this.#read();
+    return this.roster;
   }
 
   /** Adds to the team's traffic in this second, and returns the sum. */
@@ -48,7 +43,17 @@ export class Room {
     return this.#counts[kind];
   }
 
-  close(): void {
-    this.#listening.then((stop) => stop()).catch(() => {});
+  readonly #read = coalesced(async () => {
+    const added = await this.store.roster(this.entries.length);
+    this.roster = added.reduce(extended, this.roster);
+    this.entries.push(...added);
+  });
+
+  /** The team's rates hold for all relays together. */
+  #countFromAfar(signal: Signal): void {
+    if (signal.type !== "mail" && signal.type !== "live") return;
+    for (const { device } of this.guests) if (device === signal.from) return;
+    if (signal.type === "mail") this.count("stored", signal.count);
+    else this.count("live", 1);
   }
 }

@@ -15,14 +15,16 @@ import {
   helloSchema,
   type RelayFrame,
 } from "./frames.ts";
+import type { Metrics } from "./metrics.ts";
 import type { Quotas } from "./quotas.ts";
 import { type Desk, passOn, serveRequest } from "./requests.ts";
 import type { Guest, Room } from "./room.ts";
-import type { RelayStore, Signal } from "./store.ts";
+import type { Signal } from "./store.ts";
 import { tokenHash } from "./tokens.ts";
 
 export interface House {
-  store: RelayStore;
+  storeId: string;
+  metrics: Metrics;
   quotas: Quotas;
   log: Logger;
   enter(team: string, guest: Guest): Room;
@@ -32,6 +34,7 @@ export interface House {
 const helloMs = 10_000;
 /** A device that reads this little gets no more live envelopes. */
 const backlogBytes = 4 * 1024 * 1024;
+const heldFrames = 1000;
 
 const noInvite = (): Refusal =>
   new Refusal("no-invite", "the invite has expired, was used or cancelled, or other words were picked");
@@ -39,6 +42,7 @@ const noInvite = (): Refusal =>
 /** One device's connection for one team: proves who it is, then carries its requests and its mail. */
 export class Visit implements Guest {
   device = "";
+  readonly #id = randomBytes(8).toString("hex");
   readonly #socket: WebSocket;
   readonly #house: House;
   #room: Room | undefined;
@@ -46,6 +50,8 @@ export class Visit implements Guest {
   #desk: Desk | undefined;
   /** What is pushed goes one piece after another, so that a roster change comes before mail that relies on it. */
   #pushing: Promise<void> = Promise.resolve();
+  /** Roster changes in that line, and live frames behind them. While there are none, live frames pass the mail. */
+  #holds = 0;
   #slot: string | null = null;
   #entriesSent = 0;
   #cursor = 0;
@@ -66,29 +72,42 @@ export class Visit implements Guest {
     socket.on("close", () => {
       clearTimeout(silence);
       if (!this.#room) return;
+      if (this.#desk && !this.#isReplaced) this.#room.store.shout({ type: "gone", device: this.device });
       house.leave(this.#room, this);
-      if (this.#desk && !this.#isReplaced) house.store.publish(this.#room.team, { type: "gone", device: this.device });
     });
-    void this.#send({ type: "challenge", challenge });
+    void this.#send({ type: "challenge", challenge, store: house.storeId });
   }
 
   hear(signal: Signal): void {
     const room = this.#room as Room;
-    if (signal.type === "roster") this.#inTurn(() => this.#follow(room));
+    if (signal.type === "roster") this.#holding(() => this.#follow(room));
     else if (signal.type === "invites") this.#inTurn(() => (this.#desk ? this.#pushKnocks(room) : this.#follow(room)));
     else if (!this.#desk) return;
-    else if (signal.type === "gone") this.#inTurn(() => this.#send(signal));
+    else if (signal.type === "here") this.#yieldTo(signal);
+    else if (signal.type === "gone") this.#pushAtOnce(signal);
     else if (signal.to !== this.device) return;
     else if (signal.type === "mail") this.#pushMailSoon(room);
-    else if (this.#socket.bufferedAmount < backlogBytes) {
-      this.#inTurn(async () => void this.#send({ type: "live", envelope: signal.envelope }));
+    else {
+      const isRead = this.#socket.bufferedAmount < backlogBytes && this.#holds < heldFrames;
+      this.#house.metrics.count(isRead ? "live" : "live_dropped", [signal.envelope]);
+      if (isRead) this.#pushAtOnce({ type: "live", envelope: signal.envelope });
     }
+  }
+
+  #yieldTo({ device, visit }: { device: string; visit: string }): void {
+    if (device !== this.device || visit === this.#id) return;
+    this.#isReplaced = true;
+    this.#socket.terminate();
+  }
+
+  #pushAtOnce(frame: RelayFrame): void {
+    if (this.#holds === 0) void this.#send(frame);
+    else this.#holding(async () => void this.#send(frame));
   }
 
   async #greet({ team, keys, signature, known, found, knock }: Hello, challenge: Buffer): Promise<void> {
     if (!isSigned(helloDigest(challenge, team), signature, keys.sign))
       throw new Refusal("bad-hello", "wrong signature");
-    const { store } = this.#house;
     this.device = deviceIdOf(keys);
     this.#entriesSent = known;
     const room = this.#house.enter(team, this);
@@ -96,15 +115,14 @@ export class Visit implements Guest {
     const roster = await room.refresh();
     if (found && roster.hashes.length === 0) {
       extended(roster, found.entry);
-      if (!(await store.found(tokenHash(found.token), team, found.entry))) {
+      if (!(await room.store.found(tokenHash(found.token), found.entry))) {
         throw new Refusal("bad-token", "the token is unknown or was used. Get a new one with straw-relay token");
       }
       this.#house.log.info({ team }, "team founded");
     } else if (knock && !roster.members.has(this.device)) {
       const claim = { device: this.device, sealed: knock.sealed };
-      if (!(await store.claimInvite(team, knock.slot, claim, Date.now()))) throw noInvite();
+      if (!(await room.store.claimInvite(knock.slot, claim, Date.now()))) throw noInvite();
       this.#slot = knock.slot;
-      store.publish(team, { type: "invites" });
       await this.#send({ type: "waiting" });
       // An invite that only expires gives no signal.
       const expiry = setTimeout(() => this.hear({ type: "invites" }), inviteMs);
@@ -116,7 +134,7 @@ export class Visit implements Guest {
   /** Brings the connection in line with the roster: welcomes it, lets it wait, or shows it its removal and ends it. */
   async #follow(room: Room): Promise<void> {
     // In this order, since an invite ends after its joiner is in.
-    const invites = this.#slot ? await this.#house.store.invites(room.team, Date.now()) : [];
+    const invites = this.#slot ? await room.store.invites(Date.now()) : [];
     const { members, departed, hashes } = await room.refresh();
     if (!members.has(this.device)) {
       if (invites.some(({ slot }) => slot === this.#slot)) return;
@@ -129,22 +147,17 @@ export class Visit implements Guest {
   }
 
   async #welcome(room: Room, head: Buffer): Promise<void> {
-    for (const other of room.guests) {
-      if (other === this || other.device !== this.device || !(other instanceof Visit)) continue;
-      other.#isReplaced = true;
-      other.#socket.terminate();
-    }
+    const { quotas, metrics } = this.#house;
+    room.store.shout({ type: "here", device: this.device, visit: this.#id });
     this.#slot = null;
-    this.#desk = { device: this.device, room, store: this.#house.store, quotas: this.#house.quotas };
+    this.#desk = { device: this.device, room, quotas, metrics };
     await this.#send({ type: "welcome", head });
     await this.#pushKnocks(room);
     this.#pushMailSoon(room);
   }
 
-  async #pushRoster({ team }: Room, length: number): Promise<void> {
-    const due = (await this.#house.store.roster(team, this.#entriesSent)).filter(
-      (_, index) => this.#entriesSent + index < length,
-    );
+  async #pushRoster(room: Room, length: number): Promise<void> {
+    const due = room.entries.slice(this.#entriesSent, length);
     while (due.length > 0) {
       const entries = due.splice(0, firstBatch(due, (entry) => entry.length).length);
       await this.#send({ type: "roster", from: this.#entriesSent, entries });
@@ -152,8 +165,8 @@ export class Visit implements Guest {
     }
   }
 
-  async #pushKnocks({ team }: Room): Promise<void> {
-    for (const { slot, inviter, knock } of await this.#house.store.invites(team, Date.now())) {
+  async #pushKnocks({ store }: Room): Promise<void> {
+    for (const { slot, inviter, knock } of await store.invites(Date.now())) {
       if (knock && inviter === this.device) await this.#send({ type: "knock", slot, sealed: knock.sealed });
     }
   }
@@ -163,10 +176,14 @@ export class Visit implements Guest {
     this.#isMailDue = true;
     this.#inTurn(async () => {
       this.#isMailDue = false;
-      const mail = await this.#house.store.mail(room.team, this.device, this.#cursor, Date.now());
+      const mail = await room.store.mail(this.device, this.#cursor, Date.now());
       if (mail.length === 0) return;
-      if (room.roster.hashes.length > this.#entriesSent) await this.#follow(room);
+      if (this.#holds > 0 || room.entries.length > this.#entriesSent) await this.#follow(room);
       this.#cursor = mail.at(-1)?.cursor ?? this.#cursor;
+      this.#house.metrics.count(
+        "delivered",
+        mail.map(({ envelope }) => envelope),
+      );
       await this.#send({ type: "mail", mail });
       this.#pushMailSoon(room);
     });
@@ -179,15 +196,24 @@ export class Visit implements Guest {
     // A removed device is about to be shown its removal, which must not be cut short.
     if (!desk.room.roster.members.has(this.device)) return;
     if (frame.type === "live") return passOn(desk, frame.envelope);
-    if (frame.type === "take") return desk.store.takeMail(desk.room.team, this.device, frame.cursors);
+    if (frame.type === "take") return desk.room.store.takeMail(this.device, frame.cursors);
     const refusal = await serveRequest(desk, frame.request).then(
       () => null,
-      (error: unknown) => this.#refusalOf(error),
+      (error: unknown) => {
+        // Whether it took effect is unknown. On a new connection the device finds out, and sends what is missing.
+        if (!(error instanceof Refusal)) throw error;
+        return this.#refusalOf(error);
+      },
     );
     const answer = (): Promise<void> => this.#send({ type: "answer", id: frame.id, refusal });
     // One who lost a race for the roster gets the winner's entry first, and can try again at once.
     if (refusal?.code === "fork") this.#inTurn(() => this.#follow(desk.room).then(answer));
     else await answer();
+  }
+
+  #holding(work: () => Promise<void>): void {
+    this.#holds++;
+    this.#inTurn(() => work().finally(() => this.#holds--));
   }
 
   #inTurn(work: () => Promise<void>): void {
@@ -206,6 +232,7 @@ export class Visit implements Guest {
       error instanceof Refusal ? error : { code: "failed", message: "the relay could not do that" };
     const cause = error instanceof Refusal ? undefined : (error as Error).name;
     this.#house.log.warn({ team: this.#room?.team, device: this.device, code, cause }, "refused");
+    this.#house.metrics.refusals.inc({ code });
     return { code, message };
   }
 

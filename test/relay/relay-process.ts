@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { SqliteRelayStore } from "../../src/relay/sqlite-relay-store.ts";
+import { SqliteRelayStore } from "../../src/relay/sqlite/relay-store.ts";
 import { issueToken } from "../../src/relay/tokens.ts";
 import { Changes } from "../support/changes.ts";
 import { dist } from "../support/test-net.ts";
@@ -13,6 +13,8 @@ export const relayProgram = join(dist, "straw-relay.cjs");
 /** The real `straw-relay`, on a free port of 127.0.0.1. It keeps its port and its data across restarts. */
 export class RelayProcess {
   data = mkdtempSync(join(tmpdir(), "sb-relay-"));
+  store = ["--data", this.data];
+  env = {};
   /** All that it has printed. */
   output = "";
   port = 0;
@@ -22,25 +24,32 @@ export class RelayProcess {
     this.#args = args;
   }
 
+  static onNats(url, ...args) {
+    return Object.assign(new RelayProcess(...args), { store: ["--nats", url] });
+  }
+
   get origin() {
     return `http://127.0.0.1:${this.port}`;
   }
 
   token() {
-    return execFileSync(process.execPath, [relayProgram, "token", "--data", this.data], { env: {} }).toString().trim();
+    return execFileSync(process.execPath, [relayProgram, "token", ...this.store], { env: this.env })
+      .toString()
+      .trim();
   }
 
-  /** The same without a process. */
+  /** The same without a process, where it can be. */
   async quickToken() {
+    if (this.store[0] === "--nats") return this.token();
     const store = new SqliteRelayStore(this.data);
     return issueToken(store).finally(() => store.close());
   }
 
   async start() {
-    const args = ["serve", "--data", this.data, "--port", String(this.port), ...this.#args];
+    const args = ["serve", ...this.store, "--port", String(this.port), ...this.#args];
     const changes = new Changes();
     const from = this.output.length;
-    this.process = spawn(process.execPath, [relayProgram, ...args], { env: {} });
+    this.process = spawn(process.execPath, [relayProgram, ...args], { env: this.env });
     this.exited = once(this.process, "exit");
     for (const stream of [this.process.stdout, this.process.stderr]) {
       stream.on("data", (data) => {
@@ -54,7 +63,7 @@ export class RelayProcess {
   }
 
   async kill() {
-    this.process.kill("SIGKILL");
+    this.process?.kill("SIGKILL");
     await this.exited;
   }
 

@@ -1,11 +1,11 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
-import { SqliteRelayStore } from "../../src/relay/sqlite-relay-store.ts";
+import { onTestFinished, test } from "vitest";
+import { SqliteRelayStore } from "../../src/relay/sqlite/relay-store.ts";
 import { storeContract } from "./store-contract.ts";
 
-storeContract(() => {
+function fresh() {
   const folder = mkdtempSync(join(tmpdir(), "sb-relay-"));
   let store;
   onTestFinished(async () => {
@@ -16,4 +16,6 @@ storeContract(() => {
     store = new SqliteRelayStore(folder);
     return store;
   };
-});
+}
+
+storeContract(test, fresh, { shared: false });

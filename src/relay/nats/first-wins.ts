@@ -1,0 +1,23 @@
+import { Log } from "./log.ts";
+import type { Stream } from "./stream.ts";
+
+/** A list in which each place goes to the first who asked for it. */
+export class FirstWins {
+  readonly values: Buffer[] = [];
+  readonly log: Log<{ place: number; value: Buffer }>;
+
+  constructor(stream: Stream, key: string, grown: () => void = () => {}) {
+    this.log = new Log(stream, key, ({ place, value }) => {
+      if (place !== this.values.length) return;
+      this.values.push(value);
+      grown();
+    });
+  }
+
+  /** Asks for a place, if it is the next. Resolves with whatever holds that place afterwards. */
+  async claim(place: number, value: Buffer): Promise<Buffer | undefined> {
+    await this.log.catchUp();
+    if (place === this.values.length) await this.log.append({ place, value });
+    return this.values[place];
+  }
+}

@@ -1,0 +1,154 @@
+import { setTimeout as pause } from "node:timers/promises";
+import {
+  JetStreamApiCodes,
+  JetStreamApiError,
+  type JetStreamClient,
+  type JetStreamManager,
+  type MsgRequest,
+  StorageType,
+} from "@nats-io/jetstream";
+import { nanos } from "@nats-io/transport-node";
+import { coalesced } from "../coalesced.ts";
+
+/** NATS's default `max_payload`. */
+export const messageBytes = 1024 * 1024;
+export const requestMs = 2500;
+/** Outlasts an election, which begins 4 to 9 seconds after a leader has died. */
+const patienceMs = 12_000;
+const retryMs = 150;
+/** "Sequence not found", and "no message found" where its whole block is gone. */
+const deletedAlready = [10_043, 10_057];
+
+export type StreamKind = "records" | "invites" | "mail";
+
+export interface Message {
+  seq: number;
+  data: Uint8Array;
+}
+
+/** Where the leader repeats each message as it stores it. */
+export const newsSubject = (kind: string, rest: string): string => `straw.news.${kind}.${rest}`;
+
+const codeOf = (error: unknown): number | undefined => (error instanceof JetStreamApiError ? error.code : undefined);
+
+/** Nobody listened, as between two leaders, so the request certainly had no effect. */
+const wasUnheard = (error: unknown): boolean =>
+  error instanceof Error && (error.name === "NoResponders" || wasUnheard(error.cause));
+
+/**
+ * One replicated stream, used only to append, read from its leader, and delete one message. NATS 2.9 is not safe
+ * beyond that in a cluster: it checks an expected sequence before replication, so two writers can both pass, and a
+ * node that replays a filtered purge after a restart drops the whole stream.
+ */
+export class Stream {
+  readonly name: string;
+  readonly kind: StreamKind;
+  readonly #manager: JetStreamManager;
+  readonly #client: JetStreamClient;
+  readonly #closed: AbortSignal;
+  /** A new leader answers reads before it has applied its log. A write that it has confirmed shows that it has. */
+  #isLeaderProved = false;
+
+  constructor(kind: StreamKind, manager: JetStreamManager, closed: AbortSignal) {
+    this.name = `STRAW_${kind.toUpperCase()}`;
+    this.kind = kind;
+    this.#manager = manager;
+    this.#client = manager.jetstream();
+    this.#closed = closed;
+  }
+
+  /** One that exists is left as its operator has it. Returns its number of replicas. */
+  ensure(replicas: number, keptMs: number): Promise<number> {
+    const { streams } = this.#manager;
+    const subjects = this.#subject(">");
+    return this.#patiently(async () => {
+      const { config } = await streams.info(this.name).catch((error: unknown) => {
+        if (codeOf(error) !== JetStreamApiCodes.StreamNotFound) throw error;
+        return streams.add({
+          name: this.name,
+          subjects: [subjects],
+          storage: StorageType.File,
+          num_replicas: replicas,
+          max_age: nanos(keptMs),
+          deny_purge: true,
+          republish: { src: subjects, dest: newsSubject(this.kind, ">") },
+        });
+      });
+      return config.num_replicas;
+    });
+  }
+
+  /** Resolves with its sequence once a quorum has it. Only what is harmless twice is sent again after a silence. */
+  append(key: string, data: Uint8Array, { repeatable }: { repeatable: boolean }): Promise<number> {
+    return this.#patiently(
+      () => this.#publish(key, data),
+      (error) => repeatable || wasUnheard(error),
+    );
+  }
+
+  /** The first message under a key from a sequence on. */
+  next(key: string, from: number): Promise<Message | null> {
+    const query = { seq: from, next_by_subj: this.#subject(key) } as MsgRequest;
+    return this.#read(() => this.#manager.streams.getMessage(this.name, query));
+  }
+
+  /** How many messages each key under a prefix has, by the key's last part. */
+  async counts(prefix: string): Promise<Map<string, number>> {
+    const start = this.#subject(`${prefix}.`);
+    const { state } = await this.#read(() => this.#manager.streams.info(this.name, { subjects_filter: `${start}*` }));
+    return new Map(Object.entries(state.subjects ?? {}).map(([key, count]) => [key.slice(start.length), count]));
+  }
+
+  /** The sequence must be one that the stream has given out: 2.9 resets a replica that meets a later one. */
+  delete(seq: number): Promise<void> {
+    return this.#patiently(async () => {
+      await this.#manager.streams.deleteMessage(this.name, seq, false).catch((error: unknown) => {
+        if (!deletedAlready.includes(codeOf(error) ?? 0)) throw error;
+      });
+    });
+  }
+
+  /** Rejects unless a quorum takes a write now. */
+  readonly pulse = coalesced(async () => {
+    const seq = await this.#publish("relay.pulse", Buffer.from("."));
+    this.#isLeaderProved = true;
+    this.delete(seq).catch(() => {});
+  });
+
+  /** Rejects unless it has a leader now. */
+  async probe(): Promise<void> {
+    await this.#manager.streams.getMessage(this.name, { last_by_subj: this.#subject("relay.pulse") });
+  }
+
+  doubtLeader(): void {
+    this.#isLeaderProved = false;
+  }
+
+  #subject(key: string): string {
+    return `straw.${this.kind}.${key}`;
+  }
+
+  async #publish(key: string, data: Uint8Array): Promise<number> {
+    return (await this.#client.publish(this.#subject(key), data)).seq;
+  }
+
+  #read<Result>(read: () => Promise<Result>): Promise<Result> {
+    return this.#patiently(async () => {
+      if (!this.#isLeaderProved) await this.pulse();
+      return read();
+    });
+  }
+
+  async #patiently<Result>(attempt: () => Promise<Result>, mayRetry = (_: unknown): boolean => true): Promise<Result> {
+    const deadline = performance.now() + patienceMs;
+    for (;;) {
+      try {
+        return await attempt();
+      } catch (error) {
+        this.doubtLeader();
+        if (!mayRetry(error) || this.#closed.aborted || performance.now() > deadline) throw error;
+        await pause(retryMs * (1 + Math.random()));
+      }
+    }
+  }
+}
