@@ -15,6 +15,6 @@ export const doctorCommands = {
     input: noInput,
     callers: anyone,
     output: returns<Finding[]>(),
-    cli: { words: "doctor", local: "always" },
+    cli: { words: "doctor", local: "only" },
   },
 } satisfies CommandTable;
