@@ -5,6 +5,8 @@ export class Environments {
   readonly #known = new Map<string, Environment>();
   readonly #fallback: Environment;
   readonly #heardOf = new Set<string>();
+  /** On a box, the key is in the service's environment, and not in that of whoever logs in to look. */
+  usesOnlyOwn = false;
 
   constructor(fallback: Environment) {
     this.#fallback = fallback;
@@ -12,6 +14,7 @@ export class Environments {
 
   /** `owner` is an actor's id or a workspace. */
   remember(owner: string, environment: Environment): void {
+    if (this.usesOnlyOwn) return;
     this.#known.set(owner, environment);
     this.#heardOf.add(owner);
   }

@@ -30,7 +30,7 @@ function ancestorsOfTheLiving(actors: Registry): Set<string> {
 /** The reasons for which an ended actor stays on record, however old it is. */
 export function neededNow(
   { runtime: { actors }, presence }: Core,
-  subagents: Pick<Subagents, "everyChildOf">,
+  subagents: Pick<Subagents, "listedBy">,
 ): (actor: Actor) => boolean {
   const ancestors = ancestorsOfTheLiving(actors);
   const isAncestor = ({ id }: Actor): boolean => ancestors.has(id);
@@ -40,10 +40,7 @@ export function neededNow(
   const wasPutAside = ({ chart, active }: Actor): boolean =>
     chart === sessionChart && (active.has("connection.gone.stashed") || active.has("connection.left"));
   const isResumable = ({ id, chart, about: { parent } }: Actor): boolean =>
-    chart === subagentChart &&
-    parent !== null &&
-    !!actors.get(parent) &&
-    subagents.everyChildOf(parent).some((child) => child.id === id);
+    chart === subagentChart && parent !== null && !!actors.get(parent) && subagents.listedBy(parent).includes(id);
   const wouldBeRaisedAgain = ({ id, chart, active }: Actor): boolean =>
     chart === itemChart &&
     active.has("closed.dismissed") &&

@@ -30,6 +30,8 @@ export class Subagents implements Subject {
   /** Each child's role as it was at dispatch, so that a resumed child keeps its prompt and tools. */
   readonly #roles: Collection<Pick<Role, "prompt" | "tools">>;
   readonly #outputs: Collection<string>;
+  /** Ids, scoped by launcher. */
+  readonly #dispatched: Collection<string>;
   #panes: PaneWorks | undefined;
 
   constructor(core: Core, worktrees: Worktrees, { children }: { children: number }) {
@@ -38,6 +40,10 @@ export class Subagents implements Subject {
     this.#limit = children;
     this.#roles = runtime.collection("subagent-role");
     this.#outputs = runtime.collection("subagent-output");
+    this.#dispatched = runtime.collection("subagent-of");
+    runtime.onForget(subagentChart, ({ id }) => {
+      for (const records of [this.#roles, this.#dispatched]) records.delete(id);
+    });
     runSubagentJobs(core, worktrees, () => this.#panes, this.#outputs);
 
     presence.register(subagentChart, {
@@ -95,10 +101,13 @@ export class Subagents implements Subject {
     throw new Refusal("unknown-name", `you have no subagent called ${name}. Yours: ${known.join(", ") || "none"}.`);
   }
 
-  /** The newest hundred, ended ones included. */
+  /** The ids of the newest hundred, ended ones included. */
+  listedBy(parent: string): string[] {
+    return this.#dispatched.latest(100, parent);
+  }
+
   everyChildOf(parent: string): Subagent[] {
-    const ids = this.#core.runtime.collection<string>("subagent-of").latest(100, parent);
-    return ids.flatMap((id) => this.#core.runtime.actors.of(subagentChart, id) ?? []);
+    return this.listedBy(parent).flatMap((id) => this.#core.runtime.actors.of(subagentChart, id) ?? []);
   }
 
   refuseTakenName(launcher: Session, name: string): void {
@@ -112,7 +121,7 @@ export class Subagents implements Subject {
     const { runtime, mail, launcher: pi } = this.#core;
     const [workspace, tab] = [launcher.about.workspace ?? "", launcher.about.tab ?? launcher.id];
     if (role) this.#roles.put(child.id, { prompt: role.prompt, tools: role.tools });
-    runtime.collection<string>("subagent-of").put(child.id, child.id, launcher.id);
+    this.#dispatched.put(child.id, child.id, launcher.id);
     mail.post({ from: senderOf(launcher), to: child.id, kind: "task", wakes: true, text: message });
     const placed = { parent: launcher.id, workspace, tab, transcript: pi.transcriptPath(child.id) };
     return runtime.create(subagentChart, child.id, { ...child, ...placed, role: role?.name ?? null });
