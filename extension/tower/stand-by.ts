@@ -26,6 +26,12 @@ async function loadProvider({ model, modelRegistry }: ExtensionContext): Promise
   await modelRegistry.streamSimple(model, { messages }, { apiKey: "none", onPayload: stop, fetch: stop }).result();
 }
 
+/** A process's first `fetch` is slow. A `data:` address runs most of it, and reaches no network. */
+async function warmFetch(): Promise<void> {
+  const request = { method: "POST", headers: { accept: "*/*" }, body: "-", signal: new AbortController().signal };
+  await (await fetch("data:,-", request)).text();
+}
+
 /**
  * Makes a spare the pi of a run. pi builds a session's settings, credentials and tools anew when it switches to
  * it, for the folder that the file's header names. The new session connects by itself.
@@ -43,7 +49,7 @@ export function standBy(membership: Membership): void {
     pi.registerCommand(command, {
       async handler(_, commandContext) {
         try {
-          if (processFacts.launch?.startsWith("0:")) await loadProvider(context);
+          if (processFacts.launch?.startsWith("0:")) await Promise.allSettled([loadProvider(context), warmFetch()]);
           process.chdir(cwd);
           takeEnvironment(environment);
           mkdirSync(dirname(transcript), { recursive: true, mode: 0o700 });
