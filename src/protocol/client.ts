@@ -4,7 +4,8 @@ import { Refusal } from "../../machines/refusal.ts";
 import type { ItemOf, OutputOf } from "./command.ts";
 import type { Hello, Welcome } from "./commands/agent.ts";
 import type { CommandName, Commands } from "./commands/index.ts";
-import { decode, encode, type RequestFrame, type ServerFrame } from "./frames.ts";
+import { decodeAnswer, encode, type RequestFrame } from "./frames.ts";
+import { checkPlainPack } from "./plain-pack.ts";
 
 export interface RequestOptions<Item = unknown> {
   signal?: AbortSignal | undefined;
@@ -58,7 +59,7 @@ export class Client {
   }
 
   received(bytes: Uint8Array): void {
-    const frame = decode(bytes) as ServerFrame;
+    const frame = decodeAnswer(bytes);
     if ("push" in frame) {
       for (const listener of this.#pushListeners.get(frame.push) ?? []) listener(frame.data as never);
       return;
@@ -88,6 +89,9 @@ export class Client {
     const frame: RequestFrame = { id, command, input, ...(text && { text }), ...(asBoss && { asBoss }) };
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
+      const bytes = encode(frame);
+      // The server would close the connection, and the request would be sent again on each new one.
+      checkPlainPack(bytes);
       const cancel = (): void => {
         this.#send?.(encode({ cancel: id }));
         settle(signal?.reason instanceof Error ? signal.reason : new Error("cancelled"));
@@ -100,7 +104,7 @@ export class Client {
       };
       signal?.addEventListener("abort", cancel);
       this.#pending.set(id, { frame, options, settle });
-      this.#send?.(encode(frame));
+      this.#send?.(bytes);
     });
   }
 }

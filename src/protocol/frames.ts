@@ -1,5 +1,6 @@
 import { pack } from "msgpackr/pack";
 import { unpack } from "msgpackr/unpack";
+import { checkPlainPack } from "./plain-pack.ts";
 
 export interface RequestFrame {
   /** Unique to the caller. A request that is sent again keeps it, and takes effect once. */
@@ -21,4 +22,12 @@ export type ServerFrame =
   | { push: string; data: unknown };
 
 export const encode = (frame: ClientFrame | ServerFrame): Uint8Array => pack(frame);
-export const decode = (bytes: Uint8Array): unknown => unpack(bytes);
+
+/** What a client sent. */
+export function decode(bytes: Uint8Array): unknown {
+  checkPlainPack(bytes);
+  return unpack(bytes);
+}
+
+/** An answer may list the whole net, so it has no limits. */
+export const decodeAnswer = (bytes: Uint8Array): ServerFrame => unpack(bytes);
