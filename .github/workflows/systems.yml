@@ -29,7 +29,7 @@ jobs:
       - run: npm ci
       - run: npm run check
       - name: The platform port, and a server on it
-        run: npx vitest run test/procs/platform.test.ts
+        run: npx vitest run test/procs/platform.test.ts test/procs/pipe.test.ts
 
       - if: runner.os == 'Linux'
         run: |

@@ -1,10 +1,12 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { pipeNoteName } from "./pipe-note.ts";
 
 export interface Paths {
   /** pi's agent folder, which holds the state folder. */
   agent: string;
   state: string;
+  /** The Unix socket; on Windows, the note that names the pipe. */
   socket: string;
   config: string;
   database: string;
@@ -23,14 +25,13 @@ const longestSocketPath = 103;
 
 export const expandHome = (path: string): string => path.replace(/^~(?=$|[/\\])/, () => homedir());
 
-/** A named pipe is no file: it has no folder and no mode, and it goes with its server. */
 export const socketIsFile = process.platform !== "win32";
 
 function socketPath(state: string): string {
+  if (!socketIsFile) return join(state, pipeNoteName);
   const inState = join(state, "sb.sock");
-  if (socketIsFile && Buffer.byteLength(inState) <= longestSocketPath) return inState;
+  if (Buffer.byteLength(inState) <= longestSocketPath) return inState;
   const hash = process.getBuiltinModule("node:crypto").hash("sha256", state).slice(0, 24);
-  if (!socketIsFile) return `\\\\.\\pipe\\straw-boss-${hash}`;
   // Not TMPDIR, which differs between the programs that must agree on this path.
   return `/tmp/straw-boss-${process.getuid?.()}/${hash}.sock`;
 }

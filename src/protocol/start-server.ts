@@ -1,12 +1,14 @@
 import type { ChildProcess } from "node:child_process";
-import { closeSync, existsSync, fstatSync, ftruncateSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
+import { closeSync, existsSync, fstatSync, mkdirSync, openSync, readFileSync, rmSync, truncateSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../../machines/refusal.ts";
 import { tokenVariable, withoutIdentity } from "./environment.ts";
 import { newestDist } from "./newest-package.ts";
+import { openSocket } from "./open-socket.ts";
 import type { Paths } from "./paths.ts";
+import { isPipeNote } from "./pipe-note.ts";
 
 /** Asks `sb serve` to start the server again. */
 export const restartExitCode = 75;
@@ -20,6 +22,13 @@ const startMs = 30_000;
 const errorFileBytes = 1024 * 1024;
 
 export function isListening(socketPath: string): Promise<boolean> {
+  // Anybody can listen on a dead server's pipe, and must not keep the next server from starting.
+  if (isPipeNote(socketPath)) {
+    return openSocket(socketPath).then(
+      (socket) => socket.destroy().destroyed,
+      () => false,
+    );
+  }
   return new Promise((resolve) => {
     const socket = connect(socketPath, () => {
       socket.destroy();
@@ -40,7 +49,8 @@ export function serverCommand(dist: string, paths: Paths): { args: string[]; env
 export function spawnServer(dist: string, paths: Paths): { server: ChildProcess; offset: number } {
   mkdirSync(paths.logs, { recursive: true, mode: 0o700 });
   const errors = openSync(paths.serverErrors, "a", 0o600);
-  if (fstatSync(errors).size > errorFileBytes) ftruncateSync(errors);
+  // By its path: Windows truncates nothing through a descriptor that appends.
+  if (fstatSync(errors).size > errorFileBytes) truncateSync(paths.serverErrors);
   const offset = fstatSync(errors).size;
   const { args, env } = serverCommand(dist, paths);
   const { spawn } = process.getBuiltinModule("node:child_process");
