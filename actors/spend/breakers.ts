@@ -8,40 +8,58 @@ import type { Actor } from "../runtime/actor.ts";
 import { newId } from "../runtime/new-id.ts";
 import { groupOf } from "../runtime/registry.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { WindowCount } from "./window-count.ts";
 
 export interface BreakerSettings {
   exchanges: number | null;
   spawns: number | null;
+  respawns: number | null;
   windowMinutes: number;
 }
 
-interface Count {
-  times: number[];
-  /** In a loop, who sent last. */
-  last: string | null;
-}
+/** A loop of slow turns never fills the window, so five times as many messages in twelve windows trip it too. */
+const slowLoop = { times: 5, windows: 12 };
 
 const isTower = ({ about }: Actor): boolean => about.position === "tower" || about.position === "head";
 
 /** Counts in memory: a loop that outlives a restart is counted again from there. */
 export class Breakers {
   readonly #runtime: Runtime;
-  readonly #settings: BreakerSettings;
-  /** By the time of their last entry, oldest first. */
-  readonly #counts = new Map<string, Count>();
+  readonly #spawns: WindowCount;
+  readonly #respawns: WindowCount;
+  readonly #exchanges: WindowCount[];
+  /** For each launcher, when children came to no result that no other has followed yet. */
+  readonly #setbacks = new Map<string, number[]>();
 
-  constructor({ runtime, mail }: Core, settings: BreakerSettings) {
+  constructor({ runtime, mail }: Core, { exchanges, spawns, respawns, windowMinutes }: BreakerSettings) {
     this.#runtime = runtime;
-    this.#settings = settings;
+    const count = (limit: number | null, minutes: number): WindowCount =>
+      new WindowCount(runtime.clock, limit, minutes);
+    this.#spawns = count(spawns, windowMinutes);
+    this.#respawns = count(respawns, windowMinutes);
+    this.#exchanges = [
+      count(exchanges, windowMinutes),
+      count(exchanges && exchanges * slowLoop.times, windowMinutes * slowLoop.windows),
+    ];
     mail.onChange((envelope) => this.#sent(envelope));
-    runtime.onStep(subagentChart, ({ before, actor }) => {
-      if (!actor.ended && (before?.ended ?? true)) this.#spawned(actor.context.parent);
+    runtime.onStep(subagentChart, ({ before, actor: { ended, context } }) => {
+      if (ended === (before?.ended ?? true)) return;
+      const { parent, outcome } = context;
+      const now = runtime.clock.now();
+      const setbacks = this.#setbacks.get(parent)?.filter((at) => at > now - windowMinutes * 60_000) ?? [];
+      if (ended && outcome !== "done") this.#setbacks.set(parent, [...setbacks, now]);
+      if (ended) return;
+      this.#spawned(parent, this.#spawns, "subagents");
+      if (setbacks.length === 0) return;
+      this.#setbacks.set(parent, setbacks.slice(1));
+      this.#spawned(parent, this.#respawns, "subagents in the place of unfinished ones");
     });
     runtime.onStep(openingChart, ({ before, actor: { context } }) => {
-      if (!before && context.opener && context.resumes === null) this.#spawned(context.opener);
+      if (!before && context.opener && context.resumes === null) this.#spawned(context.opener, this.#respawns, "mains");
     });
     runtime.onAnyStep(({ before, actor }) => {
       if (!actor.ended || before?.ended) return;
+      this.#setbacks.delete(actor.id);
       for (const { id, context } of runtime.actors.living(breakerChart)) {
         if (context.agents.includes(actor.id)) runtime.tell(breakerChart, id, { type: "agentEnded" });
       }
@@ -54,41 +72,24 @@ export class Breakers {
     });
   }
 
-  #spawned(by: string): void {
-    const { spawns, windowMinutes } = this.#settings;
+  #spawned(by: string, count: WindowCount, what: string): void {
     const launcher = this.#runtime.actors.get(by);
-    if (!launcher || !this.#isReached(by, null, spawns)) return;
-    const cause = `${launcher.about.name} started ${spawns} agents within ${windowMinutes} minutes`;
+    if (!launcher || !count.add(by)) return;
+    const cause = `${launcher.about.name} started ${count.limit} ${what} within ${count.minutes} minutes`;
     this.#trip({ kind: "storm", agents: [by], workspace: launcher.about.workspace, cause });
   }
 
   #sent({ state, wakes, kind, from, to }: Envelope): void {
-    const { exchanges, windowMinutes } = this.#settings;
     if (state !== "queued" || !wakes || !from.id || from.role === "net" || kind === "task" || kind === "result") return;
     const ids = [from.id, to].sort();
-    if (!this.#isReached(ids.join(), from.id, exchanges)) return;
+    const count = this.#exchanges.filter((each) => each.add(ids.join(), from.id)).at(0);
+    if (!count) return;
     const pair = ids.flatMap((id) => this.#runtime.actors.get(id) ?? []);
     const names = pair.map(({ about }) => about.name).join(" and ");
-    const cause = `${names} sent ${exchanges} messages to and fro within ${windowMinutes} minutes`;
+    const cause = `${names} sent ${count.limit} messages to and fro within ${count.minutes} minutes`;
     // A tower serves others too, so it is held only for a loop with another tower.
     const held = pair.every(isTower) ? pair : pair.filter((agent) => !isTower(agent));
     this.#trip({ kind: "loop", agents: held.map(({ id }) => id), workspace: held[0]?.about.workspace ?? null, cause });
-  }
-
-  /** Several messages in one direction count as one. */
-  #isReached(key: string, sender: string | null, limit: number | null): boolean {
-    const count = this.#counts.get(key);
-    if (!limit || (sender && count?.last === sender)) return false;
-    const now = this.#runtime.clock.now();
-    const isRecent = (at: number | undefined): boolean => (at ?? 0) > now - this.#settings.windowMinutes * 60_000;
-    const times = [...(count?.times.filter(isRecent) ?? []), now];
-    this.#counts.delete(key);
-    for (const [other, old] of this.#counts) {
-      if (isRecent(old.times.at(-1))) break;
-      this.#counts.delete(other);
-    }
-    if (times.length < limit) this.#counts.set(key, { times, last: sender });
-    return times.length >= limit;
   }
 
   #trip(breaker: BreakerContext): void {

@@ -19,6 +19,7 @@ export const fleetSettings = {
   reaper: z
     .strictObject({
       afterMinutes: orOff(60).describe("From a subagent's end until its worktree is judged; null leaves it to sb reap"),
+      paneMinutes: positive(10).describe("From a subagent's end until its pane closes, if its result is not delivered"),
     })
     .prefault({}),
   worktrees: z
@@ -37,7 +38,8 @@ export const fleetSettings = {
   breakers: z
     .strictObject({
       exchanges: orOff(20).describe("Messages to and fro between two agents within the window; null for no breaker"),
-      spawns: orOff(40).describe("Agents that one agent starts or resumes within the window; null for no breaker"),
+      spawns: orOff(200).describe("Subagents that one agent starts or resumes within the window; null for no breaker"),
+      respawns: orOff(40).describe("The same, for those that follow a failure, and for mains that a tower opens"),
       windowMinutes: positive(10).describe("The breakers' window"),
     })
     .prefault({}),

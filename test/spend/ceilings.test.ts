@@ -56,7 +56,7 @@ test("the mains that a tower opens count towards its spawn breaker, and restored
   const net = playedNet();
   const lead = net.main("lead");
   const tower = net.towers.open("/app");
-  new Breakers(net, { exchanges: null, spawns: 2, windowMinutes: 10 });
+  new Breakers(net, { exchanges: null, spawns: null, respawns: 2, windowMinutes: 10 });
   const holds = new Holds(net, spenderOf);
   const open = (id, opener, resumes = null) =>
     net.runtime.create(openingChart, id, { id, opener, resumes, workspace: "/app", label: id, duty: "coordinator" });

@@ -144,7 +144,7 @@ test("a message loop and a spawn storm trip their breakers, and sb pause holds t
   const lead = await net.agent("lead", { env: withPi(net, "exec sleep 600") });
   for (const name of ["a", "b", "c"]) await dispatch(lead, name, "Work");
   const breaker = await ofChart(net, "breaker", "tripped");
-  expect(breaker.attention.text).toContain("lead started 3 agents");
+  expect(breaker.attention.text).toContain("lead started 3 subagents");
   await net.actor(({ name, pid }) => name === "c" && pid);
   await answer(net, breaker, "stop");
   for (const name of ["a", "b", "c"]) await net.actor(name, "interrupted");

@@ -1,0 +1,56 @@
+import { expect, test } from "vitest";
+import { senderOf } from "../../actors/mail/mail.ts";
+import { Breakers } from "../../actors/spend/breakers.ts";
+import { breakerChart } from "../../machines/spend/breaker-chart.ts";
+import { subagentChart } from "../../machines/subagent/chart.ts";
+import { fleetSettings } from "../../src/fleet/settings.ts";
+import { playedNet } from "../tower/played-net.ts";
+
+/** With the default settings. Each child and message takes the given seconds. */
+function breakerNet() {
+  const net = playedNet();
+  const [lead, peer] = ["lead", "peer"].map((name) => net.runtime.actors.get(net.main(name).id));
+  new Breakers(net, fleetSettings.breakers.parse(undefined));
+  let made = 0;
+  function child(failure) {
+    const id = `a-${made++}`;
+    net.runtime.create(subagentChart, id, { name: id, task: "Review", parent: lead.id, workspace: "/app" });
+    net.runtime.tell(subagentChart, id, { type: "admit", facts: { running: 0, limit: 8 } });
+    if (!failure) return;
+    net.runtime.tell(subagentChart, id, { type: "job.failed", job: "pi.start", reason: failure });
+    net.runtime.tell(subagentChart, id, { type: "collected", work: null });
+  }
+  function message() {
+    const [from, to] = made++ % 2 ? [lead, peer] : [peer, lead];
+    net.mail.post({ from: senderOf(from), to: to.id, kind: "message", wakes: true, text: "Thanks" });
+  }
+  async function repeat(times, seconds, act) {
+    for (let count = 0; count < times; count++) {
+      act();
+      net.clock.advance(seconds * 1000);
+    }
+    await net.settle();
+    return net.runtime.actors.living(breakerChart).map(({ context }) => context.cause);
+  }
+  return { child, message, repeat };
+}
+
+test("a reviewer for each of 150 files is no storm, and neither is a night of eight at a time; an endless fan-out is", async () => {
+  const { child, repeat } = breakerNet();
+  expect(await repeat(150, 0, () => child())).toEqual([]);
+  await repeat(1, 600, () => {});
+  expect(await repeat(400, 30 / 8, () => child())).toEqual([]);
+  expect(await repeat(200, 0, () => child())).toEqual(["lead started 200 subagents within 10 minutes"]);
+});
+
+test("starting again and again what fails is a storm much sooner", async () => {
+  const { child, repeat } = breakerNet();
+  expect(await repeat(40, 5, () => child("no key"))).toEqual([]);
+  expect(await repeat(1, 5, () => child("no key"))).toEqual([expect.stringContaining("40 subagents in the place of")]);
+});
+
+test("a loop whose turns take a minute each trips its breaker too", async () => {
+  const { message, repeat } = breakerNet();
+  expect(await repeat(99, 60, message)).toEqual([]);
+  expect(await repeat(1, 60, message)).toEqual([expect.stringContaining("100 messages to and fro within 120 minutes")]);
+});
