@@ -16,6 +16,8 @@ interface Absence {
   opener: string | null;
   sender: string | null;
   wasWorking: boolean;
+  /** Its tab was seen to be gone. After a restart Herdr may give that id to another. */
+  tabClosed?: boolean;
 }
 
 export interface Absentee extends Omit<Absence, "session"> {
@@ -38,6 +40,8 @@ export class Absentees {
   readonly #stashed: Collection<Absence>;
   /** Kept after a return, so that the latest loss stays the latest. */
   readonly #deaths: Collection<Absence>;
+  /** The tab of each that is absent from a pane, until that tab has closed. */
+  readonly #tabs = new Map<string, { host: string; tab: string }>();
 
   constructor(core: Core, openings: Openings) {
     const { runtime } = core;
@@ -45,8 +49,10 @@ export class Absentees {
     this.#openings = openings;
     this.#stashed = runtime.collection("stashed-session");
     this.#deaths = runtime.collection("lost-session");
-    runtime.onStep(sessionChart, ({ before, actor: { id, active, context, ended } }) => {
+    runtime.onStep(sessionChart, ({ before, actor }) => {
+      const { id, active, context, ended } = actor;
       if (!before || before.ended === ended) return;
+      this.#watchTab(actor);
       // The process that is being ended may connect once more.
       if (!ended) return void (this.#isStillEnding(id) || this.#stashed.delete(id));
       const { opener = null, sender = null } = openings.of(id)?.context ?? {};
@@ -62,6 +68,25 @@ export class Absentees {
       this.#deaths.put(id, absence);
       this.#deaths.trim(deathsKept);
     });
+  }
+
+  start(): void {
+    for (const { session, tabClosed } of this.#absent([...this.#stashed.list(), ...this.#deaths.list()]))
+      if (!tabClosed) this.#watchTab(session);
+  }
+
+  /** A host has just shown these tabs, and no others. */
+  sawTabs(host: string, tabs: ReadonlySet<string>): void {
+    for (const [id, known] of this.#tabs) {
+      if (known.host !== host || tabs.has(known.tab)) continue;
+      this.#tabs.delete(id);
+      this.#core.runtime.transaction.insist(() => {
+        for (const absences of [this.#stashed, this.#deaths]) {
+          const absence = absences.get(id);
+          if (absence) absences.put(id, { ...absence, tabClosed: true });
+        }
+      });
+    }
   }
 
   stashed(): Absentee[] {
@@ -94,7 +119,7 @@ export class Absentees {
   }
 
   async #reopen(
-    { session, opener, sender, wasWorking }: Absentee,
+    { session, opener, sender, wasWorking, tabClosed }: Absentee,
     { headless, environment }: { headless: boolean; environment: Environment },
   ): Promise<Return> {
     const { runtime, environments } = this.#core;
@@ -106,7 +131,8 @@ export class Absentees {
           ...{
             workspace,
             opener,
-            tab,
+            // Those that shared the tab still do, under a name that no host has.
+            tab: tabClosed ? `${tab}/closed` : tab,
             cwd,
             duty: null,
             request: wasWorking ? { from: theNet, text: resumeText } : null,
@@ -123,6 +149,12 @@ export class Absentees {
     } catch (error) {
       return { session, failure: reasonOf(error) };
     }
+  }
+
+  #watchTab({ id, active, context: { pane, tab } }: Session): void {
+    const mayReturn = active.has("connection.gone.stashed") || active.has("connection.gone.died");
+    if (pane && mayReturn) this.#tabs.set(id, { host: pane.host, tab });
+    else this.#tabs.delete(id);
   }
 
   #absent(absences: Absence[]): Absentee[] {

@@ -51,7 +51,7 @@ const wrapper = (run: string): string[] => [
 ];
 const runAlone = wrapper('exec "$@"');
 const runAndStay = wrapper(
-  '"$@"; rm -- "$kept" 2>/dev/null && echo "Ended. This pane closes once the result is delivered." && exec cat >/dev/null',
+  '"$@"; rm -- "$kept" 2>/dev/null && echo "Ended. This pane closes once the result is delivered, or in a while." && exec cat >/dev/null',
 );
 
 /** These describe the terminal that the environment came from, and the host sets its own. */
@@ -140,9 +140,11 @@ export class PaneLauncher implements PaneWorks {
     await writeFile(this.#fileOf(actor, "keep-pane"), "").catch(() => {});
   }
 
-  close(ref: PaneRef): Promise<void> {
+  async close(ref: PaneRef): Promise<void> {
     this.#children.delete(ref.terminal ?? "");
-    return this.#withPane(ref, (pane) => this.#parts.hosts.at(ref.host).close(pane));
+    await this.#withPane(ref, (pane) => this.#parts.hosts.at(ref.host).close(pane));
+    // Its tab may have gone with it, and nobody may be listening to this host any more.
+    await this.#parts.hosts.look(ref.host);
   }
 
   labelTab(ref: PaneRef, label: string): Promise<void> {

@@ -12,7 +12,7 @@ import { stashHandlers } from "../server/commands/stash.ts";
 import type { Net } from "../server/net.ts";
 import { showBadges } from "./badges.ts";
 import { Follower } from "./follower.ts";
-import { Hosts } from "./hosts.ts";
+import { Hosts, tabOf } from "./hosts.ts";
 import { PaneLauncher } from "./pane-launcher.ts";
 import { Panes } from "./panes.ts";
 import { Placement } from "./placement.ts";
@@ -70,6 +70,9 @@ export function wireHosts(net: Net): HostsParts {
   });
   const closings = new Closings(core, openings, paneLauncher);
   const absentees = new Absentees(core, openings);
+  servers.onLayout((host, layout) => {
+    if (layout) absentees.sawTabs(host, new Set(layout.panes.map(({ tab }) => tabOf(host, tab))));
+  });
   net.subagents.usePanes(paneLauncher);
   rehomeOrphanedResults(core, {
     waitMs: config.orphanWaitMinutes * 60_000,

@@ -38,6 +38,11 @@ export class StandInHerdr {
     for (const pane of this.#panes)
       this.#spawn(Object.assign(pane, { tokens: {}, display_agent: undefined }), { cwd: pane.cwd });
     this.view = undefined;
+    // As in Herdr, the numbers of workspaces go on from the highest that is left.
+    const highest = Math.max(0, ...this.#workspaces.map(({ workspace_id }) => Number(workspace_id.slice(1))));
+    for (const prefix of this.#counts.keys())
+      if (Number.parseInt(prefix.slice(1), 10) > highest) this.#counts.delete(prefix);
+    this.#counts.set("w", highest);
     this.server = createServer((socket) => {
       this.#sockets.add(socket.on("error", () => {}));
       createInterface(socket)
