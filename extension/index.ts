@@ -1,4 +1,5 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { outsiderToken, tokenVariable } from "../src/protocol/environment.ts";
 import { statePaths } from "../src/protocol/paths.ts";
 import { staysOut } from "../src/protocol/stays-out.ts";
 import { ActivityReporter } from "./activity.ts";
@@ -39,6 +40,7 @@ export default function strawBoss(pi: ExtensionAPI): void {
   registerBossCommand(pi, () => session?.membership, linkBossLines);
 
   pi.on("session_start", ({ reason }, context) => {
+    process.env[tokenVariable] ||= outsiderToken;
     const paths = statePaths();
     const oneShot = context.mode !== "tui" && context.mode !== "rpc";
     if (session || (!processFacts.launch && staysOut(paths, { cwd: context.cwd, oneShot }))) return;

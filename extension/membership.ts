@@ -71,8 +71,6 @@ export class Membership {
     this.context = context;
     this.paths = paths;
     this.#newConversation = reason === "new";
-    // Until it has joined the server knows no such agent, and would take an `sb` in its shell for the boss's.
-    process.env[tokenVariable] ||= "not-joined";
     this.profile = processFacts.profile ?? expectedProfile(context);
     this.line = new StandingLine(import.meta.dirname, paths, {
       hello: () => this.#hello(),

@@ -32,6 +32,7 @@ const isFromBoss = ({ from }: Envelope): boolean => from.role === "boss";
 export class ClaudeCourier implements Subject {
   readonly #core: Core;
   readonly #terminal: ClaudeTerminal;
+  readonly #isHeld: (id: string) => boolean;
   readonly #undelivered: Topic;
   /** When each message was handed over, until it is settled. */
   readonly #handed: Collection<number>;
@@ -39,10 +40,11 @@ export class ClaudeCourier implements Subject {
   readonly #listeners = new Map<string, (text: string | null) => void>();
   readonly #looks = new Map<string, () => void>();
 
-  constructor(core: Core, items: Items, terminal: ClaudeTerminal) {
+  constructor(core: Core, items: Items, terminal: ClaudeTerminal, isHeld: (id: string) => boolean) {
     const { runtime, mail } = core;
     this.#core = core;
     this.#terminal = terminal;
+    this.#isHeld = isHeld;
     this.#handed = runtime.collection("claude-handed");
     this.#undelivered = items.topic("claude-undelivered", () => {});
     mail.onChange(({ id, to, state }) => {
@@ -61,6 +63,10 @@ export class ClaudeCourier implements Subject {
   }
 
   start(): void {
+    this.offerAll();
+  }
+
+  offerAll(): void {
     for (const { id, context } of this.#core.runtime.actors.living(sessionChart))
       if (context.program === "claude") this.#offer(id);
   }
@@ -78,6 +84,15 @@ export class ClaudeCourier implements Subject {
       signal.addEventListener("abort", () => listener(null));
       this.#offer(id);
     });
+  }
+
+  /** Wakes a session with words that are no mail. False if no hook listens, nor comes back after a restart. */
+  async wake(id: string, text: string): Promise<boolean> {
+    if (!this.#listeners.has(id))
+      await new Promise<void>((resolve) => this.#core.runtime.clock.after(listenerMs, resolve));
+    const listener = this.#listeners.get(id);
+    listener?.(text);
+    return listener !== undefined;
   }
 
   /** What fits into the output of a hook that Claude Code waits for. */
@@ -123,7 +138,7 @@ export class ClaudeCourier implements Subject {
   #asleep(id: string): Session | undefined {
     const { runtime, presence, mail } = this.#core;
     const session = runtime.actors.of(sessionChart, id);
-    if (!session || !isResting(session) || presence.isConnected(id)) return undefined;
+    if (!session || !isResting(session) || presence.isConnected(id) || this.#isHeld(id)) return undefined;
     const isInterrupted = session.active.has("activity.present.interrupted");
     return mail.inbox(id).some((sent) => sent.wakes && (isFromBoss(sent) || !isInterrupted)) ? session : undefined;
   }

@@ -38,7 +38,7 @@ export class Holds {
       if (!actors.some(({ chart }) => holdingCharts.has(chart))) return;
       // A hold goes out before this commit's messages, which would wake its agent. A release goes out
       // after its aborts, so that an agent which is stopped does not go on first.
-      for (const id of this.#told.keys()) if (this.#holdOf(id)) this.refresh(id);
+      for (const id of this.#told.keys()) if (this.of(id)) this.refresh(id);
       runtime.clock.endOfTick(() => {
         for (const id of this.#told.keys()) this.refresh(id);
         for (const listener of this.#listeners) listener();
@@ -53,7 +53,7 @@ export class Holds {
   }
 
   reasonFor(id: string): string | null {
-    return this.#holdOf(id)?.reason ?? null;
+    return this.of(id)?.reason ?? null;
   }
 
   /** Runs after each commit that may have put or lifted a hold. */
@@ -63,13 +63,13 @@ export class Holds {
 
   refresh(id: string): void {
     if (!this.#told.has(id)) return;
-    const hold = this.#holdOf(id);
+    const hold = this.of(id);
     if (this.#told.get(id) === (hold?.reason ?? null)) return;
     this.#told.set(id, hold?.reason ?? null);
     this.#core.presence.push(id, "hold", hold);
   }
 
-  #holdOf(id: string): Hold | null {
+  of(id: string): Hold | null {
     const { runtime } = this.#core;
     const agent = runtime.actors.get(id);
     if (!agent || agent.ended) return null;

@@ -47,11 +47,20 @@ export class Limits {
     this.#tell(agent, "answered");
   }
 
+  /** The boss has given it a prompt, perhaps with another model or account. */
+  prompted(agent: string): void {
+    this.#tell(agent, "prompted");
+  }
+
+  has(agent: string): boolean {
+    return this.#of(agent) !== undefined;
+  }
+
   #of(agent: string): Actor<LimitContext> | undefined {
     return this.#runtime.actors.living(limitChart, groupOf.parent(agent))[0];
   }
 
-  #tell(agent: string, type: "answered" | "agentStopped"): void {
+  #tell(agent: string, type: "prompted" | "answered" | "agentStopped"): void {
     const limit = this.#of(agent);
     if (limit) this.#runtime.tell(limitChart, limit.id, { type });
   }

@@ -1,3 +1,4 @@
+import type { Amounts } from "../../machines/spend/amounts.ts";
 import {
   type Charge,
   type CostGrouping,
@@ -19,19 +20,40 @@ export interface Cursor {
   offset: number;
   /** A fork begins with its parent's entries, which were paid for there. */
   forkedAt: number;
+  claude?: ClaudeCursor;
+}
+
+export interface ClaudeCursor {
+  /** The conversation's file and its subagents', each with its last answer and what was booked for that. */
+  files: Record<string, { offset: number; last: string; booked: Amounts }>;
+  booked: Amounts;
+  /** The time of the latest answer. */
+  at: number;
+}
+
+type Program = "pi" | "claude";
+
+interface Source {
+  transcript: string;
+  program: Program;
+  spender: Spender;
+  /** For a file that its agent has left: from when on it gains no more lines. */
+  completeAt?: number;
 }
 
 export interface SpendParts {
   ledger: Ledger;
   budgets: Budgets;
   spenderOf(agent: Actor): Spender;
-  readCharges(transcript: string, from: Cursor): Promise<{ charges: Charge[]; cursor: Cursor }>;
+  readers: Record<Program, (transcript: string, from: Cursor) => Promise<{ charges: Charge[]; cursor: Cursor }>>;
 }
 
 const cursorsKept = 100_000;
+/** Claude Code writes its total after its last hook. */
+const lastLinesMs: Readonly<Record<Program, number>> = { pi: 0, claude: 5000 };
 
 /**
- * Books what pi itself wrote into each session file. The file is the record, so nothing is lost while
+ * Books what each agent itself wrote into its session file. The file is the record, so nothing is lost while
  * the server is down, and a cursor that is committed with the sums counts nothing twice.
  */
 export class Spend implements Subject {
@@ -39,7 +61,7 @@ export class Spend implements Subject {
   readonly #parts: SpendParts;
   readonly #cursors: Collection<Cursor>;
   /** Files that their agent has left, until their last lines are booked. */
-  readonly #left: Collection<{ transcript: string; spender: Spender }>;
+  readonly #left: Collection<Source>;
   readonly #turns = new Turns();
 
   constructor(runtime: Runtime, parts: SpendParts) {
@@ -49,11 +71,13 @@ export class Spend implements Subject {
     this.#left = runtime.collection("spend-left");
     runtime.onAnyStep(({ before, actor }) => {
       const transcript = before?.about.transcript;
-      if (!before || !transcript || before.ended || isClaude(before)) return;
+      if (!before || !transcript || before.ended) return;
       if (!actor.ended && actor.about.transcript === transcript) return;
-      const left = { transcript, spender: parts.spenderOf(before) };
+      const source = this.#sourceOf(before, transcript);
+      const waitMs = lastLinesMs[source.program];
+      const left = { ...source, completeAt: runtime.clock.now() + waitMs };
       this.#left.put(transcript, left);
-      runtime.transaction.afterCommit(() => void this.#read(transcript, left.spender, true));
+      runtime.transaction.afterCommit(() => runtime.clock.after(waitMs * 1.1, () => void this.#read(left)));
     });
   }
 
@@ -64,12 +88,18 @@ export class Spend implements Subject {
 
   async readFrom(agent: Actor): Promise<void> {
     const { transcript } = agent.about;
-    if (transcript && !isClaude(agent)) await this.#read(transcript, this.#parts.spenderOf(agent), false);
+    if (transcript) await this.#read(this.#sourceOf(agent, transcript));
+  }
+
+  /** For a file whose own entries do not say that it is a fork. */
+  forked(transcript: string): void {
+    if (!this.#cursors.get(transcript)?.offset)
+      this.#cursors.put(transcript, { offset: 0, forkedAt: this.#runtime.clock.now() });
   }
 
   /** Also finds what pi spends between turns, such as on keeping its cache warm. */
   async catchUp(): Promise<void> {
-    for (const { transcript, spender } of this.#left.list()) await this.#read(transcript, spender, true);
+    for (const left of this.#left.list()) await this.#read(left);
     for (const agent of this.#runtime.actors.all()) if (agent.about.transcript) await this.readFrom(agent);
   }
 
@@ -80,13 +110,18 @@ export class Spend implements Subject {
     return costReport(chosen, by, since);
   }
 
-  #read(transcript: string, spender: Spender, wasLeft: boolean): Promise<void> {
-    const { transaction, log } = this.#runtime;
+  #sourceOf(agent: Actor, transcript: string): Source {
+    return { transcript, program: isClaude(agent) ? "claude" : "pi", spender: this.#parts.spenderOf(agent) };
+  }
+
+  #read({ transcript, program, spender, completeAt }: Source): Promise<void> {
+    const { transaction, log, clock } = this.#runtime;
     const read = async (): Promise<void> => {
       const from = this.#cursors.get(transcript) ?? { offset: 0, forkedAt: 0 };
-      const { charges, cursor } = await this.#parts.readCharges(transcript, from);
+      const isLast = completeAt !== undefined && clock.now() >= completeAt;
+      const { charges, cursor } = await this.#parts.readers[program](transcript, from);
       transaction.atomically(() => {
-        if (wasLeft) this.#left.delete(transcript);
+        if (isLast) this.#left.delete(transcript);
         if (cursor.offset !== from.offset) this.#cursors.put(transcript, cursor);
         if (charges.length === 0) return;
         this.#parts.budgets.charge(spender, charges);

@@ -20,6 +20,8 @@ export interface StallParts {
   holds: Holds;
   procs: Procs;
   slots: Slots;
+  /** Claude Code answers no probe. */
+  pulseOfClaude(agent: string): Promise<Pulse>;
   hasTower(workspace: string): boolean;
   tellTower(workspace: string, text: string): void;
 }
@@ -75,13 +77,20 @@ export class Stalls implements Subject {
     const { runtime, presence } = this.#core;
     this.#isLooking = true;
     runtime.clock.after(this.#lookMs, () => {
-      const working = runtime.actors.all().filter((actor) => isWorking(actor) && !isClaude(actor));
-      this.#unanswered = new Map(working.map(({ id }) => [id, (this.#unanswered.get(id) ?? -1) + 1]));
+      const working = runtime.actors.all().filter(isWorking);
+      const { claudes = [], pis = [] } = Object.groupBy(working, (agent) => (isClaude(agent) ? "claudes" : "pis"));
+      const failed = (err: unknown): void => runtime.log.warn({ err }, "stall not judged");
+      for (const { id } of claudes)
+        this.#parts
+          .pulseOfClaude(id)
+          .then((pulse) => this.#judge(id, pulse))
+          .catch(failed);
+      this.#unanswered = new Map(pis.map(({ id }) => [id, (this.#unanswered.get(id) ?? -1) + 1]));
       for (const [id, probes] of this.#unanswered) {
         presence.push(id, "probe", null);
         const quietMs = probes * this.#lookMs;
         if (quietMs < this.#parts.settings.quietMinutes * minute) continue;
-        this.#judge(id, { quietMs, tool: null }).catch((err: unknown) => runtime.log.warn({ err }, "stall not judged"));
+        this.#judge(id, { quietMs, tool: null }).catch(failed);
       }
       this.#isLooking = false;
       if (working.length > 0) this.#lookLater();
@@ -92,7 +101,9 @@ export class Stalls implements Subject {
     const { runtime } = this.#core;
     const { settings, holds, slots, procs } = this.#parts;
     const own = slots.of(id);
-    const isWaiting = holds.reasonFor(id) !== null || own.some(({ active }) => active.has("waiting"));
+    const hold = holds.of(id);
+    // A budget holds the next request, and not the tool that runs now.
+    const isWaiting = (hold && (hold.tools || !pulse.tool)) || own.some(({ active }) => active.has("waiting"));
     // The wait for its slot was no work.
     const counted = (ms: number): number => Math.min(ms, ...own.map(({ since }) => runtime.clock.now() - since));
     const [quietMs, toolMs] = [counted(pulse.quietMs), counted(pulse.tool?.ms ?? 0)];

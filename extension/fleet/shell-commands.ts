@@ -1,19 +1,9 @@
 import { Refusal } from "../../src/protocol/refusal.ts";
 import { shellQuote } from "../../src/protocol/shell-quote.ts";
-import { commandsOf } from "../../src/protocol/shell-words.ts";
+import { isHeavy, removesWorktree } from "../../src/protocol/shell-words.ts";
 import type { Membership } from "../membership.ts";
 
 const patienceMs = 5000;
-
-/** A pattern is the first words of a command. A `*` at a word's end stands for any rest of that word. */
-export function isHeavy(line: string, patterns: readonly string[]): boolean {
-  const fits = (wanted: string, word: string | undefined): boolean =>
-    wanted.endsWith("*") ? (word?.startsWith(wanted.slice(0, -1)) ?? false) : word === wanted;
-  const starts = patterns.map((pattern) => pattern.trim().split(/\s+/));
-  return commandsOf(line).some((words) =>
-    starts.some((start) => start.every((wanted, index) => fits(wanted, words[index]))),
-  );
-}
 
 /** Gives the shell its worktree's ports, puts heavy commands in a slot, and has a worktree's removal vetted. */
 export function mindShellCommands(membership: Membership): void {
@@ -32,7 +22,7 @@ export function mindShellCommands(membership: Membership): void {
       const { command } = call;
       if (toolName !== "bash" || typeof command !== "string") return undefined;
       if (!line.connected || !membership.profile.position) return undefined;
-      if (command.includes("worktree") && command.includes("remove")) {
+      if (removesWorktree(command)) {
         const vetted = line.client.request("worktree.vet", { command }, { signal: AbortSignal.timeout(patienceMs) });
         const error: unknown = await vetted.catch((thrown: unknown) => thrown);
         if (error instanceof Refusal && error.code === "worktree-in-use")

@@ -2,13 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Pushes } from "../../src/protocol/agent-types.ts";
 import type { InputOf } from "../../src/protocol/client.ts";
 import { printable } from "../../src/protocol/printable.ts";
+import { afterLimit, limitIn } from "../../src/protocol/usage-limit.ts";
 import type { Membership } from "../membership.ts";
 import { processFacts } from "../process-facts.ts";
-import { limitIn } from "./usage-limit.ts";
 
 /** How long a turn waits for the server's word on the last one. */
 const patienceMs = 3000;
-const afterLimit = "A rate or usage limit stopped your last request. It should have lifted: go on where you were.";
 
 /** Reports each turn's end, and starts no turn while the server holds this pi. Escape ends any wait. */
 export function keepTurns(membership: Membership): void {

@@ -1,5 +1,5 @@
 export interface Amounts {
-  /** In dollars, as pi priced it. */
+  /** In dollars, as pi priced it; for Claude Code, at list prices. */
   cost: number;
   /** The sum of the next four. */
   tokens: number;
@@ -29,6 +29,13 @@ export function sum(parts: Iterable<Amounts>): Amounts {
   const total = { ...nothing };
   for (const part of parts) for (const field of fields) total[field] += part[field];
   return total;
+}
+
+/** What `all` has beyond `part`, and never less than nothing. */
+export function beyond(all: Amounts, part: Amounts): Amounts {
+  const rest = { ...nothing };
+  for (const field of fields) rest[field] = Math.max(0, all[field] - part[field]);
+  return { ...rest, tokens: rest.input + rest.output + rest.cacheRead + rest.cacheWrite };
 }
 
 export const dollars = (cost: number): string => `$${cost.toFixed(cost > 0 && cost < 1 ? 4 : 2)}`;

@@ -17,7 +17,10 @@ export interface LimitContext extends LimitInput {
 }
 
 export type LimitEvent =
-  { type: "hit"; waitMs: number; until: number } | { type: "due" | "retry" | "answered" | "agentStopped" };
+  { type: "hit"; waitMs: number; until: number } | { type: "due" | "retry" | "prompted" | "answered" | "agentStopped" };
+
+/** A pi goes on by itself once it is no longer held. Claude Code has ended its turn. */
+export type LimitEffect = RuntimeEffect | { type: "agent.wake" };
 
 /** With the usual backoff, about five hours: the length of a subscription's window. */
 const patientHits = 15;
@@ -26,7 +29,7 @@ export const limitWords = ({ provider, until }: LimitContext): string =>
   `waits out a limit of ${provider}, until ${new Date(until).toTimeString().slice(0, 8)}`;
 
 export const limitMachine = setup({
-  types: {} as { context: LimitContext; events: LimitEvent; emitted: RuntimeEffect; input: LimitInput },
+  types: {} as { context: LimitContext; events: LimitEvent; emitted: LimitEffect; input: LimitInput },
   actions: {
     noteHit: assign(({ context, event }) =>
       event.type === "hit" ? { hits: context.hits + 1, waitMs: event.waitMs, until: event.until } : {},
@@ -37,6 +40,7 @@ export const limitMachine = setup({
       ms: context.waitMs,
       event: { type: "due" },
     })),
+    wakeAgent: emit({ type: "agent.wake" }),
     clearTimer: emit({ type: "timer.clear", name: "lift" }),
   },
 }).createMachine({
@@ -48,7 +52,13 @@ export const limitMachine = setup({
       description: "Its agent waits until the limit should have lifted.",
       entry: "armTimer",
       exit: "clearTimer",
-      on: { due: "retrying", retry: "retrying", answered: "lifted", agentStopped: "dropped" },
+      on: {
+        due: { target: "retrying", actions: "wakeAgent" },
+        retry: { target: "retrying", actions: "wakeAgent" },
+        prompted: "retrying",
+        answered: "lifted",
+        agentStopped: "dropped",
+      },
     },
     retrying: { on: { hit: { target: "limited", actions: "noteHit" }, answered: "lifted", agentStopped: "dropped" } },
     lifted: { tags: "ended" },
@@ -56,7 +66,7 @@ export const limitMachine = setup({
   },
 });
 
-export const limitChart: Chart<LimitContext, LimitEvent, RuntimeEffect, LimitInput> = {
+export const limitChart: Chart<LimitContext, LimitEvent, LimitEffect, LimitInput> = {
   name: "limit",
   machine: limitMachine,
   bossEvents: { retry: "Try again now" },

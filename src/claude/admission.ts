@@ -1,25 +1,16 @@
-import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import type { Session } from "../../actors/session/sessions.ts";
 import type { ProcessId } from "../../machines/chart.ts";
 import { plainName } from "../../machines/hosts/plain-name.ts";
 import { sessionChart, sessionKey } from "../../machines/session/chart.ts";
+import { platform } from "../procs/platform.ts";
 import { ancestorsOf } from "../procs/processes.ts";
 import type { HookPayload } from "../protocol/commands/claude.ts";
 import { withoutIdentity } from "../protocol/environment.ts";
 import type { Caller } from "../server/handler.ts";
 import type { Net } from "../server/net.ts";
 
-function programOf({ pid }: ProcessId): string {
-  if (process.platform !== "linux")
-    return basename(spawnSync("ps", ["-o", "comm=", "-p", String(pid)], { encoding: "utf8" }).stdout?.trim() ?? "");
-  try {
-    return readFileSync(`/proc/${pid}/comm`, "utf8").trim();
-  } catch {
-    return "";
-  }
-}
+const programOf = ({ pid }: ProcessId): string => platform.factsOf(pid)?.name ?? "";
 
 /**
  * The process behind a hook. Everything below a session's own process acts as that agent, so one that is not

@@ -4,9 +4,19 @@ import type { Activity } from "../../machines/agent.ts";
 import type { Decision } from "../../machines/claude/tool-request.ts";
 import { sessionChart } from "../../machines/session/chart.ts";
 import type { HookPayload, HookReply } from "../protocol/commands/claude.ts";
+import { limitIn } from "../protocol/usage-limit.ts";
 import type { Caller } from "../server/handler.ts";
 import type { Net } from "../server/net.ts";
+import type { ClaudeGate } from "./gate.ts";
+import type { ClaudePulses } from "./pulses.ts";
 import { asksTheUser, type ClaudeRequests } from "./requests.ts";
+
+export interface ClaudeServices {
+  requests: ClaudeRequests;
+  courier: ClaudeCourier;
+  gate: ClaudeGate;
+  pulses: ClaudePulses;
+}
 
 export interface HookCall {
   session: Session;
@@ -22,6 +32,8 @@ const dialogKinds = new Map<unknown, "permission" | "question">([
   ["permission_prompt", "permission"],
   ["elicitation_dialog", "question"],
 ]);
+
+const held: HookReply = { output: null, held: true };
 
 const introduction = (name: string): string =>
   `You are ${JSON.stringify(name)}, one of several coding agents in a Straw Boss net; the user is the boss. Text framed by [sb …] comes from the sender that its header names; "from the boss" is the user's own message, sent from their queue. From your shell: sb send <name> <text>, sb claim <paths>, sb train add <branch>, sb actor ls.`;
@@ -41,7 +53,7 @@ function backgroundWork({ background_tasks: tasks, session_crons: crons }: HookP
 }
 
 /** What each of Claude Code's hook events means for its session, by the event's name. */
-export function claudeEvents(net: Net, requests: ClaudeRequests, courier: ClaudeCourier): Map<string, OnEvent> {
+export function claudeEvents(net: Net, { requests, courier, gate }: ClaudeServices): Map<string, OnEvent> {
   const { runtime } = net.core;
 
   function report({ id }: Session, activity: Activity): void {
@@ -63,6 +75,7 @@ export function claudeEvents(net: Net, requests: ClaudeRequests, courier: Claude
     if (words && !isRepeat) report(call.session, "working");
     if (count !== context.children) runtime.tell(sessionChart, id, { type: "children", count });
     endTurn(call, activity);
+    void net.fleet.spend.readFrom(call.session);
     await net.queue.resting.raise(id, words || undefined);
   }
 
@@ -79,6 +92,7 @@ export function claudeEvents(net: Net, requests: ClaudeRequests, courier: Claude
 
   const toolRan: OnEvent = (call) => {
     requests.toolRan(call.session.id, call.payload);
+    if (call.payload.tool_name === "Bash") gate.toolEnded(call.session, call.payload);
     if (call.payload.agent_id) return undefined;
     report(call.session, "working");
     return withMail(call, true);
@@ -91,18 +105,25 @@ export function claudeEvents(net: Net, requests: ClaudeRequests, courier: Claude
         if (session.context.children > 0) runtime.tell(sessionChart, session.id, { type: "children", count: 0 });
         endTurn(call, "fresh");
       }
+      if (payload.source === "fork" && payload.transcript_path) net.fleet.spend.forked(payload.transcript_path);
       const additionalContext = introduction(session.context.name);
       return { output: output(payload, { additionalContext }), token: net.tokens.issue(session.id) };
     },
-    UserPromptSubmit(call) {
-      courier.sawPrompt(call.session.id, call.payload.prompt ?? "");
+    async UserPromptSubmit(call) {
+      const { session, payload } = call;
+      courier.sawPrompt(session.id, payload.prompt ?? "");
       endTurn(call, "working");
-      return withMail(call, false);
+      net.fleet.limits.prompted(session.id);
+      return (await gate.beforeRequest(session, payload)) === "held" ? held : withMail(call, false);
     },
     PermissionRequest: (call) => decide(call, (decision) => ({ decision })),
     async PreToolUse(call) {
       const { session, payload, caller } = call;
       if (asksTheUser(payload)) return decide(call, asPreToolUse);
+      if (!payload.agent_id) net.fleet.limits.answered(session.id);
+      if ((await gate.beforeTool(session, payload)) === "held") return held;
+      const message = await gate.objectionTo(session, payload);
+      if (message) return { output: output(payload, asPreToolUse({ behavior: "deny", message })) };
       const file = payload.tool_input?.file_path ?? payload.tool_input?.notebook_path;
       if (typeof file === "string" && /Write|Edit/.test(payload.tool_name ?? ""))
         await net.claims.writing({ ...caller, actor: session, workspace: session.about.workspace }, file);
@@ -110,16 +131,32 @@ export function claudeEvents(net: Net, requests: ClaudeRequests, courier: Claude
     },
     PostToolUse: toolRan,
     PostToolUseFailure: toolRan,
-    SubagentStop: ({ session, payload }) => void (payload.agent_id && requests.turnEnded(session.id, payload)),
+    PostToolBatch: async ({ session, payload }) =>
+      (await gate.beforeRequest(session, payload)) === "held" ? held : undefined,
+    SubagentStop({ session, payload }) {
+      if (!payload.agent_id) return undefined;
+      requests.turnEnded(session.id, payload);
+      gate.toolEnded(session, payload);
+      void net.fleet.spend.readFrom(session);
+      return undefined;
+    },
     Notification({ session, payload, ticket }) {
       const kind = dialogKinds.get(payload.notification_type);
       if (kind) requests.pointToPane(session.id, payload, kind, ticket);
       return undefined;
     },
-    Stop: (call) => rest(call, "idle", call.payload.last_assistant_message ?? ""),
+    Stop(call) {
+      net.fleet.limits.answered(call.session.id);
+      return rest(call, "idle", call.payload.last_assistant_message ?? "");
+    },
     StopFailure(call) {
       const { error, error_details: details, last_assistant_message: words } = call.payload;
-      return rest(call, "failed", [error, details ?? words].filter((part) => typeof part === "string").join(": "));
+      const cause = [error, details ?? words].filter((part) => typeof part === "string").join(": ");
+      const limit = error === "rate_limit" && limitIn(`${cause} ${words}`);
+      if (!limit) return rest(call, "failed", cause);
+      // Like a pi it counts as working meanwhile, so it calls nobody and the computer stays awake.
+      endTurn(call, "working");
+      return void net.fleet.limits.hit(call.session, { provider: "Claude Code", ...limit });
     },
     Interrupt: (call) => void endTurn(call, "interrupted"),
     SessionEnd({ session, payload }) {

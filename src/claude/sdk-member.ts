@@ -59,13 +59,22 @@ export class SdkMember {
     }
   }
 
-  async hook(input: object): Promise<Record<string, never>> {
-    const { tool_response: _, ...payload } = input as HookPayload & { tool_response?: unknown };
+  /** Resolves once the member is no longer held. */
+  async hook(input: object, _call?: string, { signal }: { signal?: AbortSignal } = {}): Promise<object> {
+    const { tool_response: _, tool_calls: _calls, ...payload } = input as HookPayload & Record<string, unknown>;
     const { client } = this.#hold();
-    const request = { payload, ticket: crypto.randomUUID() };
-    await client.request("claude.event", request, { signal: AbortSignal.timeout(hookMs) }).catch(() => {});
-    this.#release();
-    return {};
+    try {
+      for (;;) {
+        const request = { payload, ticket: crypto.randomUUID() };
+        const { held, output } = await client.request("claude.event", request, { signal: AbortSignal.timeout(hookMs) });
+        if (!held) return output ?? {};
+        await client.request("claude.wait", { payload }, { signal });
+      }
+    } catch {
+      return {};
+    } finally {
+      this.#release();
+    }
   }
 
   async *prompts(first?: string): AsyncGenerator<UserMessage, void> {

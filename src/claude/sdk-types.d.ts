@@ -9,7 +9,17 @@ export interface UserMessage {
   parent_tool_use_id: null;
 }
 
-export type FollowedEvent = "UserPromptSubmit" | "Stop" | "StopFailure" | "Interrupt" | "SessionEnd";
+export type FollowedEvent =
+  | "UserPromptSubmit"
+  | "PreToolUse"
+  | "PostToolUse"
+  | "PostToolUseFailure"
+  | "PostToolBatch"
+  | "SubagentStop"
+  | "Stop"
+  | "StopFailure"
+  | "Interrupt"
+  | "SessionEnd";
 
 export interface MemberOptions {
   /** Its name in the net; by default its folder's. */
@@ -26,8 +36,10 @@ export interface Member {
   ): Promise<PermissionResult>;
   /** The first prompt, then each message that wakes the member. */
   prompts(first?: string): AsyncGenerator<UserMessage, void>;
-  /** For `options.hooks`. With them the net knows when it works, finishes or fails, and where its transcript is. */
-  hooks: Partial<Record<FollowedEvent, { hooks: ((input: object) => Promise<Record<string, never>>)[] }[]>>;
+  /** For `options.hooks`. With them the net knows when it works, finishes or fails, and can cost and hold it. */
+  hooks: Partial<
+    Record<FollowedEvent, { matcher?: string; timeout: number; hooks: ((input: object) => Promise<object>)[] }[]>
+  >;
   /** Ends its prompts, and with them its `query()`. */
   close(): void;
 }

@@ -1,11 +1,23 @@
-import { tokenVariable } from "../protocol/environment.ts";
+import { outsiderToken, tokenVariable } from "../protocol/environment.ts";
+import { heldTools, holdSeconds } from "../protocol/fleet-names.ts";
 import { SdkMember } from "./sdk-member.ts";
 import type { FollowedEvent, Member, MemberOptions } from "./sdk-types.d.ts";
 
-const followedEvents: FollowedEvent[] = ["UserPromptSubmit", "Stop", "StopFailure", "Interrupt", "SessionEnd"];
+const followedEvents: FollowedEvent[] = [
+  "UserPromptSubmit",
+  "PreToolUse",
+  "PostToolUse",
+  "PostToolUseFailure",
+  "PostToolBatch",
+  "SubagentStop",
+  "Stop",
+  "StopFailure",
+  "Interrupt",
+  "SessionEnd",
+];
 
-// The agent's shell inherits this. A token that names nobody keeps `sb` there from ever acting as the boss.
-process.env[tokenVariable] ||= "claude-sdk";
+// The agent's shell inherits this.
+process.env[tokenVariable] ||= outsiderToken;
 
 export function joinNet(options: MemberOptions = {}): Member {
   const member = new SdkMember(options);
@@ -13,7 +25,12 @@ export function joinNet(options: MemberOptions = {}): Member {
   return {
     canUseTool: member.canUseTool.bind(member),
     prompts: member.prompts.bind(member),
-    hooks: Object.fromEntries(followedEvents.map((event) => [event, [{ hooks: [hook] }]])),
+    hooks: Object.fromEntries(
+      followedEvents.map((event) => [
+        event,
+        [{ ...(event === "PreToolUse" && { matcher: heldTools }), hooks: [hook], timeout: holdSeconds }],
+      ]),
+    ),
     close: () => member.close(),
   };
 }

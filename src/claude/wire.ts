@@ -1,25 +1,32 @@
 import { ClaudeCourier } from "../../actors/claude/courier.ts";
+import type { Subject } from "../../actors/core.ts";
 import { sessionChart } from "../../machines/session/chart.ts";
 import { claudeHandlers } from "../server/commands/claude.ts";
 import type { Net } from "../server/net.ts";
 import { Admission } from "./admission.ts";
+import type { ClaudeServices } from "./events.ts";
+import { ClaudeGate } from "./gate.ts";
+import { ClaudePulses } from "./pulses.ts";
 import { ClaudeRequests } from "./requests.ts";
 import { claudeTerminal, escapeKey } from "./terminal.ts";
+import { wakeAfterLimits } from "./wake-after-limits.ts";
 
-export interface ClaudeParts {
-  requests: ClaudeRequests;
-  courier: ClaudeCourier;
-}
+export type ClaudeParts = { [Name in keyof ClaudeServices]: ClaudeServices[Name] & Subject };
 
 export function wireClaude(net: Net): ClaudeParts {
   const { core, queue } = net;
   const requests = new ClaudeRequests(core, queue.items);
-  const courier = new ClaudeCourier(core, queue.items, claudeTerminal(net));
+  const courier = new ClaudeCourier(core, queue.items, claudeTerminal(net), (id) => net.fleet.holds.of(id) !== null);
   core.runtime.onEffect(sessionChart, "turn.abort", (_, { id, context, active }) => {
     const isBusy = active.has("activity.present.working") || active.has("activity.present.waiting");
+    // One that waits out a limit has no turn that Escape could end.
+    if (context.program === "claude" && net.fleet.limits.has(id))
+      core.runtime.tell(sessionChart, id, { type: "report", activity: "interrupted", dialog: null });
     if (context.program !== "claude" || core.presence.isConnected(id) || !isBusy) return;
     core.runtime.transaction.afterCommit(() => void net.hosts.panes.keys(id, escapeKey).catch(() => {}));
   });
-  net.dispatcher.handle(claudeHandlers(net, { admission: new Admission(net), requests, courier }));
-  return { requests, courier };
+  wakeAfterLimits(net, courier);
+  const parts = { requests, courier, gate: new ClaudeGate(net), pulses: new ClaudePulses(net) };
+  net.dispatcher.handle(claudeHandlers(net, new Admission(net), parts));
+  return parts;
 }

@@ -7,12 +7,14 @@ import type { Furnisher } from "../reaper/furnisher.ts";
 /** Agents that join together share one reading of their project's file. */
 const freshMs = 1000;
 
-/** Gives each pi what its shell needs, when it connects. Returns a function that brings one up to date. */
-export function outfitAgents(
-  { runtime, presence }: Core,
-  furnisher: Furnisher,
-  always: readonly string[],
-): (agent: string) => void {
+export interface Outfit {
+  /** Tells a pi its project's heavy commands, if they have changed. */
+  update(agent: string): void;
+  heavyIn(cwd: string): Promise<string[]>;
+}
+
+/** Gives each pi what its shell needs, when it connects. */
+export function outfitAgents({ runtime, presence }: Core, furnisher: Furnisher, always: readonly string[]): Outfit {
   const told = new Map<string, string>();
   const readings = new Map<string, Promise<string[]>>();
 
@@ -45,5 +47,5 @@ export function outfitAgents(
     if (worktree) presence.push(id, "variables", furnisher.variablesOf(worktree));
     outfit(id);
   });
-  return outfit;
+  return { update: outfit, heavyIn };
 }

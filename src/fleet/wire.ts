@@ -4,7 +4,8 @@ import type { Subject } from "../../actors/core.ts";
 import { Holds } from "../../actors/fleet/holds.ts";
 import { stayAwakeForWork } from "../../actors/fleet/wakefulness.ts";
 import { Procs } from "../../actors/procs/procs.ts";
-import { Reaper } from "../../actors/reaper/reaper.ts";
+import { reapPanes } from "../../actors/reaper/panes.ts";
+import { Reaper, type Reaping } from "../../actors/reaper/reaper.ts";
 import type { Actor } from "../../actors/runtime/actor.ts";
 import { Slots } from "../../actors/slots/slots.ts";
 import { Breakers } from "../../actors/spend/breakers.ts";
@@ -14,8 +15,8 @@ import { Limits } from "../../actors/spend/limits.ts";
 import { Spend } from "../../actors/spend/spend.ts";
 import { Stalls } from "../../actors/stall/stalls.ts";
 import type { Spender } from "../../machines/spend/ledger.ts";
+import { platform } from "../procs/platform.ts";
 import { processes } from "../procs/processes.ts";
-import { awakeSwitch } from "../procs/stay-awake.ts";
 import { tokenVariable } from "../protocol/environment.ts";
 import { givenBackFile, slotVariable } from "../protocol/fleet-names.ts";
 import { Furnisher } from "../reaper/furnisher.ts";
@@ -26,15 +27,20 @@ import { slotsHandlers } from "../server/commands/slots.ts";
 import { spendHandlers } from "../server/commands/spend.ts";
 import type { Net } from "../server/net.ts";
 import { readCharges } from "../spend/read-charges.ts";
-import { outfitAgents } from "./outfit.ts";
+import { readClaudeCharges } from "../spend/read-claude-charges.ts";
+import { type Outfit, outfitAgents } from "./outfit.ts";
+import { refuseCopyOfLivingNet } from "./refuse-copy.ts";
 
 export type FleetParts = {
   procs: Procs;
   slots: Slots;
+  reaping: Reaping & Subject;
   spend: Spend;
   budgets: Budgets;
   holds: Holds & Subject;
   stalls: Stalls;
+  limits: Limits & Subject;
+  outfit: Outfit & Subject;
   wakefulness: Subject;
 };
 
@@ -59,12 +65,15 @@ function spenderOf(net: Net, agent: Actor): Spender {
 export function wireFleet(net: Net): FleetParts {
   const { core, config, paths, tokens, worktrees } = net;
   const { runtime } = core;
+  refuseCopyOfLivingNet(core, paths);
   const procs = new Procs(runtime, processes, tokens);
   const slots = wireSlots(net, procs);
 
   const furnisher = new Furnisher(runtime, slots, { ...config.worktrees, logs: join(paths.logs, "set-up") });
   worktrees.furnish = (...args) => furnisher.furnish(...args);
-  const reaper = new Reaper(runtime, gitReaping(runtime.actors, worktrees, furnisher), config.reaper);
+  const reaping = gitReaping(runtime.actors, worktrees, furnisher);
+  const reaper = new Reaper(runtime, reaping, config.reaper);
+  reapPanes(runtime, (pane) => net.hosts.paneLauncher.close(pane), config.reaper.paneMinutes);
 
   const spender = (agent: Actor): Spender => spenderOf(net, agent);
   const warnings = net.queue.items.topic("budget-warning", () => {});
@@ -73,10 +82,16 @@ export function wireFleet(net: Net): FleetParts {
     raise: (key, text) => warnings.raise({ key, text, actor: null, kind: "failed" }),
     withdraw: (key) => warnings.withdraw(key),
   });
-  const spend = new Spend(runtime, { ledger, budgets, spenderOf: spender, readCharges });
+  const spend = new Spend(runtime, {
+    ledger,
+    budgets,
+    spenderOf: spender,
+    readers: { pi: readCharges, claude: readClaudeCharges },
+  });
   const holds = new Holds(core, spender);
   net.tower.runs.holdWhile((id) => holds.reasonFor(id) !== null);
   holds.onChange(() => net.tower.runs.schedule());
+  holds.onChange(() => net.claude.courier.offerAll());
   const limits = new Limits(runtime, config.usageLimits);
   new Breakers(core, config.breakers);
 
@@ -85,13 +100,14 @@ export function wireFleet(net: Net): FleetParts {
     holds,
     procs,
     slots,
+    pulseOfClaude: (id) => net.claude.pulses.take(id),
     hasTower: (workspace) => net.tower.towers.find(workspace) !== undefined,
     tellTower: (workspace, text) => void net.tower.towers.wake(workspace, text),
   });
   const wakefulness = stayAwakeForWork(runtime, {
     isAutoOn: () => config.keepAwake && net.queue.auto.isOn(),
     isChecking: () => slots.all().length > 0,
-    keepAwake: awakeSwitch(runtime.log),
+    keepAwake: platform.awakeSwitch(() => runtime.log.warn({}, "could not keep the computer awake")),
   });
 
   const outfit = outfitAgents(core, furnisher, config.slots.heavy);
@@ -101,5 +117,5 @@ export function wireFleet(net: Net): FleetParts {
     ...reaperHandlers(core, reaper, procs),
     ...spendHandlers(core, { spend, budgets, holds, limits, stalls, outfit }),
   });
-  return { procs, slots, spend, budgets, holds, stalls, wakefulness };
+  return { procs, slots, reaping, spend, budgets, holds, stalls, limits, outfit, wakefulness };
 }

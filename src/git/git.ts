@@ -18,7 +18,7 @@ export interface GitOutcome {
 export function tryGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitOutcome> {
   // Optional locks off: a status that refreshes the index would make an agent's own git fail.
   const env = { ...(options.env ?? process.env), GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0" };
-  const settings = { env, signal: options.signal, maxBuffer: 256 * 1024 * 1024 };
+  const settings = { env, signal: options.signal, windowsHide: true, maxBuffer: 256 * 1024 * 1024 };
   return new Promise((resolve, reject) => {
     const child = execFile("git", ["-C", cwd, ...args], settings, (error, stdout, stderr) => {
       const code = error ? error.code : 0;

@@ -14,7 +14,7 @@ export function identify(pid: number): ProcessId | null {
 
 /** The process's parent, and so on upwards. */
 export function* ancestorsOf(pid: number): Generator<ProcessId> {
-  // Windows keeps the pid of a parent that has ended, so there the line can close on itself.
+  // A pid that changes hands between two looks could close the line on itself.
   const seen = new Set([0, pid]);
   for (let facts = platform.factsOf(pid); facts && !seen.has(facts.parent); ) {
     seen.add(facts.parent);

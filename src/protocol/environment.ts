@@ -1,5 +1,7 @@
 /** An agent's own token, exported to its shell. */
 export const tokenVariable = "STRAW_BOSS_TOKEN";
+/** A token that names nobody. It keeps `sb` in the shell of an agent that is not in the net from acting as the boss. */
+export const outsiderToken = "not-joined";
 /** Tells a pi that the net started which actor and run it is. */
 export const launchVariable = "STRAW_BOSS_LAUNCH";
 

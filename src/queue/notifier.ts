@@ -76,13 +76,14 @@ export class Notifier {
     const link = this.#parts.linkTo(item);
     const data = { SB_ID: id, SB_KIND: item.kind, SB_NAME: item.name, SB_TEXT: oneLine(item.text, 500), SB_LINK: link };
     const env = { ...this.#parts.environment(item), ...data, SB_DESK_LINK: this.#parts.deskLinkTo(item) };
-    await this.#run(["/bin/sh", "-c", command], env, JSON.stringify({ ...item, link }));
+    await this.#run([command], env, JSON.stringify({ ...item, link }), true);
   }
 
-  #run([program = "", ...args]: string[], env: Environment, input: string): Promise<void> {
+  #run([program = "", ...args]: string[], env: Environment, input: string, shell = false): Promise<void> {
     return new Promise((resolve) => {
-      execFile(program, args, { env, timeout: timeoutMs, killSignal: "SIGKILL" }, (error) => {
-        if (error) this.#parts.log.warn({ program, code: error.code }, "a notification failed");
+      execFile(program, args, { env, shell, windowsHide: true, timeout: timeoutMs, killSignal: "SIGKILL" }, (error) => {
+        if (error)
+          this.#parts.log.warn({ program: shell ? "the command" : program, code: error.code }, "a notification failed");
         resolve();
       })
         .stdin?.on("error", () => {})

@@ -1,9 +1,9 @@
-import { closeSync, existsSync, lstatSync, mkdirSync, openSync, renameSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { closeSync, existsSync, lstatSync, mkdirSync, openSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { Refusal } from "../../machines/refusal.ts";
 import { platform } from "../procs/platform.ts";
-import { type Paths, socketIsFile } from "../protocol/paths.ts";
+import type { Paths } from "../protocol/paths.ts";
 import { isListening } from "../protocol/start-server.ts";
 
 const lockWaitMs = 15_000;
@@ -16,7 +16,7 @@ export function makePrivate(paths: Paths): void {
     platform.makePrivate(folder);
   }
   const sockets = dirname(paths.socket);
-  if (socketIsFile && sockets !== paths.state) {
+  if (sockets !== paths.state) {
     mkdirSync(sockets, { recursive: true, mode: 0o700 });
     const { uid, mode } = lstatSync(sockets);
     if (uid !== process.getuid?.() || mode & 0o077)
@@ -44,6 +44,24 @@ export async function takeLock(paths: Paths): Promise<DatabaseSync | null> {
     }
   }
   throw new Refusal("locked", `another server holds ${paths.lock}, but does not listen. End that process.`);
+}
+
+/** Whether another server holds the lock of that state folder. */
+export function isServedElsewhere(folder: string, own: Paths): boolean {
+  const path = join(folder, basename(own.lock));
+  const [theirs, ours] = [path, own.lock].map((file) => statSync(file, { throwIfNoEntry: false }));
+  // One folder can be mounted in two places.
+  if (!theirs || (theirs.ino === ours?.ino && theirs.dev === ours.dev)) return false;
+  let lock: DatabaseSync | undefined;
+  try {
+    lock = new DatabaseSync(path, { readOnly: true });
+    lock.exec("PRAGMA schema_version");
+    return false;
+  } catch (error) {
+    return (error as { errcode?: number }).errcode === sqliteBusy;
+  } finally {
+    lock?.close();
+  }
 }
 
 /** Agents get this `sb`, which runs on the server's own Node whatever their PATH holds. */

@@ -1,11 +1,10 @@
-import { createReadStream } from "node:fs";
-import { stat } from "node:fs/promises";
 import * as z from "zod";
 import type { Cursor } from "../../actors/spend/spend.ts";
 import type { Charge } from "../../machines/spend/ledger.ts";
+import { entryIn, readNewLines } from "./new-lines.ts";
 
-const newline = 10;
-const amount = z.number().min(0).catch(0);
+export const amount = z.number().min(0).catch(0);
+export const moment = z.string().transform(Date.parse).pipe(z.number());
 const paid = z.object({
   provider: z.string().optional(),
   model: z.string().optional(),
@@ -15,22 +14,13 @@ const paid = z.object({
 });
 const entry = paid.extend({
   type: z.string(),
-  timestamp: z.string().transform(Date.parse).pipe(z.number()),
+  timestamp: moment,
   parentSession: z.string().optional(),
   message: paid.optional(),
 });
 
 /** Those that pi's own totals count. A message is an assistant's, or a tool's result. */
 const paidTypes = new Set(["message", "usage", "compaction", "branch_summary"]);
-
-function entryOf(line: Buffer): z.output<typeof entry> | undefined {
-  try {
-    return entry.parse(JSON.parse(line.toString()));
-  } catch {
-    // A line that a death cut short. pi skips it too.
-    return undefined;
-  }
-}
 
 function chargeOf(found: z.output<typeof entry>): Charge | undefined {
   const { usage, provider, model } = found.message ?? found;
@@ -52,24 +42,12 @@ function chargeOf(found: z.output<typeof entry>): Charge | undefined {
 /** The usage in the whole lines that one of pi's session files has gained. */
 export async function readCharges(path: string, from: Cursor): Promise<{ charges: Charge[]; cursor: Cursor }> {
   const charges: Charge[] = [];
-  const file = await stat(path).catch(() => null);
-  if (!file?.isFile() || file.size === from.offset) return { charges, cursor: from };
-  // A file that has shrunk was rewritten, and what it still holds was booked before.
-  if (file.size < from.offset) return { charges, cursor: { ...from, offset: file.size } };
-  const cursor = { ...from };
-  let begun: Buffer[] = [];
-  for await (let chunk of createReadStream(path, { start: from.offset, end: file.size - 1 }) as AsyncIterable<Buffer>) {
-    for (let cut = chunk.indexOf(newline); cut >= 0; cut = chunk.indexOf(newline)) {
-      const line = Buffer.concat([...begun, chunk.subarray(0, cut)]);
-      const found = cursor.offset === 0 || line.includes('"usage"') ? entryOf(line) : undefined;
-      if (found?.type === "session" && found.parentSession) cursor.forkedAt = found.timestamp;
-      const charge = found && chargeOf(found);
-      if (charge && charge.at >= cursor.forkedAt) charges.push(charge);
-      cursor.offset += line.length + 1;
-      begun = [];
-      chunk = chunk.subarray(cut + 1);
-    }
-    begun.push(chunk);
-  }
-  return { charges, cursor };
+  let { forkedAt } = from;
+  const offset = await readNewLines(path, from.offset, (line, start) => {
+    const found = start === 0 || line.includes('"usage"') ? entryIn(line, entry) : undefined;
+    if (found?.type === "session" && found.parentSession) forkedAt = found.timestamp;
+    const charge = found && chargeOf(found);
+    if (charge && charge.at >= forkedAt) charges.push(charge);
+  });
+  return { charges, cursor: { offset, forkedAt } };
 }

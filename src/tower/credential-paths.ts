@@ -16,7 +16,7 @@ const credentialNames = [
 ];
 
 /** A remote's address can hold a token. */
-const gitConfig = /\/\.git\/(.*\/)?config$/;
+const gitConfig = /[/\\]\.git[/\\](.*[/\\])?config$/;
 
 const inHome = [
   ...[".ssh", ".aws", ".gnupg", ".azure", ".kube", ".password-store", ".netrc", ".npmrc", ".git-credentials"],
@@ -24,6 +24,7 @@ const inHome = [
   ...[".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".zprofile", ".gitconfig"],
   ...[".local/share/keyrings", ".gem/credentials", ".m2/settings.xml", ".gradle/gradle.properties"],
   ...[".cache/huggingface/token", "Library/Keychains", "Library/Application Support", "Library/Cookies"],
+  ...["AppData/Roaming", "AppData/Local/Google", "AppData/Local/Microsoft"],
 ];
 
 /** `/proc` holds every process's environment. */
@@ -71,7 +72,7 @@ export class CredentialPaths {
     if (path.startsWith("file://")) return resolve(fileURLToPath(path));
     return resolve(
       this.#cwd,
-      path.replace(/^~(?=$|\/)/, () => this.#home),
+      path.replace(sep === "/" ? /^~(?=$|\/)/ : /^~(?=$|[/\\])/, () => this.#home),
     );
   }
 

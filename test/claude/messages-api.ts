@@ -50,8 +50,9 @@ export async function startMessagesApi(net) {
     const turn = typeof step === "function" ? step() : step;
     changes.notify();
     if (!turn.fail) return stream(response, model, turn);
-    response.writeHead(400, { "content-type": "application/json" });
-    response.end(JSON.stringify({ type: "error", error: { type: "invalid_request_error", message: turn.fail } }));
+    response.writeHead(turn.status ?? 400, { "content-type": "application/json", ...turn.headers });
+    const type = turn.status === 429 ? "rate_limit_error" : "invalid_request_error";
+    response.end(JSON.stringify({ type: "error", error: { type, message: turn.fail } }));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   net.onClose(() => server.close().closeAllConnections());

@@ -7,14 +7,17 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFil
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { ofChart } from "../fleet/support.ts";
 import { eventually, startHost } from "../hosts/scratch-hosts.ts";
 import { watchQueue } from "../queue/watch-queue.ts";
 import { startNet } from "../support/net.ts";
-import { root } from "../support/pi.ts";
+import { readSession, root } from "../support/pi.ts";
+import { dist } from "../support/test-net.ts";
 import { Depot } from "../train/depot.ts";
 import { startMessagesApi } from "./messages-api.ts";
 
 const modules = process.env.CLAUDE_CODE_MODULES;
+const program = join(modules ?? "", ".bin/claude");
 const shell = (command) => ({ tool: "Bash", input: { command, description: "Make a file" } });
 const option = (label) => ({ label, description: `Use ${label}` });
 const questions = [
@@ -45,29 +48,35 @@ function recordPayloads(net) {
   };
 }
 
-test.skipIf(!modules)("real Claude Code in tmux is answered from the queue", { timeout: 300_000 }, async () => {
-  const net = await startNet();
-  const [queue, api, host] = [await watchQueue(net), await startMessagesApi(net), await startHost(net, "tmux")];
-  const depot = new Depot(net);
-  const { repo } = depot;
-  depot.branches({ feature: { "a.txt": "a" } });
+/** Call it once the settings are written. */
+async function startClaude(net, api, repo) {
+  const host = await startHost(net, "tmux");
   api.onboard(repo);
-  const saveRecording = recordPayloads(net);
   await net.json("hooks", "install");
-  const program = join(modules, ".bin/claude");
-  const env = { ...net.env, ...api.env, TERM: "xterm-256color" };
+  const env = { ...net.env, ...api.env, TERM: "xterm-256color", CLAUDE_CODE_MAX_RETRIES: "1" };
   const variables = Object.entries(env).map((entry) => entry.join("="));
   const clean = ["sh", "-c", 'exec env -i TMUX="$TMUX" TMUX_PANE="$TMUX_PANE" "$@"', "sh", ...variables];
   const pane = await host.run([...clean, program, "--permission-mode", "default"], { cwd: repo });
   const shows = (text) => eventually(() => host.tmux("capture-pane", "-p", "-t", pane)).toContain(text);
   const keys = (...names) => host.tmux("send-keys", "-t", pane, ...names);
-  const lastMessage = async () => (await net.boss.request("messages", {})).at(-1);
-  const delivered = () => net.until(async () => (await lastMessage()).state === "delivered");
   async function type(text) {
     keys("-l", text);
     await shows(`❯\u00a0${text}`);
     keys("Enter");
   }
+  return { env, shows, keys, type };
+}
+
+test.skipIf(!modules)("real Claude Code in tmux is answered from the queue", { timeout: 300_000 }, async () => {
+  const net = await startNet();
+  const [queue, api] = [await watchQueue(net), await startMessagesApi(net)];
+  const depot = new Depot(net);
+  const { repo } = depot;
+  depot.branches({ feature: { "a.txt": "a" } });
+  const saveRecording = recordPayloads(net);
+  const { env, shows, keys, type } = await startClaude(net, api, repo);
+  const lastMessage = async () => (await net.boss.request("messages", {})).at(-1);
+  const delivered = () => net.until(async () => (await lastMessage()).state === "delivered");
   const claude = await net.actor("app", "fresh");
   const ada = await net.agent("ada");
 
@@ -133,14 +142,13 @@ test.skipIf(!modules)("real Claude Code in tmux is answered from the queue", { t
   await net.json("actor", "stop", "app");
   await Promise.all([queue.gone(never), net.actor(claude.id, "interrupted")]);
 
-  // A failed run starts no listening hook, so the reply to it is typed into the pane.
+  // The hook that began to listen with the failed turn brings the reply.
   api.turns.push(...Array(8).fill({ fail: "the scripted failure" }));
   await net.json("send", "app", "Fail now");
   const failed = await queue.item("the scripted failure");
   api.turns.splice(0, 8, { say: "Back at work" });
   await queue.answer(failed, "Try again\nwith two lines");
   await api.heard("with two lines");
-  expect(api.requests.at(-1).split("Fail now").at(-1)).not.toContain("Stop hook");
   await Promise.all([delivered(), queue.item("Back at work")]);
 
   await type("/clear");
@@ -162,7 +170,7 @@ test.skipIf(!modules)(
     mkdirSync(join(repo, "node_modules"));
     symlinkSync(root, join(repo, "node_modules/straw-boss"));
     symlinkSync(join(modules, "@anthropic-ai"), join(repo, "node_modules/@anthropic-ai"));
-    const program = net.write(
+    const script = net.write(
       join(repo, "agent.mjs"),
       `import { query } from "@anthropic-ai/claude-agent-sdk";
      import { canUseTool, hooks, prompts, close } from "straw-boss/claude-sdk";
@@ -176,7 +184,7 @@ test.skipIf(!modules)(
       { say: "Three calls made" },
       { say: "Goodbye" },
     );
-    const ended = promisify(execFile)(process.execPath, [program], { cwd: repo, env: { ...net.env, ...api.env } });
+    const ended = promisify(execFile)(process.execPath, [script], { cwd: repo, env: { ...net.env, ...api.env } });
     net.onClose(() => ended.child.kill());
 
     await queue.answer(await queue.item("touch allowed"), "allow");
@@ -198,5 +206,77 @@ test.skipIf(!modules)(
     ]);
     expect(await net.json("messages")).toMatchObject([{ state: "delivered" }]);
     await net.actor(idle.actor, "ended");
+    expect((await net.json("cost")).total.calls).toBe(5);
+  },
+);
+
+test.skipIf(!modules)(
+  "real Claude Code is costed, held, slotted, watched, and woken after a limit",
+  { timeout: 300_000 },
+  async () => {
+    const net = await startNet({
+      config: {
+        slots: { heavy: ["sh heavy"] },
+        stalls: { toolMinutes: 0.05 },
+        usageLimits: { firstWaitSeconds: 2 },
+      },
+    });
+    const [api, repo] = [await startMessagesApi(net), net.repo()];
+    net.write(".claude/settings.json", JSON.stringify({ permissions: { allow: ["Bash", "Agent"] } }));
+    net.write(join(repo, "heavy"), "until [ -e go ]; do sleep 0.1; done");
+    const { env, shows, type } = await startClaude(net, api, repo);
+    const claude = await net.actor("app", "fresh");
+    const waitsInHook = () => shows("Straw Boss; if this lasts");
+
+    // A pause holds its prompt. Then a heavy command holds a slot, and hangs.
+    await net.json("pause");
+    api.turns.push(shell("sh heavy"), { say: "Built it" });
+    await type("Build");
+    await Promise.all([waitsInHook(), net.actor(claude.id, "working")]);
+    await net.json("restart");
+    await net.watch();
+    await net.json("budget", "set", "agent", "app", "--tokens", "10");
+    expect(api.requests).toHaveLength(0);
+    await net.json("resume");
+    await ofChart(net, "slot", "holding");
+    expect((await ofChart(net, "stall", "withBoss")).attention.text).toContain("one Bash call");
+
+    // Its budget holds the request after that command.
+    net.write(join(repo, "go"), "");
+    await Promise.all([ofChart(net, "budget", "exhausted"), net.actor(({ chart }) => chart === "slot", "released")]);
+    await waitsInHook();
+    await net.json("procs");
+    expect(api.requests).toHaveLength(1);
+    await net.json("budget", "remove", "agent", "app");
+    await shows("Built it");
+
+    const limit = { fail: "slow down", status: 429, headers: { "retry-after": "1" } };
+    const subagent = { tool: "Agent", input: { description: "Look", prompt: "Look around" } };
+    api.turns.push(limit, limit, limit, limit, subagent, { say: "Went on" }, { say: "Went on" });
+    await type("Go on");
+    const { id } = await ofChart(net, "limit", "limited");
+    await Promise.all([shows("Went on"), net.actor(id, "lifted"), api.heard("<task-id>")]);
+    expect(await net.log(id)).toEqual(["created", "due", "hit", "due", "answered"]);
+    await net.actor(claude.id, "idle");
+
+    // The sum is Claude Code's own, over two conversations.
+    await type("/clear");
+    await net.actor(claude.id, "fresh");
+    api.turns.push({ say: "Anew" });
+    await type("Once more");
+    await shows("Anew");
+    await type("/exit");
+    await net.actor(claude.id, "quit");
+    const folder = join(net.home, ".claude/projects", repo.replaceAll("/", "-"));
+    const own = () =>
+      readdirSync(folder)
+        .filter((name) => name.endsWith(".jsonl"))
+        .map((name) => readSession(join(folder, name)).findLast(({ type }) => type === "cost-state")?.totalCostUSD);
+    await eventually(async () => (await net.json("cost")).total.cost - own()[0] - own()[1]).toBeCloseTo(0, 9);
+
+    api.turns.push(shell(`node ${join(dist, "sb.cjs")} pause`));
+    const oneShot = promisify(execFile)(program, ["-p", "Pause the net"], { cwd: repo, env });
+    oneShot.child.stdin.end();
+    await Promise.all([oneShot, api.heard("you are outside the net")]);
   },
 );

@@ -1,39 +1,14 @@
-import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { eventually, startHost } from "../hosts/scratch-hosts.ts";
 import { watchQueue } from "../queue/watch-queue.ts";
 import { startNet } from "../support/net.ts";
-import { dist } from "../support/test-net.ts";
 import { terminal } from "../support/tmux.ts";
 import { Depot } from "../train/depot.ts";
 import recording from "./recorded.json" with { type: "json" };
+import { payloadOf, replayer, silence } from "./replayer.ts";
 
-const sb = join(dist, "sb.cjs");
-
-const payloadOf = (net, name, changes) =>
-  JSON.stringify({ ...recording.payloads[name], session_id: "one", ...changes }).replaceAll("/home/user", net.home);
-
-/** Runs `sb hook` on a recorded payload, as a child of the test. */
-function replayer(net) {
-  net.repo();
-  return (name, changes = {}, { args = [], env } = {}) => {
-    const { promise, resolve } = Promise.withResolvers();
-    const child = execFile(
-      process.execPath,
-      [sb, "hook", ...args],
-      { env: { ...net.env, ...env } },
-      (error, stdout, stderr) =>
-        resolve({ code: error?.code ?? 0, stderr, ...(stdout && JSON.parse(stdout).hookSpecificOutput) }),
-    );
-    child.stdin.end(payloadOf(net, name, changes));
-    net.onClose(() => child.kill());
-    return Object.assign(promise, { child });
-  };
-}
-
-const silence = { code: 0, stderr: "" };
 const inputOf = (name) => recording.payloads[name].tool_input;
 
 test("a permission, a plan and questions reach the queue, and each answer reaches its hook", async () => {

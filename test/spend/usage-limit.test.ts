@@ -1,5 +1,5 @@
-import { expect, test } from "vitest";
-import { limitIn } from "../../extension/fleet/usage-limit.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { limitIn } from "../../src/protocol/usage-limit.ts";
 
 test.each([
   ["429 Rate limit reached for gpt-5. Please try again in 1m26.4s.", undefined, { retryAfterMs: 86_400 }],
@@ -13,4 +13,11 @@ test.each([
   ["500 Internal server error", "5", null],
 ])("the error %s, with Retry-After %s, is the limit %j", (error, header, wanted) => {
   expect(limitIn(error, header)).toEqual(wanted);
+});
+
+test("a limit that resets at a time of day lifts at the next such moment", () => {
+  vi.useFakeTimers({ now: new Date(2027, 0, 4, 23, 0) });
+  onTestFinished(vi.useRealTimers);
+  const hoursOf = (time) => limitIn(`You've hit your session limit · resets ${time}`).retryAfterMs / 3_600_000;
+  expect(["3am (Europe/London)", "11:30pm", "12am", "12pm", "Jan 9, 3am"].map(hoursOf)).toEqual([4, 0.5, 1, 13, 0]);
 });

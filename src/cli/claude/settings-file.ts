@@ -16,7 +16,7 @@ import { claudeFolder } from "./config-folder.ts";
 
 export interface HookGroup {
   matcher?: string;
-  hooks?: { type: string; command?: string; timeout?: number; asyncRewake?: boolean }[];
+  hooks?: { type: string; command?: string; timeout?: number; asyncRewake?: boolean; statusMessage?: string }[];
 }
 
 export type Hooks = Record<string, HookGroup[]>;

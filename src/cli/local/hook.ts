@@ -1,8 +1,9 @@
 import { appendFileSync, readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { isatty } from "node:tty";
 import type { Client } from "../../protocol/client.ts";
 import type { HookPayload } from "../../protocol/commands/claude.ts";
-import { tokenVariable } from "../../protocol/environment.ts";
+import { outsiderToken, tokenVariable } from "../../protocol/environment.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import { shellQuote } from "../../protocol/shell-quote.ts";
 import { staysOut } from "../../protocol/stays-out.ts";
@@ -20,7 +21,7 @@ const written = (stream: NodeJS.WriteStream, text: string): Promise<unknown> =>
 function readPayload(): HookPayload {
   try {
     // A tool's result can be large, and is never needed.
-    const { tool_response: _, ...payload } = JSON.parse(new TextDecoder().decode(readFileSync(0)));
+    const { tool_response: _, tool_calls: _calls, ...payload } = JSON.parse(new TextDecoder().decode(readFileSync(0)));
     if (typeof payload.hook_event_name === "string" && typeof payload.session_id === "string") return payload;
   } catch {
     // Refused below.
@@ -37,24 +38,25 @@ function isRequest({ hook_event_name: event, tool_name: tool }: HookPayload): bo
   );
 }
 
-async function passOn(client: Client, payload: HookPayload, bin: string): Promise<undefined> {
+/** Exports variables to the session's shell. Only the hook of its start can. */
+function exportToShell(assignment: string): void {
+  const file = process.env.CLAUDE_ENV_FILE;
+  if (file) appendFileSync(file, `export ${assignment}\n`, { mode: 0o600 });
+}
+
+const held = "held";
+
+async function passOn(client: Client, payload: HookPayload, bin: string): Promise<typeof held | 0> {
   const ticket = Math.random().toString(36).slice(2);
   const asked = client.request("claude.event", { payload, ticket });
   const reply = await (isRequest(payload) ? Promise.race([asked, dialogClosed()]) : asked);
   if (reply === true) await client.request("claude.answeredInPane", { payload, ticket });
-  if (typeof reply === "boolean") return;
+  if (typeof reply === "boolean") return 0;
   const { output, messages, token } = reply;
-  const shellSetup = process.env.CLAUDE_ENV_FILE;
   if (output) await written(process.stdout, `${JSON.stringify(output)}\n`);
   if (messages) await client.request("claude.taken", { payload, ids: messages });
-  if (token && shellSetup)
-    appendFileSync(
-      shellSetup,
-      `export ${tokenVariable}=${shellQuote(token)}\nexport PATH=${shellQuote(bin)}:"$PATH"\n`,
-      {
-        mode: 0o600,
-      },
-    );
+  if (token) exportToShell(`${tokenVariable}=${shellQuote(token)} PATH=${shellQuote(bin)}:"$PATH"`);
+  return reply.held ? held : 0;
 }
 
 async function wake(client: Client, payload: HookPayload): Promise<number> {
@@ -74,11 +76,17 @@ export default async function hook({
   const payload = readPayload();
   const oneShot = process.env.CLAUDE_CODE_ENTRYPOINT?.startsWith("sdk-") ?? false;
   const cwd = process.env.CLAUDE_PROJECT_DIR ?? payload.cwd ?? process.cwd();
+  // Whether it stays out or the server is down, its `sb` is not the boss's. A session that joins gets its own token.
+  if (payload.hook_event_name === "SessionStart" && !input.listen && !process.env[tokenVariable])
+    exportToShell(`${tokenVariable}=${outsiderToken}`);
   if (staysOut(paths, { cwd, oneShot }) || (oneShot && input.listen)) return 0;
-  const waits = Boolean(input.listen) || isRequest(payload);
-  const work = withServer<number | undefined>(
-    ({ client }) => (input.listen ? wake(client, payload) : passOn(client, payload, paths.bin)),
-    { waits },
-  ).catch(() => 0);
-  return waits ? work : Promise.race([work, new Promise<number>((resolve) => setTimeout(resolve, patienceMs, 0))]);
+  if (input.listen) return withServer(({ client }) => wake(client, payload), { waits: true }).catch(() => 0);
+  const waits = isRequest(payload);
+  for (;;) {
+    const told = withServer(({ client }) => passOn(client, payload, paths.bin), { waits }).catch(() => 0);
+    const outcome = await (waits ? told : Promise.race([told, sleep(patienceMs, 0)]));
+    if (outcome !== held) return 0;
+    const waited = withServer(({ client }) => client.request("claude.wait", { payload }), { waits: true });
+    if (await waited.catch(() => "lost")) return 0;
+  }
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { heldTools, holdSeconds } from "../../protocol/fleet-names.ts";
 import { shellQuote } from "../../protocol/shell-quote.ts";
 import { isListening } from "../../protocol/start-server.ts";
 import { type HookGroup, type Hooks, replaceHooks, settingsPath } from "../claude/settings-file.ts";
@@ -10,10 +11,18 @@ function hooksFor(command: string): Hooks {
   const tell: HookGroup = { hooks: [{ type: "command", command, timeout: 10 }] };
   const listen = { type: "command", command: `${command} --listen`, timeout: daySeconds, asyncRewake: true };
   const tellAndListen: HookGroup = { hooks: [...(tell.hooks ?? []), listen] };
+  const mayWait = {
+    type: "command",
+    command,
+    timeout: holdSeconds,
+    statusMessage: "Straw Boss; if this lasts, see sb queue and sb slots",
+  };
   return {
     SessionStart: [tellAndListen],
-    UserPromptSubmit: [tell],
-    PreToolUse: [{ matcher: "Write|Edit|NotebookEdit", ...tell }],
+    // A hook that begins to listen when a turn has failed wakes nobody. One that began with the turn does.
+    UserPromptSubmit: [{ hooks: [mayWait, listen] }],
+    PreToolUse: [{ matcher: heldTools, hooks: [mayWait] }],
+    PostToolBatch: [{ hooks: [mayWait] }],
     PermissionRequest: [{ hooks: [{ type: "command", command, timeout: daySeconds }] }],
     PostToolUse: [tell],
     PostToolUseFailure: [tell],

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import * as childProcess from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
@@ -8,6 +8,7 @@ import type { Grant } from "../../protocol/commands/slots.ts";
 import { processHello } from "../../protocol/dial.ts";
 import { givenBackFile } from "../../protocol/fleet-names.ts";
 import { noServer, Refusal } from "../../protocol/refusal.ts";
+import { labelOf, labelOfLine } from "../../protocol/shell-words.ts";
 import { StandingLine } from "../../protocol/standing-line.ts";
 import type { LocalCall } from "../local-command.ts";
 
@@ -15,10 +16,12 @@ const answerMs = 20_000;
 const releaseMs = 2000;
 
 /** `code` is as a shell would give it. `wasCutShort` is true if a signal to this process ended the command. */
-function run(
+async function run(
   [program = "", ...args]: string[],
   env: Record<string, string>,
 ): Promise<{ code: number; wasCutShort: boolean }> {
+  // On Windows, npm and its like are batch files, which Node does not start.
+  const { spawn } = process.platform === "win32" ? await import("cross-spawn") : childProcess;
   return new Promise((resolve) => {
     let signalled = false;
     const end = (code: number): void => resolve({ code, wasCutShort: signalled && code !== 0 });
@@ -38,13 +41,6 @@ function run(
   });
 }
 
-/** A script for a shell is known by its first word. Arguments stay out of the journal, since they can hold secrets. */
-function labelOf(command: string[]): string {
-  const words = command[1] === "-c" ? (command[2] ?? "").trim().split(/\s+/) : command;
-  const [program = "", verb = ""] = words.filter((word) => !word.includes("="));
-  return `${program} ${/^[a-z:-]{1,20}$/.test(verb) ? verb : ""}`.trim().slice(0, 200);
-}
-
 /** The note comes first: a server that finds this process dead, and no note, ends what the command left running. */
 async function giveBack(line: StandingLine, note: string, id: string): Promise<void> {
   // Neither failure may change the command's exit code.
@@ -58,6 +54,7 @@ async function giveBack(line: StandingLine, note: string, id: string): Promise<v
 export default async function slot(call: LocalCall<{ command: string[]; orRun?: boolean }>): Promise<number> {
   const { input, paths, dist } = call;
   const id = `slot-${randomUUID().slice(-12)}`;
+  const label = input.command[1] === "-c" ? labelOfLine(input.command[2] ?? "") : labelOf(input.command);
   const granted = Promise.withResolvers<Grant>();
   // It comes back after a crash of the server, and starts one, so that those who wait are not stranded.
   const line = new StandingLine(dist, paths, { hello: processHello, onWelcome: () => {}, onDown: () => {} });
@@ -71,7 +68,7 @@ export default async function slot(call: LocalCall<{ command: string[]; orRun?: 
   };
   if (line.isStopped() || !existsSync(paths.database)) granted.reject(noServer());
   else {
-    line.client.request("slot.take", { id, label: labelOf(input.command) }, { onItem }).catch(granted.reject);
+    line.client.request("slot.take", { id, label }, { onItem }).catch(granted.reject);
     void line.keepUp();
   }
   try {

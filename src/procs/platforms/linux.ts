@@ -3,11 +3,12 @@ import { readdir, readFile, readlink } from "node:fs/promises";
 import { uptime } from "node:os";
 import type { SeenProcess } from "../../../machines/procs/ownership.ts";
 import { isHostProgram, marksOf, type Platform, type ProcessFacts } from "./port.ts";
-import { posix } from "./posix.ts";
+import { awakeWhile, posix, terminalFacts } from "./posix.ts";
 
 /** /proc counts in USER_HZ, which is 100 whatever the kernel's own rate. */
 const tickMs = 10;
 const readsAtOnce = 32;
+const inhibit = ["systemd-inhibit", "--what=idle:sleep", "--who=Straw Boss", "--why=Agents work", "cat"];
 /** It has ended, or is another user's, or guards its memory as ssh-agent does. */
 const outOfSight = new Set(["ENOENT", "ESRCH", "EACCES", "EPERM"]);
 
@@ -58,7 +59,7 @@ export function linux(): Platform {
 
   function factsOf(pid: number): ProcessFacts | null {
     const stat = statOf(pid);
-    return stat && { pid, parent: stat.field(4), start: `${boot}.${stat.field(22)}` };
+    return stat && { pid, parent: stat.field(4), name: stat.name, start: `${boot}.${stat.field(22)}` };
   }
 
   function list(): Promise<SeenProcess[]> {
@@ -92,10 +93,11 @@ export function linux(): Platform {
     factsOf,
     list,
     pathsInUse: async () => new Map(await eachProcess(pathsOf)),
+    async terminalOf(pid) {
+      const stat = statOf(pid);
+      return stat && terminalFacts(stat.field(5), stat.field(8), String(stat.field(7)));
+    },
     // Only a computer with a login session goes to sleep when idle.
-    stayAwake: (env) =>
-      env.XDG_RUNTIME_DIR
-        ? ["systemd-inhibit", "--what=idle:sleep", "--who=Straw Boss", "--why=Agents work", "cat"]
-        : null,
+    awakeSwitch: (failed) => awakeWhile(process.env.XDG_RUNTIME_DIR ? inhibit : [], failed),
   });
 }

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { promisify } from "node:util";
 import type { SeenProcess } from "../../../machines/procs/ownership.ts";
 import { isHostProgram, marksOf, type Platform, type ProcessFacts } from "./port.ts";
-import { posix } from "./posix.ts";
+import { awakeWhile, posix, terminalFacts } from "./posix.ts";
 
 const columns = "pid=,ppid=,stat=,rss=,time=,lstart=,command=";
 const row = /^\s*(\d+)\s+(\d+)\s+(\S+)\s+(\d+)\s+([\d:.]+)\s+(\w+ \w+ +\d+ [\d:]+ \d+) +(.*)$/;
@@ -16,6 +16,8 @@ const options = {
 
 const output = async (program: string, ...args: string[]): Promise<string> =>
   (await promisify(execFile)(program, args, options)).stdout;
+
+const nameIn = (command: string): string => basename(command.split(" ")[0] ?? "");
 
 function rowsOf(text: string): SeenProcess[] {
   return text.split("\n").flatMap((line) => {
@@ -31,7 +33,7 @@ function rowsOf(text: string): SeenProcess[] {
       memory: Number(kilobytes) * 1024,
       command,
       marks: {},
-      isHost: isHostProgram(basename(command.split(" ")[0] ?? "")),
+      isHost: isHostProgram(nameIn(command)),
     };
   });
 }
@@ -49,7 +51,8 @@ export function processesOf(plain: string, withEnvironments: string): SeenProces
 function factsOf(pid: number): ProcessFacts | null {
   const { stdout, error } = spawnSync("ps", ["-o", columns, "-p", String(pid)], options);
   if (error) throw error;
-  return rowsOf(stdout)[0] ?? null;
+  const [found] = rowsOf(stdout);
+  return found ? { ...found, name: nameIn(found.command) } : null;
 }
 
 async function pathsInUse(): Promise<Map<number, string[]>> {
@@ -70,5 +73,11 @@ export const macos = (): Platform =>
     pathsInUse,
     list: async () =>
       processesOf(await output("ps", "-axww", "-o", columns), await output("ps", "-axwwE", "-o", columns)),
-    stayAwake: () => ["caffeinate", "-i", "cat"],
+    async terminalOf(pid) {
+      const [group, inFront, terminal = ""] = (await output("ps", "-o", "pgid=,tpgid=,tty=", "-p", String(pid)))
+        .trim()
+        .split(/\s+/);
+      return terminalFacts(Number(group), Number(inFront), terminal);
+    },
+    awakeSwitch: (failed) => awakeWhile(["caffeinate", "-i", "cat"], failed),
   });

@@ -5,6 +5,15 @@ import { slotVariable } from "../../protocol/fleet-names.ts";
 
 export interface ProcessFacts extends ProcessId {
   parent: number;
+  /** Its program's, without a folder. */
+  name: string;
+}
+
+export interface TerminalFacts {
+  /** Equal for the processes of one terminal. */
+  terminal: string;
+  /** Keys typed there reach it. */
+  isInFront: boolean;
 }
 
 /** All that differs between Linux, macOS and Windows, but for the socket's address, which clients need too. */
@@ -18,8 +27,10 @@ export interface Platform {
   list(): Promise<SeenProcess[]>;
   /** The working folder and open files of each process that may be read. Throws where that cannot be had. */
   pathsInUse(): Promise<Map<number, string[]>>;
-  /** A command that keeps the computer from idle sleep until its input ends. */
-  stayAwake(env: NodeJS.ProcessEnv): string[] | null;
+  /** Null for a process without a terminal. */
+  terminalOf(pid: number): Promise<TerminalFacts | null>;
+  /** A switch that keeps the computer from idle sleep, never for longer than this process lives. */
+  awakeSwitch(failed: () => void): (on: boolean) => void;
   /** How to start, detached, a program whose input must never end. Close `stdin` once it has started. */
   holdingInput(argv: string[], folder: string): { argv: string[]; stdin: number | "ignore" };
   /** Makes a folder, and what is made in it, its owner's alone. */

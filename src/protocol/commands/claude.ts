@@ -13,6 +13,7 @@ export const hookPayload = z.object({
   source: z.string().nullish(),
   reason: z.string().nullish(),
   prompt: z.string().nullish(),
+  tool_use_id: z.string().max(200).nullish(),
   tool_name: z.string().nullish(),
   tool_input: z.record(z.string(), z.unknown()).nullish(),
   message: z.string().nullish(),
@@ -33,6 +34,8 @@ export interface HookReply {
   messages?: string[];
   /** For the session's shell. */
   token?: string;
+  /** The session must wait here. Call `claude.wait`, then send the event again. */
+  held?: true;
 }
 
 const ticket = z.string().min(1).max(64);
@@ -73,6 +76,13 @@ export const claudeCommands = {
     help: "Take one of Claude Code's hook events. A request waits for its answer",
     input: z.object({ payload: hookPayload, ticket }),
     output: returns<HookReply>(),
+    waits: true,
+  },
+  "claude.wait": {
+    ...fromHook,
+    help: "Wait until a Claude Code session is no longer held at this event",
+    input: z.object({ payload: hookPayload }),
+    output: returns<null>(),
     waits: true,
   },
   "claude.listen": {

@@ -1,16 +1,12 @@
-import type { ClaudeCourier } from "../../../actors/claude/courier.ts";
 import type { Admission } from "../../claude/admission.ts";
-import { claudeEvents } from "../../claude/events.ts";
-import type { ClaudeRequests } from "../../claude/requests.ts";
+import { type ClaudeServices, claudeEvents } from "../../claude/events.ts";
 import type { claudeCommands } from "../../protocol/commands/claude.ts";
 import type { Handlers } from "../handler.ts";
 import type { Net } from "../net.ts";
 
-export function claudeHandlers(
-  net: Net,
-  { admission, requests, courier }: { admission: Admission; requests: ClaudeRequests; courier: ClaudeCourier },
-): Handlers<typeof claudeCommands> {
-  const events = claudeEvents(net, requests, courier);
+export function claudeHandlers(net: Net, admission: Admission, parts: ClaudeServices): Handlers<typeof claudeCommands> {
+  const { requests, courier, gate, pulses } = parts;
+  const events = claudeEvents(net, parts);
 
   return {
     "claude.event": {
@@ -20,9 +16,19 @@ export function claudeHandlers(
         if (!onEvent) return { output: null };
         const session = await admission.admit(caller, input.payload);
         if (session.ended) return { output: null };
-        return (
-          (await call.finish(() => onEvent({ ...input, session, caller, signal: call.signal }))) ?? { output: null }
-        );
+        const reply = await call.finish(() => {
+          pulses.heard(session, input.payload);
+          return onEvent({ ...input, session, caller, signal: call.signal });
+        });
+        return reply ?? { output: null };
+      },
+    },
+    "claude.wait": {
+      async run({ input: { payload }, caller, signal }) {
+        const session = await admission.admit(caller, payload);
+        await gate.opened(session, payload, signal);
+        if (!session.ended) pulses.restart(session.id);
+        return null;
       },
     },
     "claude.listen": {

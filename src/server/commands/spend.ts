@@ -132,7 +132,7 @@ export function spendHandlers({ runtime }: Core, fleet: FleetServices): Handlers
         await spend.readFrom(agent);
         await runtime.transaction.committed();
         holds.refresh(agent.id);
-        fleet.outfit(agent.id);
+        fleet.outfit.update(agent.id);
         return null;
       },
     },

@@ -1,0 +1,117 @@
+import { appendFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { claudeCost, claudePrices } from "../../src/spend/claude-prices.ts";
+import { ofChart } from "../fleet/support.ts";
+import { startNet } from "../support/net.ts";
+import { root } from "../support/pi.ts";
+import { payloadOf, replayer, silence } from "./replayer.ts";
+
+const answer = (id, usage, { model = "claude-opus-5-6", at = new Date() } = {}) =>
+  `${JSON.stringify({ type: "assistant", timestamp: at, message: { id, model, usage } })}\n`;
+
+/** Sends events as the hook does, without a process for each. */
+function events(net, changes) {
+  const input = (name, more) => ({ payload: JSON.parse(payloadOf(net, name, { ...changes, ...more })), ticket: "t" });
+  return (name, more) => net.boss.request("claude.event", input(name, more));
+}
+
+test("the prices are those of pi's catalogue", () => {
+  const file = join(root, "node_modules/@earendil-works/pi-ai/dist/providers/data/anthropic.json");
+  const models = Object.values(JSON.parse(readFileSync(file, "utf8"))).flatMap(Object.values);
+  const million = { input: 1e6, output: 2e6, cacheRead: 3e6, cacheWrite: 4e6 };
+  for (const { id, cost } of models.filter(({ id }) => claudePrices[id.replace("claude-", "")])) {
+    const wanted = cost.input + 2 * cost.output + 3 * cost.cacheRead + 4 * cost.cacheWrite;
+    for (const name of [id, `${id}-20270101`, `eu.anthropic.${id}-v1:0`])
+      expect(claudeCost(name, million, 0), name).toBeCloseTo(wanted);
+  }
+  expect(claudeCost("claude-opus-5", million, 4e6) - claudeCost("claude-opus-5", million, 0)).toBeCloseTo(15);
+});
+
+test("each answer is booked once, with its subagents', and Claude Code's own total adds what no line holds", async () => {
+  const net = await startNet();
+  net.repo();
+  const transcript = net.write("c/one.jsonl", answer("a", { input_tokens: 1e6, output_tokens: 1 }));
+  const send = events(net, { transcript_path: transcript });
+  const total = async () => (await net.boss.request("cost", { since: "all" })).total;
+  await send("SessionStart");
+  expect(await total()).toMatchObject({ calls: 1, tokens: 1e6 + 1 });
+  appendFileSync(transcript, `${answer("a", { input_tokens: 1e6, output_tokens: 1e5 })}{"usage": cut short\n`);
+  net.write("c/one/subagents/agent-x.jsonl", answer("b", { input_tokens: 500 }, { model: "claude-new-9" }));
+  expect(await total()).toMatchObject({ calls: 2, cost: expect.closeTo(6), tokens: 1_100_500, unpricedTokens: 500 });
+
+  await send("SessionEnd", { reason: "other" });
+  const modelUsage = { any: { inputTokens: 1_000_600, outputTokens: 1e5 } };
+  const own = `${JSON.stringify({ type: "cost-state", sessionId: "one", totalCostUSD: 6.5, modelUsage })}\n`;
+  appendFileSync(transcript, own + own);
+  expect(await total()).toMatchObject({ cost: expect.closeTo(6.5), tokens: 1_100_600 });
+
+  const fork = net.write("c/two.jsonl", readFileSync(transcript));
+  await send("SessionStart", { session_id: "two", source: "fork", transcript_path: fork });
+  appendFileSync(fork, answer("c", { input_tokens: 250_000 }));
+  expect((await total()).cost).toBeCloseTo(7.5);
+});
+
+test("a pause holds a tool call and a budget the next request, a heavy command takes a slot, and a limit is waited out", async () => {
+  const config = { slots: { max: 1, heavy: ["make"] }, usageLimits: { firstWaitSeconds: 600 } };
+  const net = await startNet({ config });
+  const hook = replayer(net);
+  const transcript = net.write("c/one.jsonl", "");
+  const send = events(net, { transcript_path: transcript });
+  const batch = { hook_event_name: "PostToolBatch" };
+  await send("UserPromptSubmit");
+  const { id } = await net.actor("app", "working");
+
+  await net.boss.request("pause", {});
+  expect([await send("PreToolUse Bash"), await send("UserPromptSubmit")]).toMatchObject([
+    { held: true },
+    { held: true },
+  ]);
+  const make = { tool_input: { command: "make all" }, transcript_path: transcript };
+  const waiting = hook("PreToolUse Bash", make);
+  const slot = await ofChart(net, "slot", "waiting");
+  expect(waiting.child.exitCode).toBe(null);
+  await net.boss.request("resume", {});
+  expect(await waiting).toEqual(silence);
+  expect((await net.boss.request("slots", {})).slots).toMatchObject([
+    { label: "make all", state: "holding", by: "app" },
+  ]);
+  await send("PostToolUse Bash", make);
+  await net.actor(slot.id, "released");
+
+  await net.boss.request("budget.set", { scope: "agent", who: id, usd: 3 });
+  expect(await send("Stop", batch)).toEqual({ output: null });
+  appendFileSync(transcript, answer("a", { input_tokens: 1e6 }));
+  expect(await send("Stop", batch)).toMatchObject({ held: true });
+  expect(await send("PreToolUse Bash")).toEqual({ output: null });
+  await net.boss.request("budget.remove", { scope: "agent", who: id });
+
+  const listening = hook("UserPromptSubmit", {}, { args: ["--listen"] });
+  const limited = { error: "rate_limit", last_assistant_message: "API Error: Request rejected (429)" };
+  await send("StopFailure", limited);
+  const limit = await ofChart(net, "limit", "limited");
+  expect([limit.task, await net.boss.request("queue", {})]).toEqual([expect.stringContaining("Claude Code"), []]);
+  await net.boss.request("actor.send", { who: limit.id, event: "retry" });
+  expect(await listening).toMatchObject({ code: 2, stderr: expect.stringContaining("It should have lifted") });
+  await send("Stop");
+  await net.actor(limit.id, "lifted");
+
+  await send("StopFailure", limited);
+  const again = await ofChart(net, "limit", "limited");
+  await net.boss.request("actor.send", { who: id, event: "interrupt" });
+  await Promise.all([net.actor(again.id, "dropped"), net.actor(id, "interrupted")]);
+});
+
+test("a hung tool call is reported, and a turn that ended unheard is no stall", async () => {
+  const net = await startNet({ config: { stalls: { quietMinutes: 60, toolMinutes: 0.005 } } });
+  net.repo();
+  const send = events(net, { transcript_path: net.write(".claude/projects/app/one.jsonl", "") });
+  await send("UserPromptSubmit");
+  await send("PreToolUse Bash");
+  const stall = await ofChart(net, "stall", "withBoss");
+  expect(stall.attention.text).toContain("app has been in one Bash call");
+
+  const { id, pid } = await net.actor("app");
+  net.write(`.claude/sessions/${pid}.json`, JSON.stringify({ status: "idle", sessionId: "one" }));
+  await Promise.all([net.actor(id, "idle"), net.actor(stall.id, "over")]);
+});
