@@ -28,6 +28,8 @@ export interface Launch {
   environment: Environment;
   /** More arguments for pi. */
   args?: readonly string[];
+  /** Nobody waits for it, so it runs at a lower priority. So would its children. */
+  background?: boolean;
 }
 
 /** Starts a pi that outlives the server, and is driven through its extension's connection. */

@@ -10,6 +10,7 @@ import { identify } from "../procs/processes.ts";
 import { linesBackwards } from "../transcript/lines-backwards.ts";
 import { lastWords } from "../transcript/read-page.ts";
 import { checkFolder } from "./check-folder.ts";
+import { giveWay } from "./give-way.ts";
 import type { PiCommand } from "./pi-command.ts";
 
 const errorLines = 20;
@@ -45,6 +46,7 @@ export class HeadlessLauncher implements Launcher {
       await once(child, "spawn");
       const started = child.pid && identify(child.pid);
       if (!started) throw new Error("it ended at once");
+      if (launch.background) giveWay(started);
       return started;
     } catch (error) {
       throw new Error(`pi could not be started: ${reasonOf(error)}`);
