@@ -1,0 +1,77 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { toggle } from "./load.ts";
+import { figure, quantile } from "./measure.ts";
+import { agentCount, longTaskRow, withBusyPage } from "./page-scene.ts";
+
+const pollMs = 2000;
+const now = () => performance.timeOrigin + performance.now();
+
+/** The baseline: when a client that asks every two seconds first learns of each actor's latest change. */
+function poll(net) {
+  const seen = [];
+  const timer = setInterval(async () => {
+    const actors = await net.boss.request("actor.ls", {});
+    seen.push({
+      at: now(),
+      working: new Set(actors.filter(({ states }) => `${states}`.includes("working")).map(({ id }) => id)),
+    });
+  }, pollMs);
+  return { seen, stop: () => clearInterval(timer) };
+}
+
+async function latencyRows(net, page, probes, pis) {
+  const caused = { transition: [], stall: [], death: [] };
+  const cause = async (kind, id, word, act) => {
+    caused[kind].push({ id, word, at: now() });
+    await act();
+    await sleep(40 + Math.random() * 60);
+  };
+  const polling = poll(net);
+  // Each probe keeps its state for longer than the baseline's interval, so that polling misses none.
+  for (let round = 0; round < 3; round++) {
+    for (const probe of probes)
+      await cause("transition", probe.id, probe.working ? "idle" : "working", () => toggle(probe));
+    await sleep(pollMs / 2);
+  }
+  await sleep(pollMs);
+  polling.stop();
+  const hung = { quietMs: 0, tool: { name: "bash", ms: 3_600_000 } };
+  for (const probe of probes) await cause("stall", probe.id, "stalled", () => probe.request("agent.pulse", hung));
+  for (const pi of pis) await cause("death", pi.id, "died", () => pi.kill());
+  // Changes are painted in order, so a page that lags is measured and not cut off.
+  const isPainted = (last) => painted.some(({ id, word }) => id === last && word === "died");
+  for (let tries = 0; tries < 100 && !(await page.evaluate(isPainted, pis.at(-1).id)); tries++) await sleep(100);
+
+  const painted = await page.evaluate("painted");
+  const delay = (shown, { at }) => (shown?.at ?? Number.POSITIVE_INFINITY) - at;
+  const polled = caused.transition.map((it) =>
+    delay(
+      polling.seen.find(({ at, working }) => at > it.at && working.has(it.id) === (it.word === "working")),
+      it,
+    ),
+  );
+  const baseline = `polling: ${figure(polled.reduce((sum, ms) => sum + ms) / polled.length, "ms")} on average`;
+  return Object.entries(caused).map(([kind, causes]) => {
+    const delays = causes.map((it) =>
+      delay(
+        painted.find(({ id, word, at }) => id === it.id && word === it.word && at > it.at),
+        it,
+      ),
+    );
+    const p95 = quantile(delays, 0.95);
+    return {
+      what: `A ${kind} until it is painted, ${agentCount} agents at work (${delays.length} samples)`,
+      baseline,
+      ours: `median ${figure(quantile(delays, 0.5), "ms")}, p95 ${figure(p95, "ms")}`,
+      target: "p95 ≤ 50 ms",
+      met: p95 <= 50,
+    };
+  });
+}
+
+export default () =>
+  withBusyPage("latency", { pis: 10 }, async ({ net, page, probes, pis }) => {
+    await page.evaluate("longTasks.splice(0)");
+    const rows = await latencyRows(net, page, probes, pis);
+    return [...rows, await longTaskRow(page, "the map at work, through the stalls and deaths")];
+  });
