@@ -13,6 +13,8 @@ type Fields = Record<string, unknown>;
 const hasFields = (value: unknown): value is Fields =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+const fieldOf = (fields: Fields, key: string): unknown => (Object.hasOwn(fields, key) ? fields[key] : undefined);
+
 function listWas(before: unknown[], after: unknown[]): Was | undefined {
   const shorter = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];
@@ -25,7 +27,7 @@ function listWas(before: unknown[], after: unknown[]): Was | undefined {
 function fieldsWere(before: Fields, after: Fields): Was | undefined {
   const changed: [string, Was][] = [];
   for (const key of Object.keys(before)) {
-    const was = whatWas(before[key], after[key]);
+    const was = whatWas(before[key], fieldOf(after, key));
     if (was) changed.push([key, was]);
   }
   for (const key of Object.keys(after)) if (!Object.hasOwn(before, key)) changed.push([key, {}]);
@@ -46,7 +48,7 @@ export function undone(after: unknown, was: Was | null | undefined): unknown {
     return [...list.slice(0, was.at), ...was.items, ...list.slice(was.at + was.count)];
   }
   if (!("keys" in was)) return was.value;
-  const restored = Object.entries(was.keys).map(([key, inner]) => [key, undone((after as Fields)[key], inner)]);
+  const restored = Object.entries(was.keys).map(([key, inner]) => [key, undone(fieldOf(after as Fields, key), inner)]);
   const all = [...Object.entries(after as Fields), ...restored];
   return Object.fromEntries(Object.entries(Object.fromEntries(all)).filter(([, value]) => value !== undefined));
 }

@@ -24,4 +24,5 @@ watchHappenings();
 watchAlerts();
 listenToKeys();
 connect();
-render(<App />, document.body);
+// A task of its own: with the loading of the modules it would be a long one.
+setTimeout(() => render(<App />, document.body));

@@ -47,12 +47,13 @@ export async function buildPage(shared: BuildOptions, folder: string): Promise<v
     outdir: folder,
     format: "esm",
     minify: true,
-    loader: { ".html": "copy", ".svg": "copy" },
+    loader: { ".html": "copy", ".svg": "copy", ".webmanifest": "copy" },
   };
   await Promise.all([
     build({ ...options, entryPoints: ["web/main.tsx", "web/index.html", "web/icon.svg"], splitting: true }),
     // Apart from the rest, since a phone that is not paired may load nothing else.
     build({ ...options, entryPoints: ["web/phone/pair.ts", "web/phone/pair.html"] }),
+    build({ ...options, entryPoints: ["web/phone/notifier.ts", "web/phone/app.webmanifest"], format: "iife" }),
     writeCharts(folder),
   ]);
 }

@@ -1,5 +1,6 @@
 import { isBlocking, type QueueItem } from "../../machines/queue/item.ts";
 import type { NetChange } from "../protocol/commands/actor.ts";
+import { hasUrgentNews } from "../protocol/glance.ts";
 
 type Send<Change> = (change: Change) => void;
 
@@ -35,6 +36,8 @@ export const gathered = (send: Send<NetChange>): Send<NetChange> =>
       actors: changes.flatMap(({ actors }) => actors),
       steps: changes.flatMap(({ steps }) => steps),
     }),
+    // What follows trouble, such as the start of a tower's pi, can hold the timer up.
+    isUrgent: hasUrgentNews,
   });
 
 /** Each change names every open item, and every turn of every agent makes one. Only who waits for the boss is urgent. */

@@ -43,3 +43,7 @@ export function age(since: number): string {
   if (seconds < 7200) return `${Math.round(seconds / 60)}m`;
   return seconds < 172_800 ? `${Math.round(seconds / 3600)}h` : `${Math.round(seconds / 86_400)}d`;
 }
+
+/** A stall or an end, which a view shows ahead of the usual comings and goings. */
+export const hasUrgentNews = ({ actors }: { actors: readonly ActorView[] }): boolean =>
+  actors.some(({ chart, position, ended }) => chart === "stall" || (position !== null && ended));

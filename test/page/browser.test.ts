@@ -80,8 +80,17 @@ test("promotion, the refusal and train formation light up, and the journal scrub
   await page.reload();
   await lit(page, "role.member/promote/0", "taken");
   await active(page, "plan.unplanned");
+  await press(page, "Context");
+  const context = page.getByRole("region", { name: "Context", exact: true });
+  await sees(context, "todos []");
   await press(page, "Live");
   await active(page, "plan.planned");
+  await sees(context, "todos [1]");
+  const { seq } = (await net.boss.request("actor.log", { who: "lead" })).find(({ event }) => event === "todo");
+  await goTo(page, `actor/${lead.id}/chart/${seq}`);
+  await sees(context.locator("ins"), '"Plan"');
+  expect(await context.locator("del").allTextContents()).toContain("[]");
+  await look(page, "context");
 
   await net.json("train", "add", "sb/alpha", { cwd: repo });
   await goTo(page, `actor/${(await net.actor(({ position }) => position === "train")).id}/chart`);
@@ -180,7 +189,8 @@ test("a question alerts once, takes no focus, is a key away, and its answer reac
     window.notified = [];
     window.Notification = class {
       static permission = "granted";
-      constructor(title, { body }) {
+      constructor(title, { body, tag }) {
+        this.tag = tag;
         notified.push(`${title}: ${body}`);
       }
       close() {
@@ -198,7 +208,40 @@ test("a question alerts once, takes no focus, is a key away, and its answer reac
   await page.getByRole("article").getByRole("button", { name: "9090" }).click();
   expect((await run)[0].text).toContain("9090");
   await page.waitForFunction(() => document.title === "Straw Boss");
+  await page.waitForFunction(() => notified.length > 1);
   expect(await page.evaluate("notified")).toEqual(["lead needs you: Which port?", "closed"]);
+});
+
+test("where only a service worker may notify, as on a phone, it does, and takes the notification back", async () => {
+  const { net, ann } = shared;
+  const likePhone = () => {
+    window.Notification = new Proxy(Notification, {
+      construct() {
+        throw new TypeError("Illegal constructor");
+      },
+    });
+  };
+  const mobile = await openPage(net, "map", { ...phone, permissions: ["notifications"], before: likePhone });
+  await node(mobile, ann).waitFor();
+  const shown = () =>
+    mobile.evaluate(async () =>
+      (await (await navigator.serviceWorker.ready).getNotifications()).map(({ body, tag }) => ({ body, tag })),
+    );
+  const started = mobile.context().waitForEvent("serviceworker");
+  const asked = ann.request("ask", { question: "Ship **now**?", options: ["Yes"] });
+  await expect.poll(shown, { timeout: 30_000 }).toMatchObject([{ body: "Ship now?" }]);
+
+  const [{ tag }] = await shown();
+  // No script can tap a system notification, so the worker gets the event that a tap brings.
+  await (await started).evaluate((id) => {
+    const tap = { notification: { tag: id, close() {} }, waitUntil: (work) => work.catch(() => {}) };
+    dispatchEvent(Object.assign(new Event("notificationclick"), tap));
+  }, tag);
+  await mobile.getByRole("article").getByRole("button", { name: "Yes" }).tap();
+  await asked;
+  await expect.poll(shown, { timeout: 30_000 }).toEqual([]);
+  expect(mobile.problems).toEqual([]);
+  await mobile.context().close();
 });
 
 test("the palette finds an agent, and runs any command of the table", async () => {

@@ -22,7 +22,7 @@ export const sees = (scope, text) => scope.getByText(text).filter({ visible: tru
 /** Fills in the open dialog's fields by their labels, and submits it. */
 export async function submit(page, fields = {}) {
   const dialog = page.getByRole("dialog");
-  for (const [label, value] of Object.entries(fields)) await dialog.getByLabel(label).fill(value);
+  for (const [label, value] of Object.entries(fields)) await dialog.getByLabel(label).first().fill(value);
   await dialog.locator("[type=submit]").click();
   await dialog.waitFor({ state: "detached" });
 }

@@ -31,6 +31,8 @@ async function ask(name, input) {
   return { outcome };
 }
 
+const section = (page, name) => page.locator(".section", { has: page.getByRole("heading", { name, exact: true }) });
+
 test("the queue takes each kind of answer, and shows what agents wrote as text", async () => {
   const { page } = shared;
   const permit = await ask("deploy", `Bash: rm -rf build && npm run release\n${hostile}`);
@@ -198,6 +200,24 @@ test("the boss talks to the head and sees what it handed on, then a tower's runs
   expect(await net.boss.request("memory", { workspace: "shop" })).toMatchObject([
     { state: "kept", text: "Never deploy after noon on Fridays" },
   ]);
+  await press(page, "Delete this entry");
+  await submit(page);
+  for (const title of ["Standing instructions", "Decisions"]) {
+    await press(section(page, title), "Add");
+    await submit(page, { "In at most": `One of the ${title}` });
+    await sees(section(page, title), `One of the ${title}`);
+  }
+  expect((await net.boss.request("memory", { workspace: "shop" })).map(({ kind }) => kind).sort()).toEqual([
+    "decision",
+    "instruction",
+  ]);
+
+  await press(page, "Talk");
+  await press(page, "Start afresh");
+  await sees(page, "Talk to the tower of shop");
+  await press(page, "Runs");
+  await press(page.getByRole("listitem").filter({ hasText: "Told the head" }), "Transcript");
+  await sees(page, "Report on the checks");
 });
 
 test("a worker's diff is shown, its branch joins a train, and the train's search for a culprit is drawn", async () => {
@@ -262,11 +282,48 @@ test("a worker's diff is shown, its branch joins a train, and the train's search
   await sees(page.getByRole("region", { name: "Cars", exact: true }), "4 landed, 1 dropped");
 });
 
+test("a train is set up, cars are added and withdrawn, and a held train is sent on", async () => {
+  const { net, page } = shared;
+  const repo = net.repo("wiki");
+  for (const branch of ["faq", "intro"]) {
+    net.git(repo, "switch", "-qc", branch, "main");
+    net.write(join(repo, branch), "");
+    net.git(repo, "add", branch);
+    net.git(repo, "commit", "-qm", branch);
+  }
+  net.git(repo, "switch", "-q", "main");
+  await goTo(page, "trains");
+  await press(page, "Set up");
+  await submit(page, { Repository: "~/wiki", "The command that must pass": "test -e ~/green" });
+  await sees(page, "test -e ~/green");
+
+  await press(page, "Add");
+  await page.getByLabel("Branches", { exact: true }).fill("nowhere");
+  await press(page, "Queue");
+  await sees(page.getByRole("dialog").getByRole("alert"), "nowhere");
+  await submit(page, { Branches: "faq intro", Note: "For the launch" });
+  await press(page, "Withdraw intro");
+  await sees(page, "withdrawn");
+  await press(page, "Depart now");
+  const hold = page.locator(".train-hold");
+  await hold.getByRole("button").first().waitFor();
+  await look(page, "train-held");
+  await page
+    .getByRole("button", { name: /the base alone/ })
+    .first()
+    .click();
+  await press(page.getByRole("dialog"), "Close");
+  net.write("green", "");
+  await hold.getByRole("button").first().click();
+  await sees(page, "Past trains");
+  expect(net.git(repo, "ls-tree", "--name-only", "main").split("\n")).toEqual(["README.md", "faq"]);
+});
+
 test("a workspace is opened, stashed, brought back and closed", async () => {
   const { net, page } = shared;
   net.repo("blog");
   await goTo(page, "sessions");
-  const blog = page.locator(".section", { has: page.getByRole("heading", { name: "blog" }) });
+  const blog = section(page, "blog");
 
   await press(page, "Open a workspace");
   await submit(page, { Folder: "~/blog", Request: "Write the post", Name: "writer" });
@@ -278,10 +335,25 @@ test("a workspace is opened, stashed, brought back and closed", async () => {
   await look(page, "sessions");
   await press(page, "Bring back");
   await submit(page);
+  await press(blog, "Open");
+  await page.getByRole("dialog").getByRole("combobox").selectOption("member");
+  await submit(page, { Name: "editor" });
+  await sees(blog, "member · ");
   await press(blog, "Close writer");
+  await page.getByRole("dialog").getByRole("combobox").selectOption("tab");
   await submit(page);
-
   await net.actor("writer", "ended");
+
+  const { pid } = await net.actor("editor", "online");
+  process.kill(pid, "SIGKILL");
+  await press(section(page, "Lost, as to a reboot"), "Bring back");
+  await page.getByRole("dialog").getByRole("combobox").selectOption("headless");
+  await submit(page);
+  await press(blog, "Close editor");
+  await press(page, "Cancel");
+  await press(blog, "Close all");
+  await submit(page);
+  await blog.waitFor({ state: "detached" });
   expect(await net.boss.request("stash.list", {})).toEqual([]);
 });
 
@@ -303,6 +375,9 @@ test("spend is charted, a budget is set, and who waits for a slot is shown", asy
   await submit(page, { Dollars: "12.5" });
   await sees(page, "of $12.50 today");
   await look(page, "spend");
+  await page.getByRole("listitem").filter({ hasText: "of $12.50" }).getByRole("button").click();
+  await submit(page);
+  await page.getByText("of $12.50").waitFor({ state: "detached" });
   await press(page, "Pause the net");
   await press(page, "Resume the net");
   await sees(page, "Pause the net");

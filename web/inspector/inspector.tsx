@@ -3,15 +3,13 @@ import type { JSX } from "preact";
 import { useCallback, useEffect, useMemo, useState } from "preact/hooks";
 import type { Step } from "../../machines/actor-view.ts";
 import type { ChartDrawing, DrawnTransition } from "../../src/protocol/chart-drawing.ts";
-import { useQuery } from "../net/commands.ts";
-import { movementOf, subjectOf } from "../net/step-words.ts";
+import { changesOf, movementOf, subjectOf } from "../net/step-words.ts";
 import { replaceRoute } from "../shell/route.ts";
 import type { PanelProps } from "../shell/view.ts";
 import { Button, Choice } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
-import { Scroll } from "../ui/layout.tsx";
 import { Canvas } from "./canvas.tsx";
-import { ContextTree } from "./context-tree.tsx";
+import { ContextRail } from "./context-tree.tsx";
 import { JournalList } from "./journal-list.tsx";
 import { type Light, type Lights, Statechart } from "./statechart.tsx";
 import { focusedOn, transitionsOf, useDrawing } from "./use-drawing.ts";
@@ -41,7 +39,9 @@ function Caption({ step, taken }: { step: Step; taken: DrawnTransition[] }): JSX
           {step.event} {subjectOf(step)} {step.refusal && "refused"}
         </strong>
         {guards && <code>{guards}</code>}
-        <span class="caption-text">{step.refusal?.reason ?? (movementOf(step) || "The states stay as they are.")}</span>
+        <span class="caption-text">
+          {step.refusal?.reason ?? (movementOf(step) || changesOf(step) || "Nothing changed.")}
+        </span>
       </p>
     </div>
   );
@@ -53,7 +53,6 @@ export default function Inspector({ actor, path: [pinned] }: PanelProps): JSX.El
   const [showsWhole, setShowsWhole] = useState(false);
   const journal = useJournal(actor.id);
   const [rail, setRail] = useState<"journal" | "context">("journal");
-  const { data: details } = useQuery("actor.show", rail === "context" ? { who: actor.id } : null, actor.seq);
   const { steps, loadOlder } = journal;
   const pinnedAt = steps.findIndex(({ seq }) => seq === Number(pinned));
   const isLive = pinnedAt < 0;
@@ -116,12 +115,7 @@ export default function Inspector({ actor, path: [pinned] }: PanelProps): JSX.El
         {rail === "journal" ? (
           <JournalList journal={journal} shown={shown} onPick={pin} />
         ) : (
-          <Scroll label="Context">
-            <h2 class="rail-title">Context, now</h2>
-            <ContextTree value={details?.context} />
-            <h2 class="rail-title">Event {step?.event}</h2>
-            <ContextTree value={step?.detail} />
-          </Scroll>
+          <ContextRail who={actor.id} steps={steps} step={step} />
         )}
       </aside>
     </div>

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Step } from "../../machines/actor-view.ts";
-import { movementOf, subjectOf } from "../net/step-words.ts";
+import { changesOf, movementOf, subjectOf } from "../net/step-words.ts";
 import { timeOfDay } from "../ui/age.tsx";
 import { Button } from "../ui/button.tsx";
 import { Scroll } from "../ui/layout.tsx";
@@ -19,6 +19,7 @@ interface RowProps {
 const JournalRow = memo(({ step, isShown, onPick }: RowProps) => {
   const row = useRef<HTMLButtonElement>(null);
   const movement = movementOf(step);
+  const outcome = step.refusal ? `refused: ${step.refusal.code}` : movement || changesOf(step);
   useEffect(() => {
     if (isShown && row.current?.closest("[data-live=false]")) row.current.scrollIntoView({ block: "nearest" });
   }, [isShown]);
@@ -36,7 +37,7 @@ const JournalRow = memo(({ step, isShown, onPick }: RowProps) => {
           <strong>{step.event}</strong> <span class="muted">{subjectOf(step)}</span>
         </span>
         <time class="age">{timeOfDay(step.at)}</time>
-        {(step.refusal || movement) && <small>{step.refusal ? `refused: ${step.refusal.code}` : movement}</small>}
+        {outcome && <small>{outcome}</small>}
       </button>
     </li>
   );

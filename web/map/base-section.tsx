@@ -1,13 +1,15 @@
-import type { JSX } from "preact";
-import type { Placed } from "../net/positions.ts";
 import { kindOf, workspaceName } from "../net/status.ts";
 import { hrefOf } from "../shell/route.ts";
 import { Age } from "../ui/age.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { memo } from "../ui/memo.ts";
-import { StatusLabel, StatusMark } from "../ui/status.tsx";
+import { StatusMark } from "../ui/status.tsx";
 import { useTurn } from "../ui/use-turn.ts";
 import { actorsOf, type Base, type Group, type Member, trainsGroup } from "./net-shape.ts";
+import { Tally } from "./tally.tsx";
+
+/** Parts a workspace from a group in the id of a fold. No folder has it in its name. */
+export const groupMark = "\0";
 
 export interface Folds {
   isFolded(id: string): boolean;
@@ -38,19 +40,6 @@ export const ActorNode = memo(({ actor, depth }: Member) => {
     </a>
   );
 });
-
-/** What a fold hides, counted by state. */
-function Tally({ actors }: { actors: Placed[] }): JSX.Element {
-  const byWord = Map.groupBy(actors, ({ word }) => word);
-  return (
-    <span class="tally">
-      {[...byWord.keys()].sort().map((word) => {
-        const alike = byWord.get(word) ?? [];
-        return <StatusLabel key={word} tone={alike[0]?.tone ?? "rest"} word={`${alike.length} ${word}`} />;
-      })}
-    </span>
-  );
-}
 
 interface GroupProps {
   group: Group;
@@ -88,7 +77,7 @@ export const BaseSection = memo(({ base, folds }: { base: Base; folds: Folds }) 
   const isFolded = folds.isFolded(base.id);
   if (!useTurn(baseWeight)) return null;
   return (
-    <section class="base" data-base={base.id}>
+    <section class="base" data-base={base.id} data-folded={isFolded}>
       <div class="base-head">
         <h2>
           <button type="button" title={base.id} aria-expanded={!isFolded} onClick={() => folds.toggle(base.id)}>
@@ -106,8 +95,8 @@ export const BaseSection = memo(({ base, folds }: { base: Base; folds: Folds }) 
             <GroupCard
               key={group.id}
               group={group}
-              isFolded={folds.isFolded(`${base.id} ${group.id}`)}
-              onToggle={() => folds.toggle(`${base.id} ${group.id}`)}
+              isFolded={folds.isFolded(base.id + groupMark + group.id)}
+              onToggle={() => folds.toggle(base.id + groupMark + group.id)}
             />
           ))}
         </div>

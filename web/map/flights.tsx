@@ -25,7 +25,7 @@ const travelSteps = 16;
 /** Where an actor is on the map: at its mark, or at its base if it is folded away. */
 function pointOf(map: Element, party: string): Point | undefined {
   const base = map.querySelector<HTMLElement>(`[data-base="${CSS.escape(actorsNow().get(party)?.workspace ?? "")}"]`);
-  const mark = map.querySelector(`[data-actor="${CSS.escape(party)}"] svg`) ?? base?.querySelector("svg");
+  const mark = map.querySelector(`[data-actor="${CSS.escape(party)}"] :is(.mark, .icon)`) ?? base?.querySelector("svg");
   if (!mark) return undefined;
   // To measure inside a workspace that is out of sight would lay all of it out.
   if (base && mark.checkVisibility?.({ contentVisibilityAuto: true }) === false)

@@ -11,8 +11,9 @@ import { go } from "../shell/route.ts";
 import type { Loader, ViewProps } from "../shell/view.ts";
 import { Button, Choice } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
+import { isPhone } from "../ui/is-phone.ts";
 import { Empty, Page, Scroll } from "../ui/layout.tsx";
-import { ActorNode, BaseSection, type Folds } from "./base-section.tsx";
+import { ActorNode, BaseSection, type Folds, groupMark } from "./base-section.tsx";
 import { Flights } from "./flights.tsx";
 import { MapRail } from "./map-rail.tsx";
 import { shapeOf } from "./net-shape.ts";
@@ -36,7 +37,8 @@ const loadTeammates: Loader<object> = () => import("../views/teams/teammate-base
 const densityKey = "sb.density";
 const crowdSize = 40;
 
-const folded = createAtom<ReadonlySet<string>>(new Set<string>());
+/** What the boss has folded or unfolded. */
+const chosenFolds = createAtom<ReadonlyMap<string, boolean>>(new Map<string, boolean>());
 
 function matches(actor: Placed, search: string): boolean {
   const facts = [actor.name, kindOf(actor), actor.word, actor.line, workspaceName(actor.workspace ?? "")];
@@ -61,7 +63,8 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
   const [chosenDensity, chooseDensity] = useState(() => localStorage.getItem(densityKey));
   // Settled when the view opens, so that it does not flip as agents come and go.
   const isCrowded = useMemo(() => living.size > crowdSize, [loaded]);
-  const foldedIds = useSelector(folded, (ids) => ids);
+  const chosen = useSelector(chosenFolds, (all) => all);
+  const [showsRail, setShowsRail] = useState(false);
   const { data: past = [] } = useQuery("actor.ls", filter === "ended" ? { all: true } : null);
   const actors = filter === "ended" ? new Map([...past.map((it) => [it.id, place(it)] as const), ...living]) : living;
   const wanted = search.trim().toLowerCase();
@@ -71,19 +74,19 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
     filters[filter](actor) && (!wanted || matches(actor, wanted)) && (!onlyBase || actor.workspace === onlyBase);
   const { head, bases } = shapeOf([...actors.values()].filter(fits));
 
-  const folds = useMemo(
-    (): Folds => ({
-      isFolded: (id) => !wanted && foldedIds.has(id),
-      toggle: (id) => folded.set((ids) => new Set(ids.has(id) ? [...ids].filter((it) => it !== id) : [...ids, id])),
-    }),
-    [wanted, foldedIds],
-  );
+  // A phone has no room for a crowd, so there it is a list of workspaces, each with its count.
+  const startsFolded = isCrowded && !onlyBase && isPhone();
+  const folds = useMemo((): Folds => {
+    const isFolded = (id: string): boolean =>
+      !isNarrowed && (chosen.get(id) ?? (startsFolded && !id.includes(groupMark)));
+    return { isFolded, toggle: (id) => chosenFolds.set((held) => new Map(held).set(id, !isFolded(id))) };
+  }, [isNarrowed, chosen, startsFolded]);
   const isDense = !isNarrowed && (chosenDensity ? chosenDensity === "dense" : isCrowded && !onlyBase);
   const toggleDensity = (): void => {
     localStorage.setItem(densityKey, isDense ? "roomy" : "dense");
     chooseDensity(localStorage.getItem(densityKey));
   };
-  const allFolded = bases.length > 0 && bases.every(({ id }) => foldedIds.has(id));
+  const allFolded = bases.length > 0 && bases.every(({ id }) => folds.isFolded(id));
   const actions = (
     <>
       {onlyBase && (
@@ -107,14 +110,24 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
         quiet
         icon={allFolded ? "unfold" : "fold"}
         label={allFolded ? "Unfold all" : "Fold all"}
-        onClick={() => folded.set(new Set(allFolded ? [] : bases.map(({ id }) => id)))}
+        disabled={isNarrowed}
+        onClick={() => chosenFolds.set(new Map(bases.map(({ id }) => [id, !allFolded])))}
       />
+      <span class="map-latest">
+        <Button
+          quiet
+          icon="clock"
+          label="What just happened"
+          pressed={showsRail}
+          onClick={() => setShowsRail(!showsRail)}
+        />
+      </span>
     </>
   );
   const isEmpty = !head && bases.length === 0;
   return (
     <Page title="Map" actions={actions} fill>
-      <div class="split map-split">
+      <div class="split map-split" data-rail={showsRail && living.size > 0}>
         {loaded && isEmpty && (isNarrowed ? <Empty icon="search" title="No agent fits" /> : <FirstAgent />)}
         {!isEmpty && (
           <Scroll label="The net">

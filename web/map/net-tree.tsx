@@ -6,6 +6,7 @@ import { hrefOf, useRoute } from "../shell/route.ts";
 import { Icon } from "../ui/icon.tsx";
 import { memo } from "../ui/memo.ts";
 import { StatusMark } from "../ui/status.tsx";
+import { useTurn } from "../ui/use-turn.ts";
 import { actorsOf, type Member, shapeOf } from "./net-shape.ts";
 
 /** A base that is first seen in a larger net than this starts folded. */
@@ -48,7 +49,7 @@ const BaseButton = memo(({ id, isOpen, count, asking, onChoose }: BaseButtonProp
 ));
 
 /** The net in the sidebar. Going from one actor to the next keeps the panel. */
-export function NetTree(): JSX.Element {
+export function NetTree(): JSX.Element | null {
   const actors = usePositions();
   const [view, who, panel] = useRoute();
   const [chosen, choose] = useState<Record<string, boolean>>({});
@@ -59,6 +60,7 @@ export function NetTree(): JSX.Element {
     <TreeRow key={actor.id} actor={actor} depth={depth} panel={current && panel} isCurrent={actor === current} />
   );
   const opensItself = useRef(new Map<string, boolean>()).current;
+  if (!useTurn(openRows)) return null;
   return (
     <div class="tree">
       {head && row({ actor: head, depth: 0 })}

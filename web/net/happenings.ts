@@ -20,6 +20,8 @@ export interface Happening {
 }
 
 const kept = 20;
+/** Of joins and starts only the latest few, so that a crowd does not push a refusal or a death out of sight. */
+const arrivalsKept = 5;
 const journalsRead = 12;
 
 /** Newest first. */
@@ -63,7 +65,9 @@ function note(steps: Step[]): Happening[] {
   });
   if (news.length === 0) return news;
   const bySeq = new Map([...happenings.get(), ...news].map((it) => [it.seq, it]));
-  happenings.set([...bySeq.values()].sort((a, b) => b.seq - a.seq).slice(0, kept));
+  const all = [...bySeq.values()].sort((a, b) => b.at - a.at || b.seq - a.seq);
+  const crowded = new Set(all.filter(({ tone }) => tone === "rest").slice(arrivalsKept));
+  happenings.set(all.filter((it) => !crowded.has(it)).slice(0, kept));
   return news;
 }
 

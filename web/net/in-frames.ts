@@ -1,17 +1,23 @@
 const longestRestMs = 100;
 const due: (() => void)[] = [];
-let isBusy = false;
+let isAsked = false;
+let rest: ReturnType<typeof setTimeout> | undefined;
 
 /**
  * A browser hands over about one message between two frames that follow each other closely, so a page that is slow to
  * draw would fall further and further behind. After a frame it therefore rests for a part of the time that it took.
  */
 function drawDue(): void {
-  isBusy = due.length > 0;
-  if (!isBusy) return;
+  clearTimeout(rest);
+  rest = undefined;
+  if (isAsked || due.length === 0) return;
+  isAsked = true;
   requestAnimationFrame(() => {
     const start = performance.now();
-    setTimeout(() => setTimeout(drawDue, Math.min((performance.now() - start) / 2, longestRestMs)));
+    isAsked = false;
+    rest = setTimeout(() => {
+      rest = setTimeout(drawDue, Math.min((performance.now() - start) / 2, longestRestMs));
+    });
     for (const work of due.splice(0)) work();
   });
 }
@@ -19,15 +25,17 @@ function drawDue(): void {
 /** Runs `work` in the next frame that the page can afford. */
 export function inNextFrame(work: () => void): void {
   due.push(work);
-  if (!isBusy) drawDue();
+  if (rest === undefined) drawDue();
 }
 
 /**
  * Gathers a stream's items, and applies those of one frame together. `afresh` says that they begin with the first
- * item of a connection. A hidden tab has no frames, so there each is applied as it comes.
+ * item of a connection. An urgent item ends the page's rest. A hidden tab has no frames, so there each is applied as
+ * it comes.
  */
 export function inFrames<Item>(
   apply: (items: Item[], afresh: boolean) => void,
+  isUrgent?: (item: Item) => boolean,
 ): (item: Item, isFirst: boolean) => void {
   let waiting: Item[] = [];
   let afresh = false;
@@ -39,7 +47,9 @@ export function inFrames<Item>(
   return (item, isFirst) => {
     if (isFirst) [waiting, afresh] = [[], true];
     waiting.push(item);
-    if (document.hidden) flush();
-    else if (waiting.length === 1) inNextFrame(flush);
+    // The first holds everything, which is work enough for one task without the painting.
+    if (isFirst || document.hidden) return flush();
+    if (waiting.length === 1) inNextFrame(flush);
+    if (isUrgent?.(item)) drawDue();
   };
 }

@@ -1,6 +1,7 @@
 import { createStore, useSelector } from "@xstate/store-preact";
 import type { ActorView, Step } from "../../machines/actor-view.ts";
 import type { NetChange } from "../../src/protocol/commands/actor.ts";
+import { hasUrgentNews } from "../../src/protocol/glance.ts";
 import { follow } from "./commands.ts";
 import { inFrames } from "./in-frames.ts";
 
@@ -56,7 +57,7 @@ export function watchNet(): void {
     netStore.trigger.changed({ actors: changes.flatMap(({ actors }) => actors), afresh });
     const steps = changes.flatMap((change) => change.steps);
     for (const listener of stepListeners) listener(steps, afresh);
-  });
+  }, hasUrgentNews);
   follow("net.watch", {}, apply);
   setInterval(() => netStore.trigger.swept({ before: Date.now() - lingerMs }), lingerMs / 4);
 }

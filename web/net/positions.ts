@@ -1,6 +1,6 @@
 import { createAtom, shallowEqual, useSelector } from "@xstate/store-preact";
 import type { ActorView } from "../../machines/actor-view.ts";
-import { oneLine } from "../../machines/one-line.ts";
+import { gistOf } from "./gist.ts";
 import { netStore } from "./net-store.ts";
 import { waitingItems } from "./queue-store.ts";
 import { type Status, statusOf } from "./status.ts";
@@ -39,8 +39,8 @@ export const positions = createAtom((): ReadonlyMap<string, Placed> => {
     const status = !ended && (hindrances.get(chart) ?? hindrances.get(`${chart}.${states[0]}`));
     if (status) troubles.set(parent, { ...status, line: task ?? "" });
   }
-  for (const { actor, kind, text } of waitingItems.get())
-    if (kind !== "failed") troubles.set(actor, { word: "needs you", tone: "attention", line: oneLine(text) });
+  for (const item of waitingItems.get())
+    if (item.kind !== "failed") troubles.set(item.actor, { word: "needs you", tone: "attention", line: gistOf(item) });
   return new Map(actors.filter(({ position }) => position).map((it) => [it.id, place(it, troubles.get(it.id))]));
 });
 

@@ -18,3 +18,7 @@ export function subjectOf({ detail }: Step): string {
   const named = detail?.error ?? detail?.name ?? detail?.branch;
   return typeof named === "string" ? named : "";
 }
+
+/** The parts of the context that a step changed. */
+export const changesOf = ({ was }: Step): string =>
+  was && "keys" in was ? `changed ${Object.keys(was.keys).join(", ")}` : "";

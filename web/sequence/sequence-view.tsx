@@ -4,11 +4,12 @@ import { useMemo } from "preact/hooks";
 import { positions } from "../net/positions.ts";
 import { replaceRoute } from "../shell/route.ts";
 import type { ViewProps } from "../shell/view.ts";
+import { isPhone } from "../ui/is-phone.ts";
 import { Page } from "../ui/layout.tsx";
 import { memo } from "../ui/memo.ts";
 import { latestParties, outsiders, Sequence, useMessages } from "./sequence.tsx";
 
-const lanesAtFirst = 6;
+const lanesAtFirst = isPhone() ? 4 : 6;
 
 const AddParty = memo(({ parties }: { parties: string[] }) => {
   const living = useSelector(

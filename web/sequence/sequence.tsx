@@ -4,6 +4,8 @@ import { useMemo, useState } from "preact/hooks";
 import { type Envelope, theNet } from "../../machines/message.ts";
 import { useQuery } from "../net/commands.ts";
 import { mergeEnvelopes, partyOf, useEnvelopes } from "../net/mail-store.ts";
+import { actorsNow } from "../net/net-store.ts";
+import { hrefOf } from "../shell/route.ts";
 import { ActorLink } from "../ui/actor-link.tsx";
 import { timeOfDay } from "../ui/age.tsx";
 import { Button } from "../ui/button.tsx";
@@ -34,25 +36,36 @@ export function latestParties(messages: Envelope[], count: number): string[] {
   return [...new Set(["boss", ...parties])].filter((party) => latest.has(party));
 }
 
-const MessageRow = memo(({ message, from, to }: { message: Envelope; from: number; to: number }) => (
-  <li class="message" data-state={message.state} data-kind={message.kind}>
-    <time class="age">{timeOfDay(message.at)}</time>
-    <span
-      class="shaft"
-      data-leftward={to < from}
-      style={{ "--from": Math.min(from, to), "--span": Math.abs(to - from) }}
-    >
-      <span class="shaft-label">
-        {message.kind}
-        {message.state !== "delivered" && <em> {message.state}</em>}
-        <span class="unseen">
-          {" "}
-          from {message.from.name} to column {to + 1}
+/** A message's text is kept only in its receiver's conversation, so its row leads there. */
+const MessageRow = memo(({ message, from, to }: { message: Envelope; from: number; to: number }) => {
+  const { at, kind, state } = message;
+  const receiver = actorsNow().get(message.to)?.name ?? "an agent that has ended";
+  const title = `${timeOfDay(at)}: ${kind} from ${message.from.name} to ${receiver}, ${state}`;
+  return (
+    <li>
+      <a
+        class="message"
+        href={hrefOf("actor", message.to)}
+        title={title}
+        aria-label={title}
+        data-state={state}
+        data-kind={kind}
+      >
+        <time class="age">{timeOfDay(at)}</time>
+        <span
+          class="shaft"
+          data-leftward={to < from}
+          style={{ "--from": Math.min(from, to), "--span": Math.abs(to - from) }}
+        >
+          <span class="shaft-label">
+            {kind}
+            {state !== "delivered" && <em> {state}</em>}
+          </span>
         </span>
-      </span>
-    </span>
-  </li>
-));
+      </a>
+    </li>
+  );
+});
 
 interface SequenceProps {
   messages: Envelope[];

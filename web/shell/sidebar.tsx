@@ -1,11 +1,12 @@
 import { useSelector } from "@xstate/store-preact";
 import type { JSX } from "preact";
 import { NetTree } from "../map/net-tree.tsx";
+import { useNetLoaded } from "../net/net-store.ts";
 import { queue } from "../net/queue-store.ts";
 import { Button } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
-import { askToNotify, notificationPermission } from "./alerts.ts";
 import { allViews } from "./all-views.ts";
+import { NotifyButton } from "./notify-button.tsx";
 import { overlay } from "./overlay.ts";
 import { hrefOf, useRoute } from "./route.ts";
 import { toggleTheme } from "./theme.ts";
@@ -27,7 +28,7 @@ const linksOf = (views: View[]): JSX.Element[] => views.map((view) => <ViewLink 
 const inGroup = (group: View["group"]): View[] => allViews.filter((view) => view.group === group);
 
 export function Sidebar(): JSX.Element {
-  const canAsk = useSelector(notificationPermission, (permission) => permission === "default");
+  const loaded = useNetLoaded();
   return (
     <nav class="sidebar" aria-label="Views and agents">
       <div class="brand">
@@ -37,13 +38,13 @@ export function Sidebar(): JSX.Element {
       </div>
       <div class="sidebar-scroll">
         <div class="nav-group">{linksOf([...inGroup("attend"), ...inGroup("work")])}</div>
-        <NetTree />
+        {loaded && <NetTree />}
       </div>
       <div class="sidebar-foot">
         {linksOf(inGroup("system"))}
         <Button quiet icon="theme" label="Switch between light and dark" onClick={toggleTheme} />
         <Button quiet icon="keys" label="Keyboard shortcuts" onClick={() => overlay.set("keys")} />
-        {canAsk && <Button quiet icon="bell" label="Turn on notifications" onClick={askToNotify} />}
+        <NotifyButton />
       </div>
     </nav>
   );
@@ -51,6 +52,7 @@ export function Sidebar(): JSX.Element {
 
 /** Stands in for the sidebar on a phone. */
 export function TabBar(): JSX.Element {
+  const isOpen = useSelector(overlay, (open) => open === "menu");
   return (
     <nav class="tab-bar" aria-label="Main views">
       {linksOf(inGroup("attend").slice(0, 3))}
@@ -58,7 +60,7 @@ export function TabBar(): JSX.Element {
         <Icon name="search" />
         Search
       </button>
-      <button type="button" class="nav-link" onClick={() => overlay.set((open) => (open === "menu" ? null : "menu"))}>
+      <button type="button" class="nav-link" aria-expanded={isOpen} onClick={() => overlay.set(isOpen ? null : "menu")}>
         <Icon name="menu" />
         More
       </button>

@@ -2,11 +2,11 @@ import type { ComponentChildren, JSX } from "preact";
 
 export type Tone = "busy" | "leading" | "rest" | "attention" | "paused" | "good" | "bad" | "ended";
 
-/** Each tone has a shape of its own, so that none depends on colour. */
-const marks: Record<Tone, string> = {
-  busy: "M7 4v6a3 3 0 0 0 0-6zM7.8 5v4M8.8 6v2",
-  leading: "M7 6.3a.7.7 0 1 0 .01 0",
-  rest: "",
+/**
+ * Each tone has a shape of its own, so that none depends on colour. Those without a path are backgrounds: agents
+ * change among them all the time, and that way a change needs no layout.
+ */
+const marks: Partial<Record<Tone, string>> = {
   attention: "M7 4v3.4M7 9.9v.1",
   paused: "M5.7 5v4M8.3 5v4",
   good: "m4.6 7.2 1.7 1.7 3.1-3.6",
@@ -15,8 +15,11 @@ const marks: Record<Tone, string> = {
 };
 
 export function StatusMark({ tone, label }: { tone: Tone; label?: string }): JSX.Element {
+  const shared = { class: "mark", "data-tone": tone, role: "img", "aria-label": label, "aria-hidden": !label } as const;
+  if (!marks[tone]) return <span {...shared} />;
   return (
-    <svg class="mark" data-tone={tone} viewBox="0 0 14 14" role="img" aria-label={label} aria-hidden={!label}>
+    // biome-ignore lint/a11y/noSvgWithoutTitle: it has a label, or is hidden
+    <svg {...shared} viewBox="0 0 14 14">
       <circle cx="7" cy="7" r="5.7" />
       <path d={marks[tone]} />
     </svg>

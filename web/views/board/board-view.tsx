@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import type { BoardLine } from "../../../machines/claims/board-line.ts";
 import type { ClaimView } from "../../../src/protocol/commands/claims.ts";
 import { run, useQuery } from "../../net/commands.ts";
+import { usePlaced } from "../../net/positions.ts";
 import { workspaceName } from "../../net/status.ts";
 import { go } from "../../shell/route.ts";
 import type { ViewProps } from "../../shell/view.ts";
@@ -17,6 +18,16 @@ import { useVersion } from "../use-version.ts";
 import { counted } from "../words.ts";
 import { LineCard } from "./line-card.tsx";
 
+function MainName({ id }: { id: string }): JSX.Element {
+  const { tone = "ended", word = "ended" } = usePlaced(id) ?? {};
+  return (
+    <span class="board-main">
+      <StatusMark tone={tone} label={word} />
+      <ActorLink id={id} />
+    </span>
+  );
+}
+
 function lineOf({ main, duty, state, source, now, items, done, total, updatedAt }: BoardLine): JSX.Element {
   const labels = (
     <>
@@ -29,7 +40,7 @@ function lineOf({ main, duty, state, source, now, items, done, total, updatedAt 
   return (
     <LineCard
       key={main}
-      name={<ActorLink id={main} />}
+      name={<MainName id={main} />}
       now={now}
       items={items}
       faded={state !== "current"}

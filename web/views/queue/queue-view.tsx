@@ -3,7 +3,9 @@ import { useRef, useState } from "preact/hooks";
 import { oneLine } from "../../../machines/one-line.ts";
 import type { QueueItem } from "../../../machines/queue/item.ts";
 import { act } from "../../net/commands.ts";
+import { gistOf } from "../../net/gist.ts";
 import { queue, useQueue } from "../../net/queue-store.ts";
+import { NotifyButton } from "../../shell/notify-button.tsx";
 import { go, hrefOf, replaceRoute } from "../../shell/route.ts";
 import type { ViewProps } from "../../shell/view.ts";
 import { Age } from "../../ui/age.tsx";
@@ -15,12 +17,6 @@ import { useKeys } from "../use-keys.ts";
 import { AutoSwitch } from "./auto-switch.tsx";
 import { ItemCard } from "./item-card.tsx";
 import { kinds } from "./kinds.ts";
-
-/** Without the marks of Markdown, except in a command, where each one counts. */
-function gistOf({ kind, text, questions }: Pick<QueueItem, "kind" | "text" | "questions">): string {
-  const gist = oneLine(text || (questions[0]?.text ?? ""));
-  return kind === "permission" ? gist : gist.replaceAll(/\*\*|`|^#+ /g, "");
-}
 
 function Items({ items, current }: { items: QueueItem[]; current: string | undefined }): JSX.Element {
   return (
@@ -74,6 +70,7 @@ export default function QueueView({ path: [picked] }: ViewProps): JSX.Element {
   const idle = items.filter(({ kind, place }) => kind === "idle" && place === "listed");
   const actions = (
     <>
+      <NotifyButton />
       <Button quiet onClick={() => go("report")}>
         Report
       </Button>

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Decision, ReportedCar, ReportedItem } from "../../../machines/auto/report.ts";
-import { oneLine } from "../../../machines/one-line.ts";
 import { dollars } from "../../../machines/spend/amounts.ts";
 import { useQuery } from "../../net/commands.ts";
+import { gistOf } from "../../net/gist.ts";
 import { workspaceName } from "../../net/status.ts";
 import { go } from "../../shell/route.ts";
 import { Button, Choice } from "../../ui/button.tsx";
@@ -24,7 +24,7 @@ function entryOf(thing: ReportedCar | ReportedItem | Decision, tone: Tone): JSX.
   const [title, detail] =
     "branch" in thing
       ? [thing.branch, [workspaceName(thing.workspace), thing.reason].filter(Boolean).join(" · ")]
-      : [`${thing.name}: ${oneLine(thing.text, 300)}`, "answer" in thing && `${thing.answer} · by: ${thing.basis}`];
+      : [`${thing.name}: ${gistOf(thing, 300)}`, "answer" in thing && `${thing.answer} · by: ${thing.basis}`];
   return (
     <Entry key={`${thing.at}${title}`} lead={<StatusMark tone={tone} />} title={title} detail={detail}>
       <time class="age">{moment(thing.at)}</time>

@@ -22,7 +22,7 @@ const groupings = [
   ["agent", "Agent"],
   ["task", "Task"],
   ["tab", "Tab"],
-  ["workspace", "Base"],
+  ["workspace", "Workspace"],
   ["model", "Model"],
 ] as const;
 

@@ -6,6 +6,7 @@ import { workspaceName } from "../../net/status.ts";
 import { Button, Choice } from "../../ui/button.tsx";
 import { Composer } from "../../ui/composer.tsx";
 import { Empty, Problem, Scroll } from "../../ui/layout.tsx";
+import { upload } from "../upload.ts";
 import { Activity } from "./activity.tsx";
 import { Conversation } from "./conversation.tsx";
 import { Memory } from "./memory.tsx";
@@ -58,6 +59,7 @@ export function Desk({ id, workspace }: DeskProps): JSX.Element {
           <Composer
             draftKey={`desk.${workspace}`}
             placeholder={`Message ${name}`}
+            upload={upload}
             onSend={(text) => run(command, { ...address, text })}
           />
         </div>

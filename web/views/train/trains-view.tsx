@@ -3,14 +3,15 @@ import { oneLine } from "../../../machines/one-line.ts";
 import type { CarView, LineView } from "../../../machines/train/views.ts";
 import { act, run, useQuery } from "../../net/commands.ts";
 import { workspaceName } from "../../net/status.ts";
-import { hrefOf } from "../../shell/route.ts";
+import { go, hrefOf } from "../../shell/route.ts";
 import type { ViewProps } from "../../shell/view.ts";
 import { ActorLink } from "../../ui/actor-link.tsx";
 import { Age } from "../../ui/age.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Empty, Page, Problem, Scroll, Section } from "../../ui/layout.tsx";
 import { Badge, StatusMark } from "../../ui/status.tsx";
-import { Field, FormButton } from "../forms.tsx";
+import { toast } from "../../ui/toast.tsx";
+import { Field, FormButton, type Values } from "../forms.tsx";
 import { Entry, Rows } from "../parts.tsx";
 import { useVersion } from "../use-version.ts";
 import { counted } from "../words.ts";
@@ -126,6 +127,12 @@ export default function TrainsView({ path: [picked] }: ViewProps): JSX.Element {
   const version = useVersion(trainCharts);
   const { data: lines, error, reload } = useQuery("train.ls", {}, version);
   const line = lines?.find(({ repository }) => repository === picked) ?? lines?.[0];
+  async function writeRules({ repo, check, base }: Values): Promise<void> {
+    const { repository, file, notes } = await run("train.init", { repo, check, base });
+    toast([`Wrote ${file}. Commit it to share it.`, ...notes].join(" "));
+    reload();
+    go("trains", repository);
+  }
   const setUp = (
     <FormButton
       quiet
@@ -133,7 +140,7 @@ export default function TrainsView({ path: [picked] }: ViewProps): JSX.Element {
       icon="settings"
       title="Set up a repository's train"
       verb="Write the rules"
-      onSubmit={({ repo, check, base }) => run("train.init", { repo, check, base }).then(reload)}
+      onSubmit={writeRules}
     >
       <Field required name="repo" label="Repository" hint="/home/me/code/shop" initial={line?.repository} />
       <Field name="check" label="The command that must pass" hint="By default, one from the project's files" />
