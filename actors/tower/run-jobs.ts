@@ -47,8 +47,8 @@ export function runRunJobs(core: Core, place: RunPlace, closings: Collection<Clo
     if (again ? await until(runtime, hasMovedOn, AbortSignal.timeout(adoptionMs)) : hasMovedOn()) return undefined;
     const { kind, model, args } = context;
     const launch = { actor: id, run: kind ? stages.assigned : stages.spare, trusted: null, model, args };
-    const background = kind !== "conversation";
-    const start = launcher.start({ ...launch, background, ...sessionOf(id, context, "spare") }, () => presence.check(id));
+    const where = { background: kind !== "conversation", ...sessionOf(id, context, "spare") };
+    const start = launcher.start({ ...launch, ...where }, () => presence.check(id));
     starts.set(id, start);
     return { type: "started" as const, process: await start };
   });
