@@ -43,6 +43,11 @@ export class Closings {
     return this.#look(this.#begin(session, closer, false), false);
   }
 
+  /** In the middle of whatever it does. */
+  closeNow(session: Session): Closing {
+    return this.#look(this.#begin(session, null, false), false, []);
+  }
+
   /** All of a tab's or a workspace's agents with their panes, now, or none of them. */
   closeAll(what: string, actors: readonly Actor[], { stash }: { stash: boolean }): Closing[] {
     const sessions = actors.filter((actor): actor is Session => actor.chart === sessionChart);
@@ -110,11 +115,11 @@ export class Closings {
     );
   }
 
-  #look(closing: Closing, withOwnPane: boolean): Closing {
+  #look(closing: Closing, withOwnPane: boolean, given?: string[]): Closing {
     const { runtime } = this.#core;
     const session = runtime.actors.of(sessionChart, closing.context.session);
     if (!session || session.ended) return runtime.ask(closingChart, closing.id, { type: "sessionEnded" });
-    const blockers = this.#blockersOf(session);
+    const blockers = given ?? this.#blockersOf(session);
     if (blockers.length > 0 && blockers.join() === closing.context.blockers.join()) return closing;
     const { process, pane, sharesProcess } = session.context;
     return runtime.ask(closingChart, closing.id, {

@@ -40,6 +40,7 @@ export interface OpenOrder {
   tab?: string | null;
   headless?: boolean;
   resumes?: Session;
+  byPolicy?: OpeningContext["byPolicy"];
 }
 
 export interface OpeningParts {
@@ -79,7 +80,8 @@ export class Openings implements Subject {
       if (!actor.ended || before?.ended) return;
       this.#requests.delete(actor.id);
       environments.forget(actor.id);
-      if (actor.active.has("ended.failed") && !this.#awaited.has(actor.id)) parts.reportFailure(actor);
+      const isHeard = this.#awaited.has(actor.id) || actor.context.byPolicy;
+      if (actor.active.has("ended.failed") && !isHeard) parts.reportFailure(actor);
     });
     runtime.onStep(sessionChart, ({ before, actor: { id, context } }) => {
       const hasGone = before?.context.process && !context.process;
@@ -114,6 +116,7 @@ export class Openings implements Subject {
       resumes: resumes?.id ?? null,
       tab: order.tab ?? null,
       headless: order.headless ?? false,
+      byPolicy: order.byPolicy ?? null,
     });
     const admitted = runtime.ask(openingChart, id, { type: "admit", facts: this.#room(opening, order.project) });
     if (request) this.#requests.put(id, request);

@@ -40,6 +40,7 @@ export class Letters {
   readonly #core: Core;
   readonly #post: Post;
   readonly #limits: MailLimits;
+  readonly #mayAsk: (from: Contact) => boolean;
   /** Scoped by their place. */
   readonly #letters: Collection<Letter>;
   readonly #texts: Collection<string>;
@@ -49,7 +50,8 @@ export class Letters {
   readonly #waitingListeners: ((letter: Letter) => void)[] = [];
   #filed = 0;
 
-  constructor(core: Core, post: Post, limits: MailLimits) {
+  constructor(core: Core, post: Post, limits: MailLimits, mayAsk: (from: Contact) => boolean) {
+    this.#mayAsk = mayAsk;
     this.#core = core;
     this.#post = post;
     this.#limits = limits;
@@ -175,7 +177,8 @@ export class Letters {
   #receive(from: Contact, { id, text, answers }: z.output<typeof letterSchema>): void {
     if (this.get(id)) return;
     const questions = answers.flatMap((asked) => this.sentTo(from, asked) ?? []).filter(isOpen);
-    const setback = this.#objection(from, text, answers.length > questions.length);
+    const isBarred = answers.length === 0 && !this.#mayAsk(from);
+    const setback = isBarred ? "is-box" : this.#objection(from, text, answers.length > questions.length);
     if (setback) {
       // A device that floods this one and confirms nothing must not fill its disk with refusals.
       if (this.#post.backlog(from) < this.#limits.inbox) this.#sendNews(from, { ids: [id], state: "failed", setback });

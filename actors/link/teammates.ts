@@ -1,5 +1,6 @@
 import { chosenTrust, teammateChart, teammateId } from "../../machines/link/teammate.ts";
 import type { Trust } from "../../machines/link/trust.ts";
+import { Refusal } from "../../machines/refusal.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Contacts } from "./ports.ts";
 
@@ -9,8 +10,10 @@ export type TrustSetting = Trust | Readonly<Record<string, Trust>>;
 export class Teammates {
   readonly #runtime: Runtime;
   readonly #setting: TrustSetting;
+  readonly #isBox: () => boolean;
 
-  constructor(runtime: Runtime, contacts: Contacts, setting: TrustSetting) {
+  constructor(runtime: Runtime, contacts: Contacts, setting: TrustSetting, isBox: () => boolean) {
+    this.#isBox = isBox;
     this.#runtime = runtime;
     this.#setting = setting;
     contacts.onChange((parted) => {
@@ -31,10 +34,11 @@ export class Teammates {
     const teammate = this.#runtime.actors.of(teammateChart, teammateId(device));
     const setting = this.#setting;
     const usual = typeof setting === "string" ? setting : (setting[device] ?? setting.default ?? "reply");
-    return !teammate || teammate.ended ? "reply" : (chosenTrust(teammate) ?? usual);
+    return !teammate || teammate.ended || this.#isBox() ? "reply" : (chosenTrust(teammate) ?? usual);
   }
 
   trust(device: string, level: Trust): void {
+    if (this.#isBox()) throw new Refusal("is-box", "on a box the policy says who may do what. Root changes it there.");
     this.#runtime.ask(teammateChart, teammateId(device), { type: "trust", level });
   }
 }

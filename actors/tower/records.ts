@@ -4,6 +4,9 @@ import type { Collection } from "../runtime/ports.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { BoundedLog } from "./bounded-log.ts";
 
+/** Only a tower's latest conversation reads on, so all of them share one mark. */
+const seenKey = (tower: string, reader: string): string => `${tower}/${reader === "event" ? reader : "conversation"}`;
+
 export const digestLineLength = 400;
 
 export interface HandoffNote {
@@ -31,7 +34,7 @@ export class Records {
   /** Apart, so that no number of teammates' notes can push it out. */
   readonly #lastOwnNote: Collection<HandoffNote>;
   readonly #totals: Collection<Mark["totals"]>;
-  readonly #seen: Collection<Mark>;
+  readonly #seen: Collection<Mark & { reader: string }>;
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
@@ -61,7 +64,7 @@ export class Records {
 
   /** Event runs read as one reader, and each conversation as another. */
   markSeen(tower: string, reader: string, mark: Mark): void {
-    this.#seen.put(`${tower}/${reader}`, mark);
+    this.#seen.put(seenKey(tower, reader), { ...mark, reader });
   }
 
   /** A reader that is new starts where the event runs are. */
@@ -69,8 +72,9 @@ export class Records {
     tower: string,
     reader: string,
   ): { counts: [string, number][]; lines: { at: number; kind: string; line: string }[]; notes: HandoffNote[] } {
-    const own = this.#seen.get(`${tower}/${reader}`);
-    const seen = own ?? this.#seen.get(`${tower}/event`) ?? start;
+    const latest = this.#seen.get(seenKey(tower, reader));
+    const own = latest?.reader === reader ? latest : undefined;
+    const seen = own ?? this.#seen.get(seenKey(tower, "event")) ?? start;
     const counts = Object.entries(this.#totals.get(tower) ?? {})
       .map(([kind, total]): [string, number] => [kind, total - (seen.totals[kind] ?? 0)])
       .filter(([, count]) => count > 0);

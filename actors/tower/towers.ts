@@ -1,5 +1,5 @@
 import { folderOf, workspaceName } from "../../machines/hosts/workspace.ts";
-import { type Envelope, type Sender, theNet } from "../../machines/message.ts";
+import { type Envelope, type Message, type Sender, theNet } from "../../machines/message.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { type DeskChart, headChart, headKey, towerChart, towerKey } from "../../machines/tower/chart.ts";
@@ -44,6 +44,7 @@ export class Towers {
   readonly #everyMilestone: boolean;
   /** Those of the message that `deliver` is posting. Any other that reaches a desk has none. */
   #enclosures: Enclosures = {};
+  readonly #listeners: ((message: Message) => void)[] = [];
 
   constructor(core: Core, { towerRuns }: TowerSettings) {
     const { runtime, mail } = core;
@@ -136,6 +137,11 @@ export class Towers {
     }
   }
 
+  /** Sees each message that reaches a desk, with its text, inside the transaction. */
+  onDelivery(listener: (message: Message) => void): void {
+    this.#listeners.push(listener);
+  }
+
   ask(desk: Desk, event: DeskEvent): Desk {
     return this.#core.runtime.ask(desk.chart as DeskChart, desk.id, event);
   }
@@ -186,6 +192,7 @@ export class Towers {
     this.#enclosures = {};
     const message = this.#core.mail.read(id);
     if (!message) return;
+    for (const listener of this.#listeners) listener(message);
     const { length } = message.text;
     const awaited = from.id ? this.ledger.awaited(desk.id, from.id) : undefined;
     const fromBoss = from.role === "boss" && wakes;

@@ -10,6 +10,7 @@ export interface Policy {
   operateAll: Who;
   slots: number;
   trustProjects: boolean;
+  dialogSeconds: number;
   model?: string | undefined;
 }
 

@@ -23,6 +23,8 @@ export interface OpeningInput {
   /** The tab to join, if that is still there. */
   tab: string | null;
   headless: boolean;
+  /** On a box, the policy has allowed it and says whether to trust its folder: no limit applies, and nobody is asked. */
+  byPolicy: { trusted: boolean } | null;
 }
 
 export interface OpeningContext extends OpeningInput {
@@ -87,6 +89,7 @@ const openingMachine = setup({
     projectHasIntegrator: ({ context, event }) =>
       event.type === "admit" && context.duty === "integrator" && event.facts.integrator !== null,
     isExempt: ({ context }) => context.opener === null || context.resumes !== null || context.duty === "integrator",
+    isByPolicy: ({ context }) => Boolean(context.byPolicy),
     senderIsAtLimit: ({ event }) => event.type === "admit" && event.facts.ofSender.length >= event.facts.perSender,
     towerIsAtLimit: ({ event }) => event.type === "admit" && event.facts.ofTower.length >= event.facts.perTower,
     nobodyWasAsked: ({ event }) => event.type === "checked" && event.trust === "unasked",
@@ -125,7 +128,7 @@ const openingMachine = setup({
   id: "opening",
   context: ({ input }) => ({
     ...input,
-    trusted: null,
+    trusted: input.byPolicy?.trusted ?? null,
     process: null,
     pane: null,
     ownTab: null,
@@ -140,6 +143,7 @@ const openingMachine = setup({
       on: {
         admit: [
           { guard: "projectHasIntegrator", target: "ended.refused", actions: refuse("project-has-integrator") },
+          { guard: "isByPolicy", target: "underWay.starting" },
           { guard: "isExempt", target: "underWay" },
           { guard: "senderIsAtLimit", target: "ended.refused", actions: refuse("sender-limit") },
           { guard: "towerIsAtLimit", target: "ended.refused", actions: refuse("tower-limit") },

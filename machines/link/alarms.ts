@@ -7,10 +7,14 @@ const alarmWords = {
   gap: (who) => `The relay dropped or reordered envelopes from ${who}; they were asked for again.`,
   dropped: (who) => `The relay took mail for ${who}, who is online, but no receipt came; it was sent again.`,
   withheld: (who) => `The relay withholds roster changes that ${who} has; its envelope was discarded.`,
-  fork: (who) => `The roster is forked: ${who} has another history, and is not heard. Create a new team.`,
-  rollback: () => "The relay's roster is older than this computer's, or another one. Create a new team.",
+  fork: (who) =>
+    `The roster is forked: ${who} has another history, and is not heard. Restart both servers; the one whose roster is not the relay's is then told how to get back in.`,
+  rollback: () => "The relay's roster is older than this computer's, so the missing changes were sent to it again.",
+  astray: () =>
+    "The relay holds another roster than this computer. To get back in, run sb link leave --force with the team's name here; then an admin runs sb link remove for this computer, and invites it again.",
   "bad-entry": () => "The relay sent a roster change that is forged or does not follow the last; it was discarded.",
   "bad-knock": () => "A request to join did not come from the invite's holder unchanged, so the invite was ended.",
+  "other-device": () => "An invite that was pinned to one device was used by another, so it was ended.",
   "bad-key": (who) =>
     `The roster holds no working key for writing to ${who}. An admin must rotate it, or remove that device.`,
   unreadable: (who) => `${who} sent something that this version cannot read. Do you both run the same one?`,

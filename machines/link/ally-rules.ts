@@ -11,7 +11,7 @@ export interface CallFacts {
 
 const harmless = ["tower_list", "board_read", "tower_done"];
 /** They are the boss's own, at every level. */
-const barred = ["link_request", "tower_memory"];
+const barred = ["link_request", "tower_memory", "tower_dispatch"];
 
 /** Credential paths are refused before this is asked. */
 export function rulingOn(

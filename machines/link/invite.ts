@@ -11,6 +11,8 @@ export interface InviteInput {
   /** What the relay knows it by. Its secret and its words lie apart. */
   slot: string;
   expiresAt: number;
+  /** The only device that it lets in. An id is the hash of its keys, so it does what the safety words do. */
+  pinned: string | null;
 }
 
 export interface InviteContext extends InviteInput {
@@ -30,6 +32,8 @@ export const inviteMachine = setup({
   types: {} as { context: InviteContext; events: InviteEvent; emitted: InviteEffect; input: InviteInput },
   guards: {
     isGenuine: ({ event }) => event.type === "knock" && event.joiner !== null,
+    isPinnedDevice: ({ context, event }) => event.type === "knock" && event.joiner?.device === context.pinned,
+    isPinned: ({ context }) => Boolean(context.pinned),
     areOtherWords: ({ event }) => event.type === "pick" && !event.facts.right,
     relayIsAway: ({ event }) => event.type === "pick" && !event.facts.online,
   },
@@ -60,6 +64,8 @@ export const inviteMachine = setup({
         open: {
           on: {
             knock: [
+              { guard: "isPinnedDevice", target: "#invite.admitting", actions: "noteJoiner" },
+              { guard: "isPinned", target: "#invite.ended.otherDevice" },
               { guard: "isGenuine", target: "knocked", actions: "noteJoiner" },
               { target: "#invite.ended.forged" },
             ],
@@ -85,7 +91,7 @@ export const inviteMachine = setup({
       tags: "ended",
       initial: "used",
       entry: "closeInvite",
-      states: { used: {}, wrongWords: {}, forged: {}, cancelled: {}, expired: {}, failed: {} },
+      states: { used: {}, wrongWords: {}, forged: {}, otherDevice: {}, cancelled: {}, expired: {}, failed: {} },
     },
   },
 });

@@ -8,6 +8,7 @@ export const setbackWords = {
   "not-asked": "it answers no open message of that computer",
   unanswered: "the run that it started there ended without an answer",
   resting: `it waits there, since a device gets ${allyRuns.most} runs an hour`,
+  "is-box": "that is a box, whose policy lets this computer ask it nothing. Work goes there by dispatch",
   expired: "no receipt came within 7 days",
   parted: "one of the two computers is no longer in the team",
 } as const;

@@ -1,3 +1,4 @@
+import type { BoxView } from "../box/views.ts";
 import type { BoardLine } from "../claims/board-line.ts";
 import type { Trust } from "./trust.ts";
 
@@ -26,6 +27,8 @@ export interface MemberView {
   trust: Trust | null;
   /** Empty while it is offline. */
   bases: SharedBase[];
+  /** Null unless it is a box, and online. */
+  box: BoxView | null;
 }
 
 /** A device that used one of this computer's invites, and waits for the safety words to be picked. */
@@ -72,6 +75,8 @@ export interface InviteView {
   invite: string;
   team: string;
   expiresAt: number;
+  /** The only device that it lets in, without safety words. */
+  pinned: string | null;
   /** The invite as a QR code in block characters, light on dark. */
   qr: string;
 }

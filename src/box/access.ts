@@ -1,26 +1,18 @@
 import { unitOf } from "../../actors/box/ownership.ts";
+import type { Grant, Rules } from "../../actors/box/ports.ts";
 import type { Address } from "../../actors/link/ports.ts";
 import type { Actor } from "../../actors/runtime/actor.ts";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
 import type { Owned } from "../../machines/box/ownership.ts";
-import { type Rights, rightsOf } from "../../machines/box/policy.ts";
+import { type Policy, rightsOf } from "../../machines/box/policy.ts";
 import { covers } from "../../machines/claims/resource.ts";
 import { folderOf } from "../../machines/hosts/workspace.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import type { Teams } from "../link/teams.ts";
 import type { PolicyFile } from "./policy-file.ts";
 
-/** One reading of the policy, for one device. Use it for one request or one listing, and do not keep it. */
-export interface Grant extends Rights {
-  isAdmin: boolean;
-  /** Its name and states. A tower is seen by every operator, since their units hang from it. */
-  sees(actor: Actor): boolean;
-  /** Why it may not read this actor's text or steer it; null if it may. */
-  refusalToOperate(actor: Actor): Refusal | null;
-}
-
 /** Who may do what on this box, by the policy and the roster as they are now. */
-export class Access {
+export class Access implements Rules {
   readonly #runtime: Runtime;
   readonly #teams: Teams;
   readonly #policy: PolicyFile;
@@ -35,7 +27,18 @@ export class Access {
     return this.#policy.path !== null;
   }
 
-  /** Told outside any transaction, when the policy or a roster has changed. */
+  policy(): Policy | Refusal {
+    return this.#policy.read();
+  }
+
+  usablePolicy(): Promise<Policy> {
+    return this.#policy.whenUsable();
+  }
+
+  isAdmin({ team, device }: Address): boolean {
+    return this.#teams.get(team)?.roster.members.get(device)?.role === "admin";
+  }
+
   onChange(listener: () => void): void {
     this.#policy.onChange(listener);
     this.#teams.onChange(() => this.isBox && this.#runtime.transaction.afterCommit(listener));

@@ -1,5 +1,6 @@
 import { type FSWatcher, lstatSync, readFileSync, realpathSync, statSync, watch } from "node:fs";
 import { dirname, isAbsolute, resolve } from "node:path";
+import { setImmediate as nextTick } from "node:timers/promises";
 import * as z from "zod";
 import type { Policy } from "../../machines/box/policy.ts";
 import { Refusal, reasonOf } from "../../machines/refusal.ts";
@@ -23,6 +24,7 @@ const policySchema = z.strictObject({
   operateAll: who.default([]),
   slots: z.int().min(0).max(256).default(2),
   trustProjects: z.boolean().default(false),
+  dialogSeconds: z.int().min(1).max(86_400).default(900),
   model: z.string().min(1).max(200).optional(),
 });
 
@@ -62,7 +64,7 @@ export function readPolicy(path: string): Policy | Refusal {
 export class PolicyFile {
   /** Null on a computer that is no box. */
   readonly path: string | null;
-  readonly #listeners: (() => void)[] = [];
+  readonly #listeners = new Set<() => void>();
   #watchers: FSWatcher[] = [];
   #last: string | undefined;
 
@@ -88,9 +90,22 @@ export class PolicyFile {
     return policy;
   }
 
+  /** Resolves after the listeners have heard of it, so that what it revokes is revoked by then. */
+  async whenUsable(): Promise<Policy> {
+    for (;;) {
+      const policy = this.read();
+      await nextTick();
+      if (!(policy instanceof Refusal)) return policy;
+      const { promise, resolve: changed } = Promise.withResolvers<void>();
+      this.#listeners.add(changed);
+      await promise;
+      this.#listeners.delete(changed);
+    }
+  }
+
   /** Told outside any transaction, at the start and whenever the policy or its fault is another. */
   onChange(listener: () => void): void {
-    this.#listeners.push(listener);
+    this.#listeners.add(listener);
   }
 
   #changed(): void {

@@ -53,9 +53,9 @@ export function linkActs({ device: self, teams, invites, teammates, letters, ove
     invite(input) {
       const team = teamOf(input.team);
       return {
-        input: { team: team.id },
+        input: { team: team.id, box: input.box },
         words: `Make an invite to ${team.names.team}.`,
-        perform: () => invites.make(team),
+        perform: () => invites.make(team, input.box ?? null),
       };
     },
     trust({ level, ...input }) {

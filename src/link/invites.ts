@@ -56,8 +56,10 @@ export class Invites {
     });
   }
 
-  async make(team: Team): Promise<InviteView> {
+  async make(team: Team, pinned: string | null): Promise<InviteView> {
     this.#runtime.ask(teamChart, team.actorId, { type: "manage", act: "invite" });
+    if (pinned && team.roster.members.has(pinned))
+      throw new Refusal("in-team", `${team.nameOf(pinned)} is in the team already.`);
     await team.whenOnline();
     const secret = newSecret().toString("base64");
     const slot = slotOf(this.#invitationOf(team, secret));
@@ -71,6 +73,7 @@ export class Invites {
         teamName: team.names.team,
         slot,
         expiresAt,
+        pinned,
       });
     });
     return this.#viewOf(team, invite);
@@ -129,6 +132,8 @@ export class Invites {
       const choices = amongDecoys(knock.words);
       this.#secrets.put(invite.id, { ...secrets, knock: { sealed: sealed.toString("base64"), choices } });
     } else team.alarm("bad-knock");
+    const { pinned } = invite.context;
+    if (knock && pinned && knock.device !== pinned) team.alarm("other-device");
     const joiner = knock && { device: knock.device, name: knock.name };
     this.#runtime.tell(inviteChart, invite.id, { type: "knock", joiner });
   }
@@ -169,7 +174,7 @@ export class Invites {
     const { default: qrcode } = await import("qrcode");
     const color = { dark: "#ffffff", light: "#000000" };
     const qr = await qrcode.toString(invite, { type: "utf8", errorCorrectionLevel: "L", margin: 2, color });
-    return { invite, team: team.id, expiresAt: context.expiresAt, qr };
+    return { invite, team: team.id, expiresAt: context.expiresAt, pinned: context.pinned, qr };
   }
 
   #teamOf({ context }: Invite): Team | undefined {

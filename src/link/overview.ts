@@ -1,5 +1,6 @@
 import type { Teammates } from "../../actors/link/teammates.ts";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
+import type { BoxView } from "../../machines/box/views.ts";
 import { alarmText } from "../../machines/link/alarms.ts";
 import { shutOutText, teamChart } from "../../machines/link/team.ts";
 import type { LinkView, MemberView, TeamView } from "../../machines/link/views.ts";
@@ -17,6 +18,7 @@ interface Sources {
   sightings: Sightings;
   boards: SharedBoards;
   teammates: Teammates;
+  boxOf(team: Team, device: string): BoxView | null;
 }
 
 const stateNames: readonly [string, TeamView["state"]][] = [
@@ -37,19 +39,28 @@ export class Overview {
     this.#sources = sources;
     sources.sightings.onChange(() => this.changed());
     runtime.transaction.onCommit(({ actors }) => {
-      if (this.#watchers.size > 0 && actors.some(({ chart }) => chart.name.startsWith("link-"))) this.changed();
+      if (this.#watchers.size > 0 && actors.some(({ chart }) => /^(link-|dispatch$)/.test(chart.name))) this.changed();
     });
   }
 
   /** Shows it now, and again whenever it differs. Returns a function that stops. */
   watch(show: (view: LinkView) => void): () => void {
+    return this.follow(() => this.whole(), show);
+  }
+
+  /** The same for another view of the link. */
+  follow<View>(viewNow: () => View, show: (view: View) => void): () => void {
     let shown = "";
-    const look = (): void => {
-      const view = this.whole();
+    return this.onChange(() => {
+      const view = viewNow();
       if (JSON.stringify(view) === shown) return;
       shown = JSON.stringify(view);
       show(view);
-    };
+    });
+  }
+
+  /** Told once the open batch is committed, and after whatever may have changed the link. */
+  onChange(look: () => void): () => void {
     this.#watchers.add(look);
     this.changed();
     return () => this.#watchers.delete(look);
@@ -98,7 +109,7 @@ export class Overview {
   }
 
   #members(team: Team): MemberView[] {
-    const { sightings, boards, teammates } = this.#sources;
+    const { sightings, boards, teammates, boxOf } = this.#sources;
     return [...team.roster.members].map(([device, { role }]) => {
       const self = device === this.#sources.device.identity.id;
       return {
@@ -109,6 +120,7 @@ export class Overview {
         online: self ? team.online : sightings.isOnline(team, device),
         trust: self ? null : teammates.trustOf(device),
         bases: boards.basesOf(team, device),
+        box: boxOf(team, device),
       };
     });
   }

@@ -24,8 +24,10 @@ export class Requests {
   readonly #confirms: Confirms;
   readonly #acts: Acts;
   readonly #ledger: Ledger;
+  readonly #isBox: () => boolean;
 
-  constructor(core: Core, confirms: Confirms, acts: Acts, ledger: Ledger) {
+  constructor(core: Core, confirms: Confirms, acts: Acts, ledger: Ledger, isBox: () => boolean) {
+    this.#isBox = isBox;
     this.#core = core;
     this.#confirms = confirms;
     this.#acts = acts;
@@ -49,6 +51,7 @@ export class Requests {
   }
 
   ask(sender: Sender, act: ActName, args: object, reason: string): string {
+    if (this.#isBox()) throw new Refusal("is-box", "link_request is off on a box. Go on without it.");
     const { input, words } = this.#plan(act, args);
     this.#core.mail.checkSize(words);
     if (sender.id && this.#confirms.of(sender.id).length >= openPerAgent) {

@@ -46,6 +46,8 @@ export interface LocalBases {
   board: Board;
   /** Each open tower's state in a word, by workspace. */
   towers(): Map<string, string>;
+  /** A box shows its mains only to those whom its policy names. */
+  isBox(): boolean;
 }
 
 /** Shows each team the towers and board lines inside its project, and keeps what its members show. */
@@ -103,6 +105,7 @@ export class SharedBoards implements Subject {
 
   /** A line was scrubbed for its own workspace, which lies inside the project, so no outside path is left in it. */
   #ours(team: Team): SharedBase[] {
+    if (this.#local.isBox()) return [];
     const towers = this.#local.towers();
     const own = this.#local.board.lines().filter(({ main }) => worksIn(this.#runtime.actors, main, team.folder));
     const lines = Map.groupBy(own, ({ workspace }) => workspace);

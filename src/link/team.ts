@@ -182,7 +182,21 @@ export class Team {
       if (entrance) news.emit("members", this, []);
       runtime.transaction.afterCommit(() => this.online && news.emit("online", this));
     });
-    if (!this.roster.hashes.at(-1)?.equals(head)) this.alarm("rollback");
+    if (!this.roster.hashes.at(-1)?.equals(head)) this.#reconcile(head);
+  }
+
+  /** Entries are signed, so any member can give a relay back what it has lost. Another history cannot be mended so. */
+  #reconcile(head: Buffer): void {
+    const known = this.roster.hashes.findIndex((hash) => hash.equals(head)) + 1;
+    this.alarm(known > 0 ? "rollback" : "astray");
+    if (known === 0) return;
+    const giveBack = async (): Promise<void> => {
+      for (const entry of this.#parts.entries.list(this.actorId).slice(known)) {
+        // It is refused if another member was first.
+        await this.line.request({ type: "append", entry: bytesOf(entry) }).catch(() => {});
+      }
+    };
+    void giveBack();
   }
 
   #lost(why: Refusal): void {

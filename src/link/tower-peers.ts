@@ -59,7 +59,7 @@ export function towerPeers({ teams, letters, overview, policy }: PeerParts): Pee
           .members.filter(({ self }) => !self)
           .map(
             (member) =>
-              `teammate ${JSON.stringify(member.name)} (device ${member.device}) of ${JSON.stringify(team.names.team)}: ${presenceWords(member)}`,
+              `teammate ${JSON.stringify(member.name)} (device ${member.device}) of ${JSON.stringify(team.names.team)}: ${presenceWords(member)}${member.box?.mayDispatch ? "; it takes work by tower_dispatch" : ""}`,
           ),
       );
     },

@@ -7,13 +7,15 @@ import { type LinkServices, linkServices } from "./services.ts";
 import { towerPeers } from "./tower-peers.ts";
 import { isShared } from "./tracked-files.ts";
 
-export type LinkParts = Pick<LinkServices, "teams" | "channels" | "boards"> & { allyRuns: AllyRuns };
+export type LinkParts = Pick<LinkServices, "teams" | "channels" | "boards" | "sightings" | "device" | "overview"> & {
+  allyRuns: AllyRuns;
+};
 
 export function wireLink(net: Net): LinkParts {
-  const { runtime } = net.core;
+  const { runtime, mail } = net.core;
   const { towers, runs, briefing, exchange } = net.tower;
   const services = linkServices(net);
-  const { teams, channels, boards, confirms, teammates, letters, overview } = services;
+  const { teams, channels, boards, sightings, device, confirms, teammates, letters, overview } = services;
 
   const allyParts = { contacts: teams, teammates, letters, towers, runs };
   const allyRuns = new AllyRuns(runtime, allyParts);
@@ -22,7 +24,16 @@ export function wireLink(net: Net): LinkParts {
   runs.register("ally", policy);
   exchange.connect(towerPeers({ teams, letters, overview, policy }));
 
+  // What a teammate asked for stays marked so: from a main that was opened for it, down to that main's subagents.
+  mail.peerOf = (id) => {
+    const about = runtime.actors.get(id)?.about;
+    if (about?.position === "subagent") return mail.peerOf(about.parent ?? "");
+    if (about?.position !== "main" && about?.position !== "member") return null;
+    const unit = net.box.access.isBox ? net.box.units.of(id) : undefined;
+    return unit?.context.controllerName ?? towers.ledger.awaiting(id).find(({ opened }) => opened)?.peer ?? null;
+  };
+
   net.queue.attention.details(confirmChart, (confirm) => confirms.fullText(confirm));
   net.dispatcher.handle(linkHandlers(runtime, services));
-  return { teams, channels, boards, allyRuns };
+  return { teams, channels, boards, sightings, device, overview, allyRuns };
 }

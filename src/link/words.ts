@@ -1,3 +1,4 @@
+import { roomText } from "../../machines/box/texts.ts";
 import type {
   ConfirmView,
   InviteView,
@@ -11,7 +12,8 @@ import { table, timeOfDay } from "../server/words.ts";
 
 const indented = (text: string): string => text.replaceAll(/^(?=.)/gm, "  ");
 
-export function presenceWords({ online, bases }: MemberView): string {
+export function presenceWords({ online, bases, box }: MemberView): string {
+  if (box) return `a box, ${roomText(box)}`;
   const mains = bases.flatMap(({ lines }) => lines).filter(({ state }) => state !== "ended").length;
   return online ? `online${mains > 0 ? `, ${mains} main${mains === 1 ? "" : "s"}` : ""}` : "offline";
 }
@@ -31,7 +33,7 @@ export function teamWords(team: TeamView): string {
     member.name,
     member.device,
     member.role,
-    member.self ? "this computer" : presenceWords(member),
+    member.self ? `this computer${member.box ? `, ${presenceWords(member)}` : ""}` : presenceWords(member),
     member.trust ? `trust: ${member.trust}` : "",
   ]);
   const details = [
@@ -40,6 +42,7 @@ export function teamWords(team: TeamView): string {
     table(rows),
     ...invites.map((expiresAt) => `An invite is open until ${timeOfDay(expiresAt)}.`),
     ...joins.map(joinWords),
+    ...members.flatMap(({ name, box }) => (box?.fault ? `! ${name}: ${box.fault}` : [])),
     ...alarms.map((alarm) => `! ${alarm}`),
   ];
   return `Team ${name} (${id}): ${state}\n${indented(details.filter(Boolean).join("\n"))}`;
@@ -51,7 +54,9 @@ export function linkWords({ device, name, teams, notices }: LinkView): string {
   return [`This computer is ${name} (${device}).`, ...parts].join("\n\n");
 }
 
-export function inviteWords({ invite, qr, expiresAt }: InviteView): string {
+export function inviteWords({ invite, qr, expiresAt, pinned }: InviteView): string {
+  if (pinned)
+    return `${invite}\n\nIt lets in only device ${pinned}, until ${timeOfDay(expiresAt)}, and needs no safety words.\nThere, run: sb link join`;
   const terms = `It works once, until ${timeOfDay(expiresAt)}. Pass it on privately, and never through an agent.`;
   return `${qr}\n\n${invite}\n\n${terms}\nYour teammate runs sb link join; then you run sb link requests.`;
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
+import type { Unit } from "../../actors/box/units.ts";
 import { Turns } from "../../actors/fleet/turns.ts";
 import type { Environment } from "../../actors/presence/ports.ts";
 import type { Collection } from "../../actors/runtime/ports.ts";
@@ -8,6 +9,7 @@ import type { Runtime } from "../../actors/runtime/runtime.ts";
 import { until } from "../../actors/runtime/until.ts";
 import type { Slots } from "../../actors/slots/slots.ts";
 import type { Subagent } from "../../actors/subagent/subagents.ts";
+import { unitChart } from "../../machines/box/unit-chart.ts";
 import { subagentChart } from "../../machines/subagent/chart.ts";
 import type { Worktree } from "../../machines/subagent/types.ts";
 import { copyIgnored } from "../project/copy-ignored.ts";
@@ -95,10 +97,11 @@ export class Furnisher {
     }
   }
 
-  #preparing(path: string): Subagent | undefined {
-    return this.#runtime.actors
-      .living(subagentChart)
-      .find(({ active, context }) => context.worktree?.path === path && active.has("launched.preparing"));
+  #preparing(path: string): Subagent | Unit | undefined {
+    const { actors } = this.#runtime;
+    return [...actors.living(subagentChart), ...actors.living(unitChart)].find(
+      ({ active, context }) => context.worktree?.path === path && active.has("launched.preparing"),
+    );
   }
 
   #record(path: string, furnishing: Furnishing): Promise<void> {

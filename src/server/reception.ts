@@ -119,10 +119,8 @@ export class Reception {
     return token ? outsiderId : null;
   }
 
-  /** What a teammate asked for stays marked so, from the run that read it and from a main that was opened for it. */
   #senderOf(actor: Actor, face: Actor): Sender {
-    const awaited = actor.about.position === "main" ? this.#net.tower.towers.ledger.awaiting(actor.id) : [];
-    const peer = actor.about.peer ?? awaited.find(({ opened }) => opened)?.peer;
+    const peer = actor.about.peer ?? this.#net.core.mail.peerOf(actor.id);
     return { ...senderOf(face), ...(peer && { peer }) };
   }
 

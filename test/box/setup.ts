@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { Computer } from "../link/computer.ts";
 import { RelayProcess } from "../relay/relay-process.ts";
+import { bash } from "../support/model.ts";
 
 export const isRoot = process.getuid?.() === 0;
 
@@ -32,7 +33,10 @@ export class Box extends Computer {
  * A team with a box: `{ relay, remote, box, ann, … }`. The first controller founds it, and so is its admin.
  * All projects are clones of the bare repository `remote`.
  */
-export async function boxTeam({ controllers = ["ann"], policy, box: options, files } = {}, atEnd = onTestFinished) {
+export async function boxTeam(
+  { controllers = ["ann"], invited = true, policy, box: options, files } = {},
+  atEnd = onTestFinished,
+) {
   const parts = [
     new RelayProcess(),
     new Box("box", options),
@@ -48,7 +52,28 @@ export async function boxTeam({ controllers = ["ann"], policy, box: options, fil
   }
   box.setPolicy(policy);
   await admin.create(relay);
-  for (const joiner of [...others, box]) await admin.admit(joiner);
-  await Promise.all(others.map((other) => other.sees(() => other.member(box)?.online)));
+  for (const other of others) await admin.admit(other);
+  if (invited) {
+    await box.ask("link.join", { invite: (await admin.ask("link.invite", { box: box.id })).invite, dir: box.project });
+    await Promise.all([admin, ...others].map((one) => one.sees(() => one.member(box)?.box)));
+  }
   return { relay, remote, box, ...Object.fromEntries([admin, ...others].map((one) => [one.name, one])) };
 }
+
+export const commit = (file) => bash(`echo work > ${file} && git add ${file} && git commit -qm "Add ${file}"`);
+
+/** Sends the box a unit whose main takes these steps. Returns its id. */
+export async function dispatch(controller, box, label, steps, more = {}) {
+  const input = { request: `Do ${label}. ${box.model.script(...steps)}`, label, repo: controller.project, ...more };
+  return (await controller.ask("link.dispatch", input)).id;
+}
+
+/** Waits for an item in a computer's queue. */
+export const item = (computer, text) =>
+  computer.until(
+    async () => (await computer.ask("queue")).find((one) => one.text.includes(text)),
+    `${text} in the queue of ${computer.name}`,
+  );
+
+export const queueOf = async (computer) =>
+  (await computer.ask("queue", { all: true })).map(({ text }) => text).join("\n");

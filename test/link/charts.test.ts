@@ -32,7 +32,7 @@ test("every state of an invite is reached", () => {
     ...[null, { name: "bob" }].map((joiner) => ({ type: "knock", joiner })),
     ...both.map((right) => ({ type: "pick", facts: { right, online: true } })),
   ];
-  expect(unreached(inviteMachine, [{}], events)).toEqual([]);
+  expect(unreached(inviteMachine, [{ pinned: null }, { pinned: "another" }], events)).toEqual([]);
 });
 
 test("every state of a teammate is reached", () => {

@@ -136,5 +136,13 @@ test("whatever a relay does to envelopes, knocks and the roster, nothing false i
   await Promise.all([ann.alarm(/roster is forked: bob/), bob.alarm(/roster is forked: ann/)]);
   expect([(await bob.letters("in")).length, await ann.letters("in")]).toEqual([7, []]);
   tap.cut(bob.id);
-  await bob.alarm(/relay's roster is older than this computer's, or another one/);
+  await bob.alarm(/holds another roster than this computer. To get back in/);
+
+  // The way back that the alarm names.
+  tap.up = tap.down = (frame) => [frame];
+  await bob.ask("link.leave", { team, force: true });
+  await ann.ask("link.remove", { team, device: "bob" });
+  await ann.admit(bob);
+  await ann.send(bob, "11");
+  await bob.got("11");
 });

@@ -53,6 +53,7 @@ function table({ home, project }) {
     ["boss_open_main", { request: "Do it", label: "" }, "confirm", "runs"],
     ["boss_close_main", { name: "nobody" }, "confirm", "runs"],
     ["tower_memory", {}, "refused", "refused"],
+    ["tower_dispatch", { request: "x" }, "refused", "refused"],
     ["link_request", { action: "trust", device: "ann", level: "dispatch", reason: "Please" }, "absent", "absent"],
     ["bash", { command: "cat .env" }, "absent", "absent"],
     ["write", { path: "new.txt", content: "x" }, "absent", "absent"],

@@ -64,7 +64,16 @@ export const linkCommands = {
   "link.invite": {
     ...boss,
     help: "Make an invite that works once, within 10 minutes",
-    input: z.strictObject({ team: team.optional() }),
+    input: z.strictObject({
+      team: team.optional(),
+      box: z
+        .string()
+        .trim()
+        .toLowerCase()
+        .regex(/^[0-9a-f]{32}$/, "must be the whole device id, as sb link on prints it there")
+        .optional()
+        .describe("Pin it to this device id. That device then needs no safety words"),
+    }),
     output: returns<InviteView>(),
     cli: { words: "link invite", positional: ["team"] },
   },

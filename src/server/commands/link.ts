@@ -103,7 +103,8 @@ export function linkHandlers(runtime: Runtime, services: LinkServices): Handlers
         const folder = await projectFolder(typedPath(given(input.dir, "the project's folder"), caller.cwd));
         return { words: await teams.join(invitation, folder), team: invitation.team };
       },
-      text: ({ words }) => `Your safety words: ${words}\nTell them to the inviter yourself, in a call or in person.`,
+      text: ({ words }) =>
+        `Your safety words: ${words}\nTell them to the inviter yourself, in a call or in person.\nAn invite that is pinned to this computer needs none: see sb link.`,
     },
     "link.requests": {
       run: () => teams.list().flatMap((team) => invites.requests(team)),

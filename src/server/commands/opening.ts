@@ -165,6 +165,9 @@ export function openingHandlers(net: Net): Handlers<typeof openingCommands> {
         const { request: text, role } = input;
         const workspace = findWorkspace(net, undefined, caller);
         if (role === "train") return call.finish(() => ({ departed: net.train.trains.departIn(workspace) }));
+        // Such a main would have no controller, take no slot, and outlast the one whose unit asked for it.
+        if (net.box.access.isBox && net.tower.runs.get(caller.actor?.id)?.context.kind !== "conversation")
+          throw new Refusal("is-box", "on a box, a main is opened only for a dispatch. Answer with tower_reply.");
         const duty = role ?? input.duty ?? "coordinator";
         if (!text?.trim() && duty !== "integrator")
           throw new Refusal("usage", "request is missing. Give it word for word.");

@@ -8,6 +8,7 @@ import { Badge, StatusLabel, StatusMark } from "../../ui/status.tsx";
 import { Field, FormButton } from "../forms.tsx";
 import { Entry, Rows } from "../parts.tsx";
 import { moment } from "../words.ts";
+import { BoxRoom, DispatchButton, Units } from "./boxes.tsx";
 import { InviteButton } from "./invite-button.tsx";
 import { MessageButton } from "./message-button.tsx";
 
@@ -30,7 +31,7 @@ function Join({ request: { id, name, choices, expiresAt } }: { request: JoinRequ
 }
 
 function Member({ team, member }: { team: TeamView; member: MemberView }): JSX.Element {
-  const { device, name, role, self, online, trust } = member;
+  const { device, name, role, self, online, trust, box } = member;
   const about = { team: team.id, device };
   const otherRole = role === "admin" ? "member" : "admin";
   const levels = trustLevels.toSorted((a, b) => Number(b === trust) - Number(a === trust));
@@ -39,12 +40,14 @@ function Member({ team, member }: { team: TeamView; member: MemberView }): JSX.E
       lead={<StatusMark tone={online ? "good" : "ended"} />}
       title={
         <>
-          <strong>{name}</strong> {role === "admin" && <Badge>admin</Badge>}
+          <strong>{name}</strong> {role === "admin" && <Badge>admin</Badge>} {box && <Badge>box</Badge>}
         </>
       }
       detail={`${self ? "this computer" : online ? "online" : "offline"} · ${device}`}
     >
-      {trust && (
+      {box && <BoxRoom box={box} />}
+      {box?.mayDispatch && !self && <DispatchButton team={team} member={member} />}
+      {trust && !box && (
         <FormButton
           text={`Trust: ${trust}`}
           title={`How far this computer trusts ${name}`}
@@ -59,7 +62,7 @@ function Member({ team, member }: { team: TeamView; member: MemberView }): JSX.E
           <Field name="level" label="Level" options={levels.map((level) => [level, level])} />
         </FormButton>
       )}
-      {!self && <MessageButton team={team} member={member} />}
+      {!self && !box && <MessageButton team={team} member={member} />}
       {!self && team.role === "admin" && (
         <>
           <FormButton
@@ -139,6 +142,8 @@ export function TeamSection({ team }: { team: TeamView }): JSX.Element {
         <Join key={request.id} request={request} />
       ))}
       <Rows items={members}>{(member) => <Member key={member.device} team={team} member={member} />}</Rows>
+      {members.map(({ device, name, box }) => box?.fault && <Problem key={device}>{`${name}: ${box.fault}`}</Problem>)}
+      <Units team={id} />
     </Section>
   );
 }
