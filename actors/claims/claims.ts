@@ -42,6 +42,7 @@ export class Claims {
       mail.notify(holder, `${holderNews[news]}: ${listResources(resources, workspace)}.`, { wakes: true });
     });
     runtime.onStep(claimChart, (change) => this.#stepped(change));
+    runtime.onRecovery(claimChart, ({ context }) => this.#advanceQueue(context));
     runtime.onAnyStep(({ before, actor }) => {
       if (!actor.ended || before?.ended) return;
       // Waits first, or ending a held claim could grant one of them to the dead.

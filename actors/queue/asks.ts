@@ -50,15 +50,22 @@ export class Asks {
   /** Raises the item at once. Resolves with null if it closed without an answer from here, or the caller went. */
   ask(ask: Ask, signal: AbortSignal): Promise<Outcome | null> {
     const id = this.#itemFor(ask);
-    return new Promise((resolve) => {
+    return new Promise((resolve, reject) => {
       const callers = this.#callers.get(id) ?? new Set();
+      const stopLooking = (): void => {
+        signal.removeEventListener("abort", look);
+        if (callers.delete(look) && callers.size === 0) this.#callers.delete(id);
+      };
+      // A commit that fails takes the item with it.
+      this.#core.runtime.transaction.committed().catch((error: unknown) => {
+        stopLooking();
+        reject(error);
+      });
       const look = (): void => {
         const item = this.#items.get(id);
         const isOver = item.ended || item.active.has("open.asker.released");
         if (!isOver && !signal.aborted) return;
-        signal.removeEventListener("abort", look);
-        callers.delete(look);
-        if (callers.size === 0) this.#callers.delete(id);
+        stopLooking();
         if (!isOver) this.#left(id);
         resolve(this.#items.outcome(id) ?? null);
       };
@@ -124,7 +131,8 @@ export class Asks {
 
   #left(id: string): void {
     this.#core.runtime.transaction.insist(() => {
-      if (!this.#callers.has(id) && this.#blocks(this.#items.get(id))) this.#items.send(id, { type: this.#whenLeft });
+      const item = this.#core.runtime.actors.of(itemChart, id);
+      if (item && !this.#callers.has(id) && this.#blocks(item)) this.#items.send(id, { type: this.#whenLeft });
     });
   }
 

@@ -6,7 +6,9 @@ import type { ChartOf } from "../runtime/registry.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Items, Topic } from "./items.ts";
 
-const attentionOf = (actor: Actor): Attention | null => (actor.ended ? null : viewOf(actor).attention);
+/** One that has ended and is held could not be resumed either. */
+const attentionOf = (actor: Actor): Attention | null =>
+  actor.ended && actor.supervision?.health !== "held" ? null : viewOf(actor).attention;
 
 /** An actor whose chart says that it needs the boss, or that the supervisor holds, has an item for as long. */
 export class AttentionItems implements Subject {

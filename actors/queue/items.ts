@@ -148,7 +148,10 @@ export class Items {
   }
 
   send(id: string, event: ItemEvent): Item {
-    return this.#runtime.ask(itemChart, this.get(id).id, event);
+    const item = this.get(id);
+    // Held, it would keep its key from the item that takes its place.
+    if (event.type === "withdraw" && item.supervision) this.#runtime.supervisor.release(item, { retry: false });
+    return this.#runtime.ask(itemChart, id, event);
   }
 
   /** The boss's answer. The first one wins; the same one again is harmless. */

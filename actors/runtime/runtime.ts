@@ -12,7 +12,7 @@ import { type ChartOf, Registry } from "./registry.ts";
 import { takesEvents } from "./restart-policy.ts";
 import { Supervisor } from "./supervisor.ts";
 import { type Timer, Timers } from "./timers.ts";
-import { Transaction } from "./transaction.ts";
+import { Transaction, Unavailable } from "./transaction.ts";
 
 /** `before` is undefined for an actor that was just made. */
 export interface Change<Context = unknown, Event = EventObject> {
@@ -135,6 +135,11 @@ export class Runtime {
     for (const observers of this.#observers.values()) observers.push(observe);
   }
 
+  /** Runs when a crashed actor takes events again, and has had those that waited. Ask it afresh what it has missed. */
+  onRecovery<Context>(chart: ChartOf<Context>, recovered: (actor: Actor<Context>) => void): void {
+    this.supervisor.onRecovery((actor) => actor.chart === chart && recovered(actor as Actor<Context>));
+  }
+
   /** Deletes what a subject has stored for an ended actor, in the transaction that forgets it. */
   onForget<Context>(chart: ChartOf<Context>, forget: (actor: Actor<Context>) => void): void {
     this.#forgetters.push((actor) => actor.chart === chart && forget(actor as Actor<Context>));
@@ -165,7 +170,11 @@ export class Runtime {
     return this.actors.get(id) as Actor<Context>;
   }
 
-  /** Sends an event whose sender waits for the answer. Throws the chart's refusal; returns the actor after it. */
+  /**
+   * Sends an event whose sender waits for the answer. Throws the chart's refusal; returns the actor after it.
+   * Within another actor's step, one that crashes or takes no events is returned as it is, so that the asker does not
+   * crash with it. The event then waits as news does, unless it has `facts`, which go stale: see `onRecovery`.
+   */
   ask<Context, Event extends EventObject>(
     chart: Chart<Context, Event, EventObject, unknown>,
     id: string,
@@ -173,9 +182,13 @@ export class Runtime {
   ): Actor<Context> {
     const actor = this.actors.of(chart, id);
     if (!actor) throw new Refusal("unknown-actor", `${id} is no ${chart.name}.`);
-    if (!takesEvents(actor.supervision)) throw this.#unavailable(actor);
+    if (!takesEvents(actor.supervision)) {
+      if (!this.#told) throw this.#unavailable(actor);
+      if (!("facts" in event)) this.supervisor.postpone(id, event);
+      return actor;
+    }
     const refusal = this.#toCompletion(() => this.#step(actor, event));
-    if (refusal) throw refusal;
+    if (refusal && !(this.#told && refusal.code === "crashed")) throw refusal;
     return this.actors.get(id) as Actor<Context>;
   }
 
@@ -297,7 +310,7 @@ export class Runtime {
 
   #unavailable({ id, about, supervision }: Actor): Refusal {
     return supervision?.health === "held"
-      ? new Refusal("held", `${about.name} kept crashing and is held. The boss can run: sb actor release ${id}`)
-      : new Refusal("restarting", `${about.name} is restarting after a crash. Try again in a moment.`);
+      ? new Unavailable("held", `${about.name} kept crashing and is held. The boss can run: sb actor release ${id}`)
+      : new Unavailable("restarting", `${about.name} is restarting after a crash. Try again in a moment.`);
   }
 }

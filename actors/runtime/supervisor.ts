@@ -2,7 +2,7 @@ import type { EventObject } from "xstate";
 import { Refusal, reasonOf } from "../../machines/refusal.ts";
 import type { Actor } from "./actor.ts";
 import type { Clock, Collection, Log, Store, Supervision } from "./ports.ts";
-import { afterCrash, backoffMs, defaultRestartPolicy } from "./restart-policy.ts";
+import { afterCrash, backoffMs, defaultRestartPolicy, takesEvents } from "./restart-policy.ts";
 import type { Timer, Timers } from "./timers.ts";
 
 export interface KeptEvent {
@@ -29,6 +29,7 @@ export class Supervisor {
   readonly #clock: Clock;
   readonly #log: Log;
   readonly #actors: Supervised;
+  readonly #listeners: ((actor: Actor) => void)[] = [];
 
   constructor(ports: { store: Store; clock: Clock; log: Log }, timers: Timers, actors: Supervised) {
     this.#parked = ports.store.collection("parked-event");
@@ -40,8 +41,12 @@ export class Supervisor {
       const actor = actors.get(id);
       if (actor?.supervision?.health !== "restarting") return;
       actors.note(actor, { ...actor.supervision, health: "recovered" }, { type: "supervisor.restarted" });
-      this.#replay(this.#waiting, id);
+      this.#recover(id);
     });
+  }
+
+  onRecovery(listener: (actor: Actor) => void): void {
+    this.#listeners.push(listener);
   }
 
   crashed(actor: Actor, event: EventObject, error: unknown): void {
@@ -70,11 +75,17 @@ export class Supervisor {
     this.#actors.note(actor, null, { type: "supervisor.released" });
     if (retry) this.#replay(this.#parked, actor.id);
     else for (const { key } of this.#parked.list(actor.id)) this.#parked.delete(key);
-    this.#replay(this.#waiting, actor.id);
+    this.#recover(actor.id);
   }
 
   forget(id: string): void {
     for (const events of [this.#parked, this.#waiting]) for (const { key } of events.list(id)) events.delete(key);
+  }
+
+  #recover(id: string): void {
+    this.#replay(this.#waiting, id);
+    const actor = this.#actors.get(id);
+    if (actor && takesEvents(actor.supervision)) for (const listener of this.#listeners) listener(actor);
   }
 
   #keep(events: Collection<KeptEvent>, id: string, event: EventObject): void {

@@ -17,6 +17,13 @@ interface Batch {
 
 const retryMs = 1000;
 
+/** A refusal that is no answer: the actor that was asked takes no events now. All that led to it is undone. */
+export class Unavailable extends Refusal {
+  readonly isNoAnswer = true;
+}
+
+const isAnswer = (error: unknown): boolean => error instanceof Refusal && !("isNoAnswer" in error);
+
 /**
  * Commit, then tell. All that happens in one tick shares one commit. Memory changes at once, so that
  * later commands see it, and is undone if the commit fails; whatever the outside can see waits for it.
@@ -64,7 +71,7 @@ export class Transaction {
     try {
       result = work();
     } catch (error) {
-      if (keepRefused && error instanceof Refusal) this.#store.keep();
+      if (keepRefused && isAnswer(error)) this.#store.keep();
       else {
         this.#store.revert();
         for (const { undo } of this.#batch?.changes.splice(changes).reverse() ?? []) undo();
@@ -76,7 +83,7 @@ export class Transaction {
     return result;
   }
 
-  /** For news that nobody will send again, such as a job's result: tries until the disk takes it. */
+  /** For news that nobody will send again, such as a job's result: tries until the disk and the actors take it. */
   insist(work: () => void): void {
     const again = (error: unknown): void => {
       this.#log.error({ err: error }, "could not record; trying again");
@@ -86,6 +93,7 @@ export class Transaction {
       this.atomically(work);
     } catch (error) {
       if (!(error instanceof Refusal)) return void again(error);
+      if (!isAnswer(error)) return void this.#clock.after(retryMs, () => this.insist(work));
     }
     this.committed().catch(again);
   }

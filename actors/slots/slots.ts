@@ -8,6 +8,7 @@ import type { Procs } from "../procs/procs.ts";
 import type { Actor } from "../runtime/actor.ts";
 import { newId } from "../runtime/new-id.ts";
 import { groupOf } from "../runtime/registry.ts";
+import { takesEvents } from "../runtime/restart-policy.ts";
 import { until } from "../runtime/until.ts";
 
 export type Slot = Actor<SlotContext>;
@@ -55,6 +56,7 @@ export class Slots implements Subject {
       this.#offer();
     });
     runtime.onStep(pauseChart, () => this.#offer());
+    runtime.onRecovery(slotChart, () => this.#offer());
     runtime.onJob(slotChart, "command.end", async (_, { id }) => {
       if (!ports.wasGivenBack(id)) await procs.endSlot(id);
       return { type: "cleared" as const };
@@ -157,7 +159,7 @@ export class Slots implements Subject {
     const holds = (slot: Slot): number => held.get(askerOf(slot))?.length ?? 0;
     const served = (slot: Slot): number => this.#lastServed.get(askerOf(slot)) ?? 0;
     const [slot] = waiting
-      .filter(({ supervision }) => !supervision)
+      .filter(({ supervision }) => takesEvents(supervision))
       .sort((a, b) => holds(a) - holds(b) || served(a) - served(b) || a.seq - b.seq);
     return slot && { slot, taken: taken.length };
   }

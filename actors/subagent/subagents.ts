@@ -72,6 +72,7 @@ export class Subagents implements Subject {
       const hasChanged = before?.ended !== ended || before.about.parent !== about.parent;
       if (about.position === "subagent" && about.parent && hasChanged) this.#childrenChanged(about.parent);
     });
+    runtime.onRecovery(subagentChart, ({ context }) => this.#childrenChanged(context.parent));
     runtime.onStep(sessionChart, ({ before, actor: { id, context } }) => {
       const { workspace, tab } = context;
       if (!before || (before.context.workspace === workspace && before.context.tab === tab)) return;
