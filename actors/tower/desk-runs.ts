@@ -7,6 +7,7 @@ import { maxSelfWakes } from "../../machines/tower/types.ts";
 import type { Core } from "../core.ts";
 import { newId } from "../runtime/new-id.ts";
 import type { Collection } from "../runtime/ports.ts";
+import { takesEvents } from "../runtime/restart-policy.ts";
 import { type Briefing, debtLine } from "./briefing.ts";
 import type { InboxEvent } from "./desk-inbox.ts";
 import type { Head } from "./head.ts";
@@ -58,6 +59,7 @@ export class DeskRuns implements RunPolicy {
         for (const event of towers.inbox.parked(id)) towers.inbox.put({ ...event, parked: false, failures: 0 });
       });
       runtime.onEffect(chart, "parked.drop", (_, desk) => this.#dropParked(desk));
+      runtime.onRecovery(chart, (desk) => this.#catchUp(desk));
     }
     runtime.onStep(runChart, ({ before, actor }) => {
       const run = actor.ended && !before?.ended && runs.get(actor.id);
@@ -147,7 +149,7 @@ export class DeskRuns implements RunPolicy {
 
   #candidate(desk: Desk): Candidate[] {
     const first = this.#parts.towers.inbox.next(desk.id);
-    if (!first || this.#parts.runs.isHeld(desk.id)) return [];
+    if (!first || !takesEvents(desk.supervision) || this.#parts.runs.isHeld(desk.id)) return [];
     const isForBoss = first.boss.length > 0 || desk.context.workspace === null;
     return [{ rank: isForBoss ? 0 : 1, since: desk.since, admit: (room) => this.#admit(desk, first, room) }];
   }
@@ -174,6 +176,24 @@ export class DeskRuns implements RunPolicy {
     if (!warm) runtime.ask(runChart, id, { type: "admit", facts: room });
   }
 
+  /** A run that ended while its desk was crashed did not know of the events that waited for the desk. */
+  #catchUp({ id: desk, active }: Desk): void {
+    const { towers, runs } = this.#parts;
+    const event = active.has("open.work.idle") && towers.inbox.next(desk);
+    const message = event && towers.inbox.message(event);
+    if (message) {
+      const facts = {
+        wakes: true,
+        awaited: false,
+        claims: "unknown",
+        everyMilestone: false,
+        fitsDigest: false,
+      } as const;
+      towers.tell(desk, { type: "message", id: message.id, kind: message.kind, from: message.from.name, facts });
+    }
+    runs.schedule();
+  }
+
   #take(events: readonly InboxEvent[], run: string): void {
     for (const event of events) this.#parts.towers.inbox.put({ ...event, run });
   }
@@ -192,7 +212,7 @@ export class DeskRuns implements RunPolicy {
     }
   }
 
-  #dropParked({ id, context }: Desk): void {
+  #dropParked({ id, context, active }: Desk): void {
     const { inbox, ledger } = this.#parts.towers;
     const parked = inbox.parked(id);
     for (const event of parked) {
@@ -202,5 +222,15 @@ export class DeskRuns implements RunPolicy {
         this.#core.mail.notify(sender.id, `The boss dropped your message ${event.id} to ${context.name}.`);
     }
     inbox.remove(parked, "failed");
+    if (active.has("open.alarm.set") || inbox.of(id).some(({ wakes }) => wakes)) return;
+    // What was dropped may be the report, or the alarm, that an answer to the head was left open for.
+    for (const debt of ledger.debtsOf(id)) {
+      if (debt.waitsFor.length > 0 || inbox.get(debt.id)) continue;
+      ledger.clear(debt.id);
+      this.#parts.head.failed(
+        debt.id,
+        `${context.name} cannot answer ${debt.id}: the boss dropped what it waited for.`,
+      );
+    }
   }
 }

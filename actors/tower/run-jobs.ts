@@ -4,7 +4,7 @@ import { type RunContext, stages } from "../../machines/tower/run-types.ts";
 import type { Core } from "../core.ts";
 import type { Launch } from "../presence/ports.ts";
 import type { Collection } from "../runtime/ports.ts";
-import { until } from "../runtime/until.ts";
+import { timeLimit, until } from "../runtime/until.ts";
 import type { RunPlace } from "./ports.ts";
 
 type Session = Pick<Launch, "cwd" | "transcript" | "environment">;
@@ -44,7 +44,7 @@ export function runRunJobs(core: Core, place: RunPlace, closings: Collection<Clo
       const active = runtime.actors.get(id)?.active;
       return !active?.has("live.starting.cold") && !active?.has("live.spare.starting");
     };
-    if (again ? await until(runtime, hasMovedOn, AbortSignal.timeout(adoptionMs)) : hasMovedOn()) return undefined;
+    if (again ? await until(runtime, hasMovedOn, timeLimit(runtime.clock, adoptionMs)) : hasMovedOn()) return undefined;
     const { kind, model, args } = context;
     const launch = { actor: id, run: kind ? stages.assigned : stages.spare, trusted: null, model, args };
     const where = { background: kind !== "conversation", ...sessionOf(id, context, "spare") };

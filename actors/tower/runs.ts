@@ -10,6 +10,7 @@ import type { Core, Subject } from "../core.ts";
 import type { Actor } from "../runtime/actor.ts";
 import { newId } from "../runtime/new-id.ts";
 import type { Collection } from "../runtime/ports.ts";
+import { takesEvents } from "../runtime/restart-policy.ts";
 import { until } from "../runtime/until.ts";
 import type { Desk, Run, RunPlace, RunPolicy, ToolCall, TowerSettings } from "./ports.ts";
 import { type Closing, runRunJobs } from "./run-jobs.ts";
@@ -103,15 +104,18 @@ export class Runs implements Subject {
       mail.settle(id, unread, "failed");
       this.schedule();
     });
+    runtime.onRecovery(runChart, () => this.schedule());
     this.addSource(() =>
-      this.#living("live.queued").map(({ id, since }) => ({
-        rank: 2,
-        since,
-        // Such a run may wait long for a confirm, so it never takes the last place.
-        admit: ({ running, limit }) =>
-          this.isHeld(id) ||
-          runtime.ask(runChart, id, { type: "admit", facts: { running, limit: Math.max(1, limit - 1) } }),
-      })),
+      this.#living("live.queued")
+        .filter(({ supervision }) => takesEvents(supervision))
+        .map(({ id, since }) => ({
+          rank: 2,
+          since,
+          // Such a run may wait long for a confirm, so it never takes the last place.
+          admit: ({ running, limit }) =>
+            this.isHeld(id) ||
+            runtime.ask(runChart, id, { type: "admit", facts: { running, limit: Math.max(1, limit - 1) } }),
+        })),
     );
   }
 
@@ -230,14 +234,24 @@ export class Runs implements Subject {
     this.#scheduled = true;
     queueMicrotask(() => {
       this.#scheduled = false;
-      const limit = this.#settings.towerRuns.max;
-      const running = (): number => this.#living().filter(({ active }) => !active.has("live.queued")).length;
-      if (this.#stopping || running() >= limit) return;
-      const candidates = this.#sources.flatMap((source) => source());
-      for (const { admit } of candidates.sort((a, b) => a.rank - b.rank || a.since - b.since)) {
-        this.#core.runtime.transaction.insist(() => running() < limit && admit({ running: running(), limit }));
-      }
+      this.#core.runtime.transaction.insist(() => this.#admitCandidates());
     });
+  }
+
+  /** They are sought afresh at each try: after a failed commit, an earlier candidate may be running already. */
+  #admitCandidates(): void {
+    const limit = this.#settings.towerRuns.max;
+    const running = (): number => this.#living().filter(({ active }) => !active.has("live.queued")).length;
+    if (this.#stopping || running() >= limit) return;
+    const candidates = this.#sources.flatMap((source) => source());
+    for (const { admit } of candidates.sort((a, b) => a.rank - b.rank || a.since - b.since)) {
+      try {
+        if (running() < limit) admit({ running: running(), limit });
+      } catch (error) {
+        // One that crashes on it must not keep the others waiting.
+        if (!(error instanceof Refusal)) throw error;
+      }
+    }
   }
 
   #living(state?: string): Run[] {
