@@ -67,9 +67,11 @@ export class Inbox {
     // pi writes no file until the conversation has begun.
     if (ids.length === 0 || (file && !existsSync(file))) return;
     for (const id of ids) this.#open.delete(id);
-    this.#membership.tell("agent.delivered", () => ({ ids }));
     // The server set the last report aside if it still counted these as unread.
-    if (this.#activity.activity !== "working") this.#activity.report();
+    const reportAgain = (): void => {
+      if (this.#activity.activity !== "working") this.#activity.report();
+    };
+    this.#membership.tell("agent.delivered", () => ({ ids }), reportAgain);
   }
 
   #readSession(): void {

@@ -132,14 +132,15 @@ export class Membership {
 
   /**
    * Tells the server the state of something, if it is connected; say it again on `welcome`. The input is
-   * a function, so that a retry says what holds by then.
+   * a function, so that a retry says what holds by then. `next` says what must come behind it, at each try.
    */
-  tell<Name extends CommandName>(name: Name, input: () => InputOf<Name>): void {
+  tell<Name extends CommandName>(name: Name, input: () => InputOf<Name>, next?: () => void): void {
     if (!this.line.connected) return;
     this.line.client.request(name, input()).catch((error: unknown) => {
       if (!(error instanceof Refusal && passingRefusals.has(error.code))) return;
-      setTimeout(() => this.guarded(() => this.tell(name, input)), retryMs).unref();
+      setTimeout(() => this.guarded(() => this.tell(name, input, next)), retryMs).unref();
     });
+    next?.();
   }
 
   end(): void {
