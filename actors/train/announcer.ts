@@ -87,10 +87,12 @@ export class Announcer {
   }
 
   #dropText(car: Car): string {
-    const { log } = car.context;
+    const { log, cause } = car.context;
     const tail = log && this.#ledger.tails.get(log);
     const evidence = log ? [`The end of the log, all of which is in ${log}:`, tail ?? ""] : [];
-    return [this.#outcomeLine(car), ...evidence, "Fix it, commit, and queue it again with train_car."].join("\n");
+    const ifFlaky = cause === "check" ? " If the check is flaky and the fault is not yours, queue it unchanged." : "";
+    const advice = `Fix it, commit, and queue it again with train_car.${ifFlaky}`;
+    return [this.#outcomeLine(car), ...evidence, advice].join("\n");
   }
 
   #tellOutcome(car: Car): void {

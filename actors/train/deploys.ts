@@ -11,8 +11,8 @@ const isUnderWay = ({ active, tags }: Train): boolean => active.has("deploying")
 
 export function runDeploys(core: Core, { ledger, formation, railway }: JobParts): void {
   const { runtime } = core;
-  const older = ({ context, createdAt }: Train): Train[] =>
-    formation.trains(context.repository).filter((other) => other.createdAt < createdAt);
+  const older = ({ context }: Train): Train[] =>
+    formation.trains(context.repository).filter((other) => other.context.number < context.number);
 
   runtime.onJob(trainChart, "deploy.step", async ({ turn, step }, train, again) => {
     const { span, repository } = train.context;

@@ -4,6 +4,7 @@ import { type LineUp, lineUp } from "../../machines/train/line-up.ts";
 import type { Ticket } from "../../machines/train/types.ts";
 import type { Departure } from "../../machines/train/views.ts";
 import { newId } from "../runtime/new-id.ts";
+import { takesEvents } from "../runtime/restart-policy.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Timer } from "../runtime/timers.ts";
 import type { Car, Ledger } from "./ledger.ts";
@@ -30,6 +31,8 @@ export class Formation {
     this.#towers = parts.towers;
     this.#soon = runtime.timers.topic("train-line-up", (repository: string) => this.review(repository));
     runtime.onStep(carChart, ({ actor }) => this.#reviewSoon(actor.context.repository));
+    runtime.onRecovery(carChart, ({ context }) => this.#reviewSoon(context.repository));
+    runtime.onRecovery(trainChart, ({ context }) => this.#reviewSoon(context.repository));
     runtime.onStep(trainChart, ({ before, actor }) => {
       const trackChanged = before && before.tags.has("onTrack") !== actor.tags.has("onTrack");
       const awaitsRepair = this.#awaitsRepair(actor) && !(before && this.#awaitsRepair(before));
@@ -46,11 +49,14 @@ export class Formation {
 
   /** Those that have not ended, oldest first. */
   trains(repository: string): Train[] {
-    return this.#runtime.actors.living(trainChart, trainsOf(repository)).sort((a, b) => a.createdAt - b.createdAt);
+    return this.#runtime.actors
+      .living(trainChart, trainsOf(repository))
+      .sort((a, b) => a.context.number - b.context.number);
   }
 
   lineUp(repository: string): LineUp<Car> {
-    return lineUp(this.#yard.queue(repository), this.#ledger.line(repository).rules.maxCars);
+    const { maxCars } = this.#ledger.line(repository).rules;
+    return lineUp(this.#yard.queue(repository), maxCars, ({ supervision }) => takesEvents(supervision));
   }
 
   /** Whether nothing will move until somebody acts. */
@@ -78,11 +84,13 @@ export class Formation {
   review(repository: string): void {
     const ahead = this.#yard.departed(repository);
     // The car that repairs a red base would otherwise wait behind the train that waits for it.
-    if (ahead && this.#awaitsRepair(ahead) && this.lineUp(repository).ready > 0) this.#couple(ahead);
+    const takesRepair = ahead && this.#awaitsRepair(ahead) && takesEvents(ahead.supervision);
+    if (takesRepair && this.lineUp(repository).ready > 0) this.#couple(ahead);
     const { rules, called } = this.#ledger.line(repository);
     const { batch, ready, full } = this.lineUp(repository);
-    const { id, context } = this.#boarding(repository);
-    if (ready === 0 && context.waiting === 0) return;
+    const { id, context, supervision } = this.#boarding(repository);
+    // A line-up that waited for a crashed train could send it off onto a track that is no longer free.
+    if ((ready === 0 && context.waiting === 0) || !takesEvents(supervision)) return;
     const now = this.#runtime.clock.now();
     const dueAt = batch.map((car) =>
       car.context.number <= called ? 0 : car.createdAt + rules.departAfterSeconds * 1000,
@@ -111,7 +119,8 @@ export class Formation {
     const { workspace, trains } = this.#ledger.update(repository, (line) => ({ trains: line.trains + 1 }));
     const [id, name] = [newId("t"), `${repository.split(/[/\\]/).at(-1)}-train-${trains}`];
     this.#ledger.trains.put(id, id, repository);
-    return runtime.create(trainChart, id, { name, repository, workspace, parent: this.#towers.find(workspace) });
+    const parent = this.#towers.find(workspace);
+    return runtime.create(trainChart, id, { number: trains, name, repository, workspace, parent });
   }
 
   #couple({ id, context }: Train): void {

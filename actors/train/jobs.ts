@@ -51,14 +51,16 @@ export function runTrainJobs(core: Core, { ledger, formation, announcer, railway
   }
 
   function policyOf(repository: string, rules: Rules, fingerprint: string): Policy {
-    const { base, slots, retries, pullRequest, deploy } = rules;
+    const { base, slots, pullRequest, deploy } = rules;
+    const { record, cars, waryUntil = 0 } = ledger.line(repository);
+    const retries = Math.max(rules.retries, cars < waryUntil ? 1 : 0);
     const isUnsettled = formation.trains(repository).some(({ active }) => active.has("deploying.unsettled"));
     const steps = deploy && {
       approve: deploy.approve || isUnsettled,
       verify: !!deploy.verify,
       rollback: !!deploy.rollback,
     };
-    const failureRate = failureRateOf(ledger.line(repository).record);
+    const failureRate = failureRateOf(record);
     return { base, fingerprint, slots, retries, pullRequest, failureRate, deploy: steps ?? null };
   }
 
@@ -137,9 +139,7 @@ export function runTrainJobs(core: Core, { ledger, formation, announcer, railway
     }
   });
 
-  runtime.onEffect(trainChart, "check.flaked", (_, { context }) => {
-    ledger.update(context.repository, ({ flakes }) => ({ flakes: flakes + 1 }));
-  });
+  runtime.onEffect(trainChart, "check.flaked", (_, { context }) => ledger.noteFlake(context.repository));
 
   runtime.onJob(trainChart, "base.land", async ({ turn }, train, again) => {
     const { landing, links, repository } = train.context;

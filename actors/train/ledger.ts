@@ -17,6 +17,8 @@ export interface Line {
   rules: Rules;
   record: TrackRecord;
   flakes: number;
+  /** Until there have been this many cars, a failed check runs again even if the rules ask for no retry. */
+  waryUntil?: number;
   /** How many there have been. */
   cars: number;
   trains: number;
@@ -28,6 +30,7 @@ export interface Line {
 }
 
 const kept = 20_000;
+const waryForCars = 100;
 
 /** The trains' records. They outlast the actors, since a later car is judged by what became of earlier ones. */
 export class Ledger {
@@ -80,6 +83,10 @@ export class Ledger {
     return line;
   }
 
+  noteFlake(repository: string): void {
+    this.update(repository, ({ flakes, cars }) => ({ flakes: flakes + 1, waryUntil: cars + waryForCars }));
+  }
+
   carsAt(repository: string, head: string): CarView[] {
     return this.#heads.list(`${head} ${repository}`).flatMap((id) => this.cars.get(id) ?? []);
   }
@@ -108,6 +115,8 @@ export class Ledger {
     const failed = cause === "check" || cause === "hosted-check";
     if (before?.active.has("queued") && (view.state === "landed" || failed)) {
       this.update(repository, ({ record }) => ({ record: learn(record, failed) }));
+      // The very commit that the check once failed has now passed it.
+      if (!failed && this.carsAt(repository, head).some((other) => other.cause === "check")) this.noteFlake(repository);
     }
   }
 }

@@ -11,8 +11,12 @@ export interface LineUp<Item> {
   full: boolean;
 }
 
-/** First come, first served: only a car that is held, or behind one that is, is ever passed. */
-export function lineUp<Item extends Car>(queue: readonly Item[], maxCars: number): LineUp<Item> {
+/** First come, first served: only a car that is held or unfit, or behind one that is, is ever passed. */
+export function lineUp<Item extends Car>(
+  queue: readonly Item[],
+  maxCars: number,
+  isFit: (car: Item) => boolean,
+): LineUp<Item> {
   const byId = new Map(queue.map((car) => [car.id, car]));
   const canRide = new Map<string, boolean>();
   const ready: Item[] = [];
@@ -22,7 +26,8 @@ export function lineUp<Item extends Car>(queue: readonly Item[], maxCars: number
     const known = canRide.get(car.id);
     if (known !== undefined) return known;
     canRide.set(car.id, false);
-    if (!car.active.has("queued.waiting") || !car.context.after.every((id) => admit(byId.get(id)))) return false;
+    if (!car.active.has("queued.waiting") || !isFit(car)) return false;
+    if (!car.context.after.every((id) => admit(byId.get(id)))) return false;
     canRide.set(car.id, true);
     ready.push(car);
     return true;

@@ -87,6 +87,8 @@ export interface Landing {
 export type DeployStep = "run" | "verify" | "rollback";
 
 export interface TrainInput {
+  /** Its place among its repository's trains. Their times would not do: two can begin in one millisecond. */
+  number: number;
   name: string;
   repository: string;
   workspace: string;

@@ -40,7 +40,10 @@ export async function withCommitWriter<Result>(
   ]);
   const standIn = `Straw Boss <straw-boss@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
   const committer = ident.code === 0 ? ident.stdout.trim() : standIn;
-  const hasher = spawn("git", ["-C", repository, "hash-object", "-w", "-t", "commit", "--stdin-paths"], { env });
+  const hasher = spawn("git", ["-C", repository, "hash-object", "-w", "-t", "commit", "--stdin-paths"], {
+    env,
+    windowsHide: true,
+  });
   for (const emitter of [hasher, hasher.stdin]) emitter.on("error", () => {});
   const answers = createInterface({ input: hasher.stdout })[Symbol.asyncIterator]();
   const complaint = text(hasher.stderr).catch(() => "");

@@ -67,6 +67,7 @@ function gh({ repository, env }: Site, ...args: string[]): Promise<string> {
     env: { ...env, GH_PROMPT_DISABLED: "1", NO_COLOR: "1", GH_FORCE_TTY: "", CLICOLOR_FORCE: "" },
     timeout: networkMs,
     maxBuffer: 2 ** 26,
+    windowsHide: true,
   };
   return new Promise((resolve, reject) => {
     const child = execFile("gh", args, options, (error, stdout, stderr) => {

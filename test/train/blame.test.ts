@@ -12,6 +12,8 @@ test("a check that says nothing about the cars holds the train, names the cause 
   expect(missing.hold).toEqual({ cause: "no-start", text: expect.stringMatching(/exit 127.*no-such-program/) });
   expect(missing.car.a).toMatchObject({ state: "riding", reason: expect.stringContaining("could not start") });
   expect((await depot.train("departed.held")).attention).toMatchObject({ kind: "failed" });
+  const waited = await net.sb("train", "wait", { cwd: depot.repo });
+  expect(waited).toMatchObject({ code: 1, stdout: expect.stringContaining("needs you") });
 
   for (const [rules, cause, words, checks] of [
     [{ check: "kill -TERM $$" }, "no-verdict", "SIGTERM", 2],
@@ -104,4 +106,18 @@ test("a dropped car's author learns why, and its commits land inside no other ca
     states: { bad: "landed" },
     flakes: 1,
   });
+});
+
+test("once a dropped commit has landed unchanged, a flaky check costs no further car", async () => {
+  const failsOnce = `if [ -e "$HOME/flake" ]; then rm "$HOME/flake"; exit 1; fi; ${usualCheck}`;
+  const depot = new Depot(net, { check: failsOnce });
+  const flake = () => net.write("flake", "");
+
+  flake();
+  expect(await depot.run({ a: { a: "" } })).toMatchObject({ states: { a: "dropped" }, flakes: 0 });
+  await depot.add("a");
+  expect(await depot.depart()).toMatchObject({ states: { a: "landed" }, flakes: 1 });
+
+  flake();
+  expect(await depot.run({ b: { b: "" } })).toMatchObject({ states: { b: "landed" }, flakes: 2 });
 });

@@ -3,6 +3,8 @@ import type { CarView, CheckView, Departure, LineView, TrainStatus, TrainView } 
 import { anyone, type CommandTable, returns, sessions } from "../command.ts";
 import { noInput, textField } from "../fields.ts";
 
+export type { TrainStatus };
+
 export interface TrainSetUp extends LineView {
   file: string;
   /** What was guessed, and what to do next. */
@@ -96,7 +98,7 @@ export const trainCommands = {
   },
   "train.wait": {
     ...reading,
-    help: "Wait until no train can move any further",
+    help: "Wait until no train can move any further. A held train exits with 1",
     input: z.strictObject({ repo }),
     output: returns<TrainStatus>(),
     stream: returns<string>(),

@@ -4,7 +4,7 @@ import type * as z from "zod";
 import type { Core } from "../../../actors/core.ts";
 import { Turns } from "../../../actors/fleet/turns.ts";
 import { newId } from "../../../actors/runtime/new-id.ts";
-import { until } from "../../../actors/runtime/until.ts";
+import { timeLimit, until } from "../../../actors/runtime/until.ts";
 import type { Site } from "../../../actors/train/ports.ts";
 import { lineView, type Trains } from "../../../actors/train/trains.ts";
 import type { Train } from "../../../actors/train/yard.ts";
@@ -67,11 +67,12 @@ export function trainHandlers({ runtime, environments }: Core, trains: Trains): 
     if (ledger.lines.get(repository)) return repository;
     const rules = await readRules(repository, undefined, env);
     runtime.transaction.atomically(() => ledger.open(repository, workspace, rules));
+    await runtime.transaction.committed();
     return repository;
   }
 
   const afterLanding = (repository: string): Promise<boolean> =>
-    until(runtime, () => !yard.departed(repository)?.tags.has("moving"), AbortSignal.timeout(landingMs));
+    until(runtime, () => !yard.departed(repository)?.tags.has("moving"), timeLimit(runtime.clock, landingMs));
 
   function requireSay(caller: Caller, repository: string, action: string, author: string | null = null): void {
     const allowed = [author, trains.announcer.integratorOf(repository)?.id];
