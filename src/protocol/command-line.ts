@@ -1,5 +1,6 @@
 import { type ParseArgsOptionsConfig, parseArgs } from "node:util";
 import { Refusal, reasonOf } from "../../machines/refusal.ts";
+import { helpOf, listing, overview, under } from "./help.ts";
 import { manifest } from "./manifest.ts";
 import { bare, type CliCommand, flagOf, flagsOf, isCliCommand, usageOf } from "./usage.ts";
 
@@ -10,22 +11,6 @@ export const cliCommands = manifest.commands.filter(isCliCommand);
 
 /** These may also stand before the command's words. */
 const commonFlags = ["--json", "--help", "-h"];
-
-function columns(rows: [string, string][]): string {
-  const width = Math.max(...rows.map(([left]) => left.length));
-  return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`.trimEnd()).join("\n");
-}
-
-const listing = (commands: CliCommand[]): string =>
-  columns(commands.map((command) => [usageOf(command), command.help]));
-const under = (words: string): CliCommand[] => cliCommands.filter(({ cli }) => cli.words.startsWith(`${words} `));
-
-function helpOf(command: CliCommand): string {
-  const flags = flagsOf(command).map((field): [string, string] => [flagOf(command, field), field.help]);
-  const below = under(command.cli.words);
-  const sections = [`Usage: sb ${usageOf(command)}`, `${command.help}.`, columns([...flags, ["--json", "Print JSON"]])];
-  return [...sections, ...(below.length > 0 ? [listing(below)] : [])].join("\n\n");
-}
 
 /** The command whose words begin `args`; the longest wins. */
 export function commandOf(args: readonly string[]): CliCommand | undefined {
@@ -43,25 +28,15 @@ function optionsOf(command: CliCommand): ParseArgsOptionsConfig {
   return options;
 }
 
-/** One line for each first word. */
-function overview(): string {
-  const rows = [...Map.groupBy(cliCommands, ({ cli }) => cli.words.split(" ")[0] ?? "")].map(
-    ([word, group]): [string, string] => {
-      const own = group.find(({ cli }) => cli.words === word);
-      const below = new Set(under(word).map(({ cli }) => cli.words.split(" ")[1]));
-      return [below.size > 0 ? `${word} …` : word, own?.help.split(". ")[0] ?? [...below].join(", ")];
-    },
-  );
-  return `${columns(rows)}\n\nA word with … has commands below it. See: sb <word> --help`;
-}
-
 function listCommands(args: readonly string[]): Invocation {
   const words = args.filter((arg) => !arg.startsWith("-") && arg !== "help");
-  const group = words.length === 0 ? cliCommands : under(words[0] ?? "");
+  const group = words.length === 0 ? cliCommands : under(cliCommands, words[0] ?? "");
   if (group.length === 0) throw new Refusal("usage", `there is no command ${words[0]}. See: sb --help`);
   if (words.length > 1)
     throw new Refusal("usage", `there is no command ${words.join(" ")}. These exist:\n${listing(group)}`);
-  return { help: `Usage: sb <command> [--json] [--help]\n\n${words.length === 0 ? overview() : listing(group)}` };
+  return {
+    help: `Usage: sb <command> [--json] [--help]\n\n${words.length === 0 ? overview(cliCommands) : listing(group)}`,
+  };
 }
 
 /** Turns words into a command's input. Whether the values are right is for the server to say. */
@@ -74,29 +49,36 @@ export function parseCommandLine(args: readonly string[]): Invocation {
   const command = commandOf(args.slice(start));
   if (!command) return listCommands(args);
   const { cli } = command;
-  const wrong = (cause: string): Refusal => new Refusal("usage", `${cause}\nUsage: sb ${usageOf(command)}`);
+  const usage = [usageOf(command), ...flagsOf(command).map((field) => `[${flagOf(command, field)}]`)].join(" ");
+  const wrong = (cause: string): Refusal => new Refusal("usage", `${cause}\nUsage: sb ${usage}`);
+  const takesText = cli.positional?.some((slot) => slot.endsWith("...")) ?? false;
   let parsed: { values: Record<string, unknown>; positionals: string[] };
   try {
     const rest = args.toSpliced(start, cli.words.split(" ").length);
     parsed = parseArgs({ args: rest, options: optionsOf(command), allowPositionals: true });
   } catch (error) {
-    throw wrong(reasonOf(error));
+    const unknown = reasonOf(error).match(/^Unknown option '(.*?)'/)?.[1];
+    const remedy = takesText ? " If it is part of the last argument, put -- before that." : "";
+    throw wrong(unknown ? `${cli.words} has no option ${unknown}.${remedy}` : reasonOf(error));
   }
   const { values, positionals } = parsed;
-  if (values.help) return { help: helpOf(command) };
+  if (values.help) return { help: helpOf(command, cliCommands) };
   const hasText = positionals.length >= (cli.positional?.findIndex((slot) => slot.endsWith("...")) ?? -1) + 1;
-  const takesText = cli.positional?.some((slot) => slot.endsWith("...")) ?? false;
   const given = new Map(flagsOf(command).map(({ name, flag }) => [name, values[flag]]));
   for (const slot of cli.positional ?? []) {
     const words = positionals.splice(0, slot.endsWith("...") ? positionals.length : 1);
     const isList = cli.fields.find(({ name }) => name === bare(slot))?.type === "list";
     if (words.length > 0) given.set(bare(slot), isList ? words : words.join(" "));
   }
-  if (positionals.length > 0) throw wrong(`unexpected argument ${positionals[0]}`);
+  if (positionals.length > 0) throw wrong(`unexpected argument ${positionals[0]}. See: sb ${cli.words} --help`);
   const input: Record<string, unknown> = {};
   for (const { name, type, required } of cli.fields) {
     const value = given.get(name);
-    if (value === undefined && required) throw wrong(`${name} is missing`);
+    const flag = flagsOf(command).find((field) => field.name === name)?.flag;
+    const shown = flag ? `--${flag}` : `<${name}>`;
+    if (value === undefined && required) throw wrong(`${shown} is missing`);
+    if (value !== undefined && type === "number" && Number.isNaN(Number(value)))
+      throw wrong(`${shown} takes a plain number, not ${value}`);
     if (value !== undefined) input[name] = type === "number" ? Number(value) : value;
   }
   return { command, input, json: values.json === true, hasText: takesText && hasText };

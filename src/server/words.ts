@@ -22,7 +22,9 @@ const lastPart = (path: string): string => path.slice(path.lastIndexOf(".") + 1)
 
 /** The states that say something: not the role, which has its own column, nor the usual ones. */
 export function stateWords({ states, health }: ActorView): string {
-  const telling = states.filter((path) => !path.startsWith("role.") && !/\.(online|unplanned)$/.test(path));
+  const telling = states.filter(
+    (path) => !path.startsWith("role.") && !/\.(online|unplanned|flowing|unset)$/.test(path),
+  );
   return [...(health === "ok" ? [] : [health.toUpperCase()]), ...telling.map(lastPart)].join(", ");
 }
 

@@ -3,14 +3,17 @@ import { complete } from "../../protocol/complete.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import type { LocalCall } from "../local-command.ts";
 
-/** Each asks `sb` itself at every Tab, so it never goes stale. */
+/** Each asks `sb` itself at every Tab, so it never goes stale. Where that has no word, the shell offers files. */
 const scripts = new Map([
   [
     "bash",
     `_sb() { local IFS=$'\\n'; COMPREPLY=($(sb completion bash --line="\${COMP_LINE:0:COMP_POINT}")); }\ncomplete -o default -F _sb sb`,
   ],
-  ["zsh", `_sb() { compadd -- \${(f)"$(sb completion zsh --line="\${words[1,CURRENT]}")"} }\ncompdef _sb sb`],
-  ["fish", `complete -c sb -f -a '(sb completion fish --line=(commandline -cp))'`],
+  ["zsh", `_sb() { compadd -- \${(f)"$(sb completion zsh --line="\${words[1,CURRENT]}")"} || _files }\ncompdef _sb sb`],
+  [
+    "fish",
+    `complete -c sb -f -a '(sb completion fish --line=(commandline -cp) | string match -r ".+"; or __fish_complete_path (commandline -ct))'`,
+  ],
 ]);
 
 export default async function completion({

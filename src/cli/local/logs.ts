@@ -28,8 +28,8 @@ export default async function logs({
   const file = join(paths.logs, "server.log");
   let seen = readLines(file);
   for (const line of [...readLines(paths.serverErrors).slice(-20), ...seen].slice(-lines)) show(line);
-  if (!follow) return;
   if (!existsSync(paths.logs)) throw new Refusal("no-server", "there is no log yet. Start the server with: sb up");
+  if (!follow) return;
   for await (const _ of watch(paths.logs)) {
     const now = readLines(file);
     const hasRotated = now[0] !== seen[0];

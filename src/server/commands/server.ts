@@ -22,11 +22,17 @@ export function serverHandlers(
   return {
     status: {
       run({ caller }) {
-        const views = runtime.actors.all().map(viewOf);
+        const actors = runtime.actors.all();
         const positions: Record<string, number> = {};
-        for (const { position } of views) if (position) positions[position] = (positions[position] ?? 0) + 1;
+        for (const {
+          about: { position },
+        } of actors)
+          if (position) positions[position] = (positions[position] ?? 0) + 1;
         const url = caller.role === "boss" && caller.door !== "phone" ? page.url : null;
-        const waiting = views.filter(({ attention }) => attention);
+        const waiting = actors
+          .filter(({ about, supervision }) => about.attention || supervision)
+          .map(viewOf)
+          .filter(({ attention }) => attention);
         return { running: true, pid: process.pid, version: manifest.version, url, positions, waiting };
       },
       text: statusText,

@@ -133,7 +133,7 @@ export const recipes = {
   ...each("run.vet run.turn run.search", notTimed(ofRuns)),
   serve: notTimed("the restart row of the history benchmark times it"),
   demo: notTimed("it plays in a net of its own"),
-  completion: { shell: "bash", line: "sb send pe" },
+  completion: how(everyAgent, { shell: "bash", line: "sb send pe" }),
   backup: how(wholeDatabase, (world) => ({ folder: world.folder() })),
 
   "actor.watch": (world, { after }) => {
