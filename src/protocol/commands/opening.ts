@@ -47,7 +47,12 @@ const cli = { positional: ["request..."], short: { workspace: "w" } };
 const closes = { callers: ["boss"], output: returns<Closed[]>() } as const;
 
 export const openingCommands = {
-  open: { ...opens, help: "The same as open main", input: placed.extend({ duty }), cli: { ...cli, words: "open" } },
+  open: {
+    ...opens,
+    help: "Start a main in a new tab, and hand it a request. The same as open main",
+    input: placed.extend({ duty }),
+    cli: { ...cli, words: "open" },
+  },
   "open.main": {
     ...opens,
     help: "Start a main in a new tab, without moving your focus, and hand it a request",
