@@ -12,6 +12,7 @@ export interface TeamInput {
   team: string;
   name: string;
   folder: string;
+  /** Its relay's addresses, with commas between. */
   relay: string;
   founder: boolean;
 }
@@ -36,6 +37,7 @@ export type TeamEvent =
   | { type: "refused"; reason: string }
   | ({ type: "alarm" } & Alarm)
   | { type: "manage"; act: string }
+  | { type: "moved"; relay: string }
   | { type: "leave"; force: boolean; facts: { lastAdmin: boolean } };
 
 export type TeamEffect = RuntimeEffect | { type: "team.drop" };
@@ -64,13 +66,17 @@ export const teamMachine = setup({
       assertEvent(event, "alarm");
       return { alarms: [...context.alarms, { code: event.code, who: event.who }].slice(-alarmsKept) };
     }),
+    noteRelay: assign(({ event }) => {
+      assertEvent(event, "moved");
+      return { relay: event.relay };
+    }),
     clearAlarms: assign({ alarms: [] }),
   },
 }).createMachine({
   id: "team",
   context: ({ input }) => ({ ...input, epoch: 0, alarms: [], reason: null }),
   initial: "entering",
-  on: { manage: { actions: refuse("not-in") } },
+  on: { manage: { actions: refuse("not-in") }, moved: { actions: "noteRelay" } },
   states: {
     entering: {
       initial: "knocking",

@@ -48,7 +48,10 @@ export interface TeamView {
   actor: string;
   name: string;
   folder: string;
+  /** Its addresses, with commas between. */
   relay: string;
+  /** The one that this computer is connected to. */
+  relayInUse: string | null;
   state: "founding" | "joining" | "online" | "offline" | "leaving";
   role: TeamRole | null;
   epoch: number;

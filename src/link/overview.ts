@@ -97,6 +97,7 @@ export class Overview {
       name: context.name,
       folder: team.folder,
       relay: context.relay,
+      relayInUse: team.online ? team.line.origin : null,
       state: stateNames.find(([path]) => active.has(path))?.[1] ?? "offline",
       role: members.find(({ self }) => self)?.role ?? null,
       epoch: context.epoch,

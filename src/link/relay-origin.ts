@@ -2,6 +2,7 @@ import * as z from "zod";
 import { Refusal } from "../../machines/refusal.ts";
 
 const mostRelays = 8;
+const mostLength = 1000;
 
 /** URL has normalised every spelling of these by now. */
 const loopback = /^(localhost|127(\.\d+){3}|\[::1\])$/;
@@ -31,5 +32,19 @@ export function originsIn(relays: string): string[] {
 /** The same addresses, checked and in their one spelling. */
 export const relayList = (relays: string): string => originsIn(relays).join(",");
 
-/** As an invite or the roster carries them. */
-export const relayListField = z.string().max(1000);
+/** Checked lists as one, as far as there is room. */
+export function relaysJoined(...lists: string[]): string {
+  const origins = [...new Set(lists.filter(Boolean).flatMap(originsIn))].slice(0, mostRelays);
+  while (origins.join(",").length > mostLength) origins.pop();
+  return origins.join(",");
+}
+
+/** As an invite or the roster carries them. Whoever uses an invite's checks them, and says what is wrong. */
+export const relayTextField = z.string().max(mostLength);
+export const relayListField = relayTextField.refine((relays) => {
+  try {
+    return relayList(relays) === relays;
+  } catch {
+    return false;
+  }
+});

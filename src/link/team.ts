@@ -14,6 +14,7 @@ import { type Change, emptyRoster, extended, type Roster } from "./crypto/roster
 import { entryFor, type Names, namesOf } from "./crypto/roster-entries.ts";
 import { type Opened, TeamCipher } from "./crypto/team-cipher.ts";
 import { RelayLine } from "./relay-line.ts";
+import { relaysJoined } from "./relay-origin.ts";
 
 const onlineMs = 5000;
 const appendAttempts = 5;
@@ -136,6 +137,11 @@ export class Team {
     }
   }
 
+  moveTo(relay: string): void {
+    this.tell({ type: "moved", relay });
+    this.#parts.runtime.transaction.afterCommit(() => this.line.moveTo(relay));
+  }
+
   #hello(challenge: Buffer): Hello {
     const { self, entrances } = this.#parts;
     const entrance = entrances.get(this.actorId);
@@ -229,7 +235,7 @@ export class Team {
 
   #adopt(before: Roster, added: readonly Buffer[]): void {
     const { runtime, self, news, entries } = this.#parts;
-    const { members } = this.roster;
+    const { members, moved } = this.roster;
     const hasGone = (device: string): boolean => members.get(device)?.since !== before.members.get(device)?.since;
     this.#cipher = new TeamCipher(self, this.roster);
     this.names = namesOf(self, this.roster) ?? this.names;
@@ -238,7 +244,12 @@ export class Team {
       for (const [offset, entry] of added.entries()) {
         entries.put(`${this.actorId}/${before.hashes.length + offset}`, entry.toString("base64"), this.actorId);
       }
-      if (this.actor.active.has("entering")) return;
+      const isEntering = this.actor.active.has("entering");
+      // A joiner cannot tell whether its invite or the roster has the newer addresses.
+      if (moved && moved.since > before.hashes.length) {
+        this.moveTo(relaysJoined(isEntering ? this.actor.context.relay : "", moved.relays));
+      }
+      if (isEntering) return;
       if (hasGone(self.id)) return runtime.tell(teamChart, this.actorId, { type: "removed" });
       runtime.tell(teamChart, this.actorId, { type: "roster", ...this.#standing() });
       news.emit("members", this, [...before.members.keys()].filter(hasGone));

@@ -15,7 +15,8 @@ import { type Invitation, makeKnock, slotOf } from "./crypto/invitation.ts";
 import type { Change } from "./crypto/roster.ts";
 import { foundingEntry } from "./crypto/roster-entries.ts";
 import type { Device } from "./device.ts";
-import { relayOrigin } from "./relay-origin.ts";
+import { checkRelays } from "./relay-check.ts";
+import { relayList } from "./relay-origin.ts";
 import { type Entrance, Team, type TeamNews } from "./team.ts";
 
 const enteringMs = 12_000;
@@ -88,6 +89,7 @@ export class Teams implements Subject, Contacts {
   }
 
   async create(relay: string, folder: string, token: string, name = nameOfFolder(folder)): Promise<string> {
+    await checkRelays(relay);
     const self = this.#device.identity;
     const { team, entry } = foundingEntry(self, { team: name, devices: { [self.id]: this.#device.name } });
     await this.#enter({ team, name, folder, relay, founder: true }, { token, entry: entry.toString("base64") });
@@ -109,6 +111,17 @@ export class Teams implements Subject, Contacts {
     await team.change(change);
   }
 
+  /** For the whole team, which is an admin's act, or only `here`, which needs no connection. */
+  async move(team: Team, relays: string, here: boolean): Promise<void> {
+    if (here) return team.moveTo(relays);
+    this.#runtime.ask(teamChart, team.actorId, { type: "manage", act: "relays" });
+    await team.whenOnline().catch(({ code, message }: Refusal) => {
+      throw new Refusal(code, `${message} If it has moved, reach it first with --here.`);
+    });
+    await checkRelays(relays, team.line.store);
+    await team.change({ type: "relays", relays });
+  }
+
   /** Returns whether the others know of it by now. */
   async leave(team: Team, force: boolean): Promise<boolean> {
     const self = this.#device.identity.id;
@@ -126,7 +139,7 @@ export class Teams implements Subject, Contacts {
     const id = newId("team");
     runtime.transaction.atomically(() => {
       this.#checkFree(input);
-      const actor = runtime.create(teamChart, id, { ...input, relay: relayOrigin(input.relay) });
+      const actor = runtime.create(teamChart, id, { ...input, relay: relayList(input.relay) });
       this.#entrances.put(id, entrance);
       runtime.transaction.afterCommit(() => this.#connect(actor));
     });

@@ -36,8 +36,11 @@ export function teamWords(team: TeamView): string {
     member.self ? `this computer${member.box ? `, ${presenceWords(member)}` : ""}` : presenceWords(member),
     member.trust ? `trust: ${member.trust}` : "",
   ]);
+  const relays = relay
+    .split(",")
+    .map((origin) => (origin === team.relayInUse && origin !== relay ? `${origin} (in use)` : origin));
   const details = [
-    `${folder} through ${relay}${epoch > 0 ? `, key ${epoch}` : ""}`,
+    `${folder} through ${relays.join(", ")}${epoch > 0 ? `, key ${epoch}` : ""}`,
     words && `Tell the inviter your safety words: ${words}`,
     table(rows),
     ...invites.map((expiresAt) => `An invite is open until ${timeOfDay(expiresAt)}.`),

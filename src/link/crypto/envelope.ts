@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { bytesOf, bytesUpTo, countField, idField, unpack } from "./packing.ts";
 
-export const envelopeBytes = 1024 * 1024;
+/** Fits, with its wrapping, in a NATS message of the default size. */
+export const envelopeBytes = 1_000_000;
 export const envelopeField = bytesUpTo(envelopeBytes);
 
 /**

@@ -2,6 +2,7 @@ import { wordlist } from "@scure/bip39/wordlists/english.js";
 import * as z from "zod";
 import { Refusal } from "../../../machines/refusal.ts";
 import { nameField } from "../../protocol/fields.ts";
+import { relayTextField } from "../relay-origin.ts";
 import { deviceIdOf, type Identity, type PublicKeys, publicKeysSchema } from "./identity.ts";
 import { bytesOf, idOf, pack, unpack } from "./packing.ts";
 import {
@@ -35,7 +36,7 @@ export interface Knock {
   words: string;
 }
 
-const invitationSchema = z.tuple([z.string().max(300), bytesOf(16), bytesOf(16), bytesOf(32)]);
+const invitationSchema = z.tuple([relayTextField, bytesOf(16), bytesOf(16), bytesOf(32)]);
 const knockSchema = z.object({
   keys: publicKeysSchema,
   name: nameField,
@@ -55,7 +56,7 @@ export const invitationText = ({ relay, team, secret, inviter }: Invitation): st
 /** Takes an invite that a chat or a mail has wrapped, or that is followed by the rest of what `sb` printed. */
 export function parseInvitation(text: string): Invitation {
   const pieces = text.split(prefix)[1]?.match(/[\w-]+/g) ?? [];
-  for (let count = 1; count <= Math.min(pieces.length, 20); count++) {
+  for (let count = 1; count <= Math.min(pieces.length, 40); count++) {
     try {
       const bytes = Buffer.from(pieces.slice(0, count).join(""), "base64url");
       const [relay, team, secret, inviter] = unpack(invitationSchema, bytes);

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { type TeamRole, teamRoles } from "../../../machines/link/views.ts";
 import { Refusal } from "../../../machines/refusal.ts";
+import { relayListField } from "../relay-origin.ts";
 import { deviceIdOf, type PublicKeys, publicKeysSchema } from "./identity.ts";
 import { bytesOf, bytesUpTo, idField, idOf, unpack } from "./packing.ts";
 import { hash, isSigned } from "./primitives.ts";
@@ -14,6 +15,7 @@ const changeSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("rotate") }),
   z.object({ type: z.literal("role"), device: idField, role: z.enum(teamRoles) }),
   z.object({ type: z.literal("leave") }),
+  z.object({ type: z.literal("relays"), relays: relayListField }),
 ]);
 export type Change = z.output<typeof changeSchema>;
 
@@ -59,13 +61,15 @@ export interface Roster {
   epochs: readonly Epoch[];
   /** A device that left still knows the key, until an admin rotates it. */
   stale: boolean;
+  /** The addresses that an admin last gave the team, and the roster's length then. */
+  moved: { relays: string; since: number } | null;
 }
 
 export const entryHash = (body: Buffer): Buffer => hash("roster", [body]);
-export const startsEpoch = ({ type }: Change): boolean => type !== "role" && type !== "leave";
+export const startsEpoch = ({ type }: Change): boolean => type !== "role" && type !== "leave" && type !== "relays";
 
 export function emptyRoster(team: string): Roster {
-  return { team, hashes: [], members: new Map(), departed: new Map(), epochs: [], stale: false };
+  return { team, hashes: [], members: new Map(), departed: new Map(), epochs: [], stale: false, moved: null };
 }
 
 const invalid = (cause: string): Refusal => new Refusal("bad-entry", cause);
@@ -88,7 +92,7 @@ export function membersAfter({ members, hashes, stale }: Roster, author: string,
     if (members.has(device)) throw invalid("that device is in the team already");
     if (members.size >= rosterLimits.devices) throw invalid(`a team has at most ${rosterLimits.devices} devices`);
     after.set(device, { keys: change.keys, role: "member", since, slot: change.slot });
-  } else if (change.type !== "rotate") {
+  } else if (change.type !== "rotate" && change.type !== "relays") {
     const device = change.type === "leave" ? author : change.device;
     const member = members.get(device);
     if (!member) throw invalid("that device is not in the team");
@@ -123,5 +127,6 @@ export function extended(roster: Roster, entry: Buffer): Roster {
     departed: new Map([...roster.departed, ...gone.map((device) => [device, hashes.length] as const)]),
     epochs: epoch ? [...roster.epochs, { since: hashes.length, sealedKeys, names: epoch.names }] : roster.epochs,
     stale: !epoch && (roster.stale || change.type === "leave"),
+    moved: change.type === "relays" ? { relays: change.relays, since: hashes.length } : roster.moved,
   };
 }

@@ -17,6 +17,10 @@ const boss = { callers: ["boss"] } as const;
 const team = whoField.describe("A team's id or name");
 const device = whoField.describe("A device's id or name");
 const dir = z.string().min(1).max(4096).describe("The project's folder on this computer");
+const relays = z
+  .string()
+  .max(1000)
+  .describe("The relay's origin, such as https://relay.example.org, or several with commas between");
 const deviceName = nameField.optional().describe("What teammates call this computer (its host name)");
 const answering = z.strictObject({ id: whoField.optional(), verdict: z.enum(["allow", "deny"]).optional() });
 
@@ -53,7 +57,7 @@ export const linkCommands = {
     ...boss,
     help: "Create a team for a project folder, on a relay",
     input: z.strictObject({
-      relay: z.string().max(300).describe("The relay's origin, such as https://relay.example.org"),
+      relay: relays,
       dir: dir.optional(),
       token: z.string().trim().max(200).optional().describe("A one-time token, from straw-relay token"),
       name: nameField.optional().describe("The team's name (the folder's)"),
@@ -144,6 +148,17 @@ export const linkCommands = {
     input: z.strictObject({ team }),
     output: returns<TeamView>(),
     cli: { words: "link rotate", positional: ["team"] },
+  },
+  "link.relays": {
+    ...boss,
+    help: "Change the addresses at which a team's devices reach its relay",
+    input: z.strictObject({
+      team,
+      relays,
+      here: z.boolean().optional().describe("Only on this computer, as when none of its addresses answers"),
+    }),
+    output: returns<TeamView>(),
+    cli: { words: "link relays", positional: ["team", "relays..."] },
   },
   "link.leave": {
     ...boss,

@@ -9,7 +9,7 @@ import { Refusal } from "../../../machines/refusal.ts";
 import { parseInvitation } from "../../link/crypto/invitation.ts";
 import { findTeam } from "../../link/find.ts";
 import { projectFolder, typedPath } from "../../link/project-folder.ts";
-import { relayOrigin } from "../../link/relay-origin.ts";
+import { relayList } from "../../link/relay-origin.ts";
 import type { LinkServices } from "../../link/services.ts";
 import type { Team } from "../../link/team.ts";
 import { confirmWords, inviteWords, joinWords, letterWords, linkWords, teamWords } from "../../link/words.ts";
@@ -85,7 +85,7 @@ export function linkHandlers(runtime: Runtime, services: LinkServices): Handlers
     },
     "link.create": {
       async run({ input, caller }) {
-        const relay = relayOrigin(input.relay);
+        const relay = relayList(input.relay);
         const folder = await projectFolder(typedPath(given(input.dir, "the project's folder"), caller.cwd));
         return { team: await teams.create(relay, folder, given(input.token, "--token"), input.name) };
       },
@@ -121,6 +121,14 @@ export function linkHandlers(runtime: Runtime, services: LinkServices): Handlers
     "link.role": { run: ({ input }) => acts.role(input).perform(null), text: teamWords },
     "link.remove": { run: ({ input }) => acts.remove(input).perform(null), text: teamWords },
     "link.rotate": { run: ({ input }) => acts.rotate(input).perform(null), text: teamWords },
+    "link.relays": {
+      async run({ input }) {
+        const team = findTeam(teams.list(), input.team);
+        await teams.move(team, relayList(input.relays), input.here ?? false);
+        return overview.team(team);
+      },
+      text: teamWords,
+    },
     "link.leave": {
       run: ({ input }) => acts.leave(input).perform(null),
       text: ({ told }) =>
