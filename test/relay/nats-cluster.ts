@@ -4,6 +4,7 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
+import { pino } from "pino";
 import { Changes } from "../support/changes.ts";
 
 /** Debian puts it in /usr/sbin, which is not on every user's PATH. */
@@ -14,6 +15,12 @@ export const natsServer =
     .find(existsSync);
 
 export const withoutNats = "nats-server is not installed (put it on PATH, or name it in NATS_SERVER)";
+
+export async function openNatsStore(urls, options) {
+  const { NatsRelayStore } = await import("../../src/relay/nats/relay-store.ts");
+  const servers = urls.split(",").map((url) => new URL(url));
+  return NatsRelayStore.open({ servers, log: pino({ enabled: false }), ...options });
+}
 
 async function freePorts(count) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
@@ -83,6 +90,16 @@ export class NatsCluster {
     });
     await Promise.all(this.nodes.map((node) => node.start()));
     return this;
+  }
+
+  /** By what the nodes have logged. */
+  leaderOf(stream) {
+    const elections = this.nodes.flatMap((node) =>
+      [...node.output.matchAll(new RegExp(`] (\\S+ \\S+) .*new stream leader for '.* > ${stream}'`, "g"))].map(
+        ([, at]) => ({ node, at }),
+      ),
+    );
+    return elections.sort((a, b) => a.at.localeCompare(b.at)).at(-1).node;
   }
 
   async close() {

@@ -1,14 +1,12 @@
-import { pino } from "pino";
 import { expect, onTestFinished } from "vitest";
-import { NatsRelayStore } from "../../src/relay/nats/relay-store.ts";
+import { openNatsStore } from "./nats-cluster.ts";
 import { natsTest, startNats } from "./nats-setup.ts";
 import { letters, opened, roomy, storeContract, texts } from "./store-contract.ts";
 
 async function fresh() {
   const cluster = await startNats();
   return async () => {
-    const options = { servers: [new URL(cluster.urlFrom())], log: pino({ enabled: false }), beatMs: 100 };
-    const store = await NatsRelayStore.open(options);
+    const store = await openNatsStore(cluster.urlFrom(), { beatMs: 100 });
     onTestFinished(() => store.close());
     return store;
   };

@@ -7,6 +7,7 @@ import { SqliteRelayStore } from "../../src/relay/sqlite/relay-store.ts";
 import { issueToken } from "../../src/relay/tokens.ts";
 import { Changes } from "../support/changes.ts";
 import { dist } from "../support/test-net.ts";
+import { openNatsStore } from "./nats-cluster.ts";
 
 export const relayProgram = join(dist, "straw-relay.cjs");
 
@@ -38,11 +39,15 @@ export class RelayProcess {
       .trim();
   }
 
-  /** The same without a process, where it can be. */
+  /** The same without a process. */
+  async quickTokens(count) {
+    const [kind, place] = this.store;
+    const store = kind === "--data" ? new SqliteRelayStore(place) : await openNatsStore(place);
+    return Promise.all(Array.from({ length: count }, () => issueToken(store))).finally(() => store.close());
+  }
+
   async quickToken() {
-    if (this.store[0] === "--nats") return this.token();
-    const store = new SqliteRelayStore(this.data);
-    return issueToken(store).finally(() => store.close());
+    return (await this.quickTokens(1))[0];
   }
 
   async start() {

@@ -1,30 +1,17 @@
 import { spawnSync } from "node:child_process";
 import { expect, onTestFinished, test } from "vitest";
-import { sign } from "../../src/link/crypto/primitives.ts";
 import { RelayLine } from "../../src/link/relay-line.ts";
-import { helloDigest } from "../../src/relay/frames.ts";
 import { newIdentity, newSlot, PaperTeam } from "../link/paper-team.ts";
 import { startRelay } from "../link/setup.ts";
 import { relayProgram } from "./relay-process.ts";
+import { helloOf } from "./swarm.ts";
 
 /** Connects one device. Resolves once it is welcomed, and rejects with the relay's refusal. */
 function visit(relay, team, device, hello = {}) {
   const [welcomed, ended] = [Promise.withResolvers(), Promise.withResolvers()];
   const frames = [];
   const line = new RelayLine(relay.origin, {
-    hello(challenge) {
-      const signature = sign(helloDigest(challenge, team.id), device.sign);
-      return {
-        type: "hello",
-        team: team.id,
-        keys: device.keys,
-        signature,
-        known: 0,
-        found: null,
-        knock: null,
-        ...hello,
-      };
-    },
+    hello: (challenge) => helloOf(team, device, challenge, hello),
     hear: (frame) =>
       frames.push(frame) && frame.type === "welcome" && welcomed.resolve({ line, frames, ended: ended.promise }),
     lost(why) {

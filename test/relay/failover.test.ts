@@ -1,0 +1,130 @@
+import { setTimeout as pause } from "node:timers/promises";
+import { expect, onTestFinished } from "vitest";
+import { holdRuns, startComputer, startRelay } from "../link/setup.ts";
+import { natsTest, startNatsRelays } from "./nats-setup.ts";
+import { Swarm } from "./swarm.ts";
+
+const numbered = (name, count) => Array.from({ length: count }, (_, index) => `${name} ${index}`);
+const refusalOf = (attempt) =>
+  attempt.then(
+    () => null,
+    ({ message }) => message,
+  );
+
+natsTest(
+  "with one of two relays and the leading NATS node killed under traffic, nothing acknowledged is lost or seen twice",
+  async () => {
+    const [{ cluster, relays, origins }, ann, bob] = await Promise.all([
+      startNatsRelays({ nodes: 3 }),
+      ...["ann", "bob"].map((name) => startComputer(name)),
+    ]);
+    const [first, second] = relays;
+    const reversed = `${second.origin},${first.origin}`;
+    const [token, ...tokens] = await first.quickTokens(5);
+    expect(first.output).toContain('"replicas":3');
+
+    // One token, at both relays at once.
+    const creating = [
+      ann.ask("link.create", { relay: origins, dir: ann.project, token }),
+      bob.ask("link.create", { relay: reversed, dir: bob.project, token }),
+    ];
+    const refusals = await Promise.all(creating.map(refusalOf));
+    expect(refusals.filter(Boolean)).toEqual([expect.stringMatching(/token is unknown or was used/)]);
+    const [admin, member] = refusals[0] ? [bob, ann] : [ann, bob];
+    const { id: team } = await admin.sees(() => admin.team);
+    const { id, words, invite } = await admin.knockedBy(member);
+    await admin.ask("link.approve", { id, words });
+    await member.sees(() => member.team?.state === "online");
+    await member.ask("link.relays", { team, relays: member === ann ? first.origin : second.origin, here: true });
+    await member.sees(() => member.team.relayInUse && member.team.relayInUse !== admin.team.relayInUse);
+    await member.ask("link.relays", { team, relays: origins, here: true });
+    await Promise.all([ann.sees(() => ann.member(bob)?.online), bob.sees(() => bob.member(ann)?.online)]);
+    expect([ann.team.relayInUse, bob.team.relayInUse]).toEqual([first.origin, second.origin]);
+    await holdRuns(ann, bob);
+
+    // Real devices send again what has no receipt, which would hide a loss. These never do, and one in three is away.
+    const swarm = new Swarm(4, 3);
+    onTestFinished(() => swarm.close());
+    await swarm.found(tokens, origins);
+    await Promise.all(swarm.teams.map(([, device]) => device.connect(reversed)));
+
+    let killed;
+    async function talk(from, to) {
+      for (const text of numbered(from.name, 60)) {
+        await from.send(to, text);
+        await pause(10);
+        if (text === "ann 20") killed = Promise.all([first.kill(), cluster.leaderOf("STRAW_MAIL").kill()]);
+      }
+    }
+    async function chatter(team, place) {
+      for (let afterwards = 0, turn = 0; afterwards < 20; turn++) {
+        const wasKilled = killed !== undefined;
+        const isStored = await swarm.send(team[place], team[turn % 2 ? 2 : 1 - place]);
+        if (isStored && wasKilled) afterwards++;
+        await pause(isStored ? 5 : 200);
+      }
+    }
+    await Promise.all([
+      talk(ann, bob),
+      talk(bob, ann),
+      ...swarm.teams.flatMap((team) => [chatter(team, 0), chatter(team, 1)]),
+    ]);
+    await killed;
+    expect(swarm.missing.size).toBeGreaterThan(80);
+    await Promise.all(swarm.teams.map(([, , away]) => away.connect(origins)));
+    await swarm.drained(30_000);
+    expect({ lost: swarm.missing.size, faults: swarm.faults }).toEqual({ lost: 0, faults: 0 });
+
+    for (const [from, to] of [
+      [ann, bob],
+      [bob, ann],
+    ]) {
+      await to.got(`${from.name} 59`);
+      expect((await to.letters("in")).map(({ text }) => text)).toEqual(numbered(from.name, 60));
+      await to.sees(() => to.member(from).online);
+      expect(to.team.relayInUse).toBe(second.origin);
+      // An election may outlast a sender's wait for its receipt, and that is told.
+      expect(to.team.alarms.filter((alarm) => !/no receipt came/.test(alarm))).toEqual([]);
+    }
+
+    // The token and the invite stay spent on the nodes that are left.
+    await member.ask("link.leave", { team });
+    expect(await refusalOf(member.ask("link.join", { invite, dir: member.project }))).toMatch(/was used/);
+    expect(await refusalOf(member.ask("link.create", { relay: origins, dir: member.project, token }))).toMatch(
+      /was used/,
+    );
+  },
+);
+
+natsTest(
+  "an admin changes a team's addresses for all, but not to another store, and a removal crosses relays at once",
+  async () => {
+    const [{ relays }, stranger, ann, bob] = await Promise.all([
+      startNatsRelays(),
+      startRelay(),
+      ...["ann", "bob"].map((name) => startComputer(name)),
+    ]);
+    const [first, second] = relays;
+    const nowhere = stranger.origin;
+    await expect(ann.create(first, `${first.origin},${stranger.origin}`)).rejects.toThrow(/does not share its store/);
+    await ann.create(first);
+    await ann.admit(bob);
+    const { id: team } = ann.team;
+    const move = (who, relays, here) => who.ask("link.relays", { team, relays, here });
+    await expect(move(bob, second.origin)).rejects.toThrow(/only an admin/);
+    await expect(move(ann, stranger.origin)).rejects.toThrow(/does not share its store with the team's relay/);
+    await stranger.kill();
+    await expect(move(ann, nowhere)).rejects.toThrow(/no relay answers/);
+
+    await move(ann, `${nowhere} ${second.origin}/`);
+    for (const one of [ann, bob]) await one.sees(() => one.team.relayInUse === second.origin);
+    expect((await bob.sb("link")).stdout).toContain(`through ${nowhere}, ${second.origin} (in use)`);
+
+    await move(bob, first.origin, true);
+    await bob.sees(() => bob.team.relayInUse === first.origin && bob.member(ann).online);
+    await ann.sees(() => ann.member(bob).online);
+    await ann.ask("link.remove", { team, device: bob.id });
+    await bob.sees(() => bob.view.notices.some(({ text }) => /removed it/.test(text)));
+    expect(ann.team.alarms).toEqual([]);
+  },
+);
