@@ -83,9 +83,9 @@ export async function startRelay(options: RelayOptions): Promise<{ port: number;
 
   const house = houseOf(options, rooms, metrics);
   const unanswered = new WeakSet<WebSocket>();
-  sockets.on("connection", (socket) => {
+  sockets.on("connection", (socket, request) => {
     socket.on("pong", () => unanswered.delete(socket));
-    new Visit(socket, house);
+    new Visit(socket, request.socket, house);
   });
   const pinging = setInterval(() => {
     for (const socket of sockets.clients) {

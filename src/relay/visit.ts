@@ -1,3 +1,4 @@
+import type { Socket } from "node:net";
 import type { Logger } from "pino";
 import type { WebSocket } from "ws";
 import { inviteMs } from "../../machines/link/limits.ts";
@@ -6,6 +7,7 @@ import { deviceIdOf } from "../link/crypto/identity.ts";
 import { pack, unpack } from "../link/crypto/packing.ts";
 import { isSigned, randomBytes } from "../link/crypto/primitives.ts";
 import { extended } from "../link/crypto/roster.ts";
+import { endOfTick } from "./end-of-tick.ts";
 import {
   type DeviceFrame,
   deviceFrameSchema,
@@ -34,6 +36,7 @@ export interface House {
 const helloMs = 10_000;
 /** A device that reads this little gets no more live envelopes. */
 const backlogBytes = 4 * 1024 * 1024;
+const unsentBytes = 64 * 1024;
 const heldFrames = 1000;
 
 const noInvite = (): Refusal =>
@@ -44,6 +47,7 @@ export class Visit implements Guest {
   device = "";
   readonly #id = randomBytes(8).toString("hex");
   readonly #socket: WebSocket;
+  readonly #wire: Socket;
   readonly #house: House;
   #room: Room | undefined;
   /** Set once it is welcomed as a member. */
@@ -58,7 +62,8 @@ export class Visit implements Guest {
   #isMailDue = false;
   #isReplaced = false;
 
-  constructor(socket: WebSocket, house: House) {
+  constructor(socket: WebSocket, wire: Socket, house: House) {
+    this.#wire = wire;
     this.#socket = socket;
     this.#house = house;
     const challenge = randomBytes(32);
@@ -205,7 +210,7 @@ export class Visit implements Guest {
         return this.#refusalOf(error);
       },
     );
-    const answer = (): Promise<void> => this.#send({ type: "answer", id: frame.id, refusal });
+    const answer = async (): Promise<void> => this.#send({ type: "answer", id: frame.id, refusal });
     // One who lost a race for the roster gets the winner's entry first, and can try again at once.
     if (refusal?.code === "fork") this.#inTurn(() => this.#follow(desk.room).then(answer));
     else await answer();
@@ -222,9 +227,15 @@ export class Visit implements Guest {
       .catch((error: unknown) => this.#refuse(error));
   }
 
-  /** Resolves once the frame has left, so a slow reader holds up only its own mail. */
-  #send(frame: RelayFrame): Promise<void> {
-    return new Promise((resolve) => this.#socket.send(pack(frame), () => resolve()));
+  /** Waits while much is unsent, so a slow reader holds up only its own mail. The frames of one tick leave together. */
+  #send(frame: RelayFrame): Promise<void> | undefined {
+    if (this.#wire.writableCorked === 0) {
+      this.#wire.cork();
+      void endOfTick().then(() => this.#wire.uncork());
+    }
+    const bytes = pack(frame);
+    if (this.#socket.bufferedAmount + bytes.length < unsentBytes) return void this.#socket.send(bytes);
+    return new Promise((resolve) => this.#socket.send(bytes, () => resolve()));
   }
 
   #refusalOf(error: unknown): { code: string; message: string } {

@@ -9,7 +9,8 @@ export class FirstWins {
   constructor(stream: Stream, key: string, grown: () => void = () => {}) {
     this.log = new Log(stream, key, ({ place, value }) => {
       if (place !== this.values.length) return;
-      this.values.push(value);
+      // A copy, or it would keep alive all that was read from the socket with it.
+      this.values.push(Buffer.from(value));
       grown();
     });
   }

@@ -1,3 +1,4 @@
+import { endOfTick } from "../end-of-tick.ts";
 import { batchLimit } from "../frames.ts";
 import type { Mail, MailItem, StoredMail } from "../store.ts";
 import { decoded, Log } from "./log.ts";
@@ -108,7 +109,7 @@ export class Mailbox {
     this.#entries.push(entry);
     this.bytes += entry.bytes;
     for (const name of names) this.#named.set(name, entry);
-    setImmediate(() => {
+    void endOfTick().then(() => {
       entry.items = null;
     });
   }

@@ -9,6 +9,7 @@ import {
 } from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
 import { coalesced } from "../coalesced.ts";
+import { endOfTick } from "../end-of-tick.ts";
 
 /** NATS's default `max_payload`. */
 export const messageBytes = 1024 * 1024;
@@ -141,6 +142,7 @@ export class Stream {
 
   async #patiently<Result>(attempt: () => Promise<Result>, mayRetry = (_: unknown): boolean => true): Promise<Result> {
     const deadline = performance.now() + patienceMs;
+    await endOfTick();
     for (;;) {
       try {
         return await attempt();
