@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { envelopeBytes } from "../../src/link/crypto/envelope.ts";
 import { Changes } from "../support/changes.ts";
 
 const bytes = (text) => Buffer.from(text);
@@ -114,7 +115,7 @@ export function storeContract(test, fresh, { shared }) {
     await put(here, letters(Array.from({ length: 200 }, (_, index) => index).join(" ")));
     await here.putMail(letters("a b c", { size: 400_000 }), roomy);
     await here.putMail(letters("d", { size: 200_000 }), roomy);
-    await here.putMail(letters("e", { size: 1_000_000 }), roomy);
+    await here.putMail(letters("e", { size: envelopeBytes }), roomy);
     await put(here, letters("last", { to: "cat" }));
     const sizes = [];
     let batch = await there.mail("bob", 0, 0);

@@ -57,7 +57,7 @@ export default function SettingsView(): JSX.Element {
         onSubmit={({ relay = "", dir, token, name }) => run("link.create", { relay, dir, token, name })}
       >
         {folderField}
-        <Field required name="relay" label="Relay" hint="https://relay.example.org" />
+        <Field required name="relay" label="Relay" hint="https://relay.example.org, or several with commas" />
         <Field required name="token" type="password" label="One-time token" hint="From straw-relay token" />
         <Field name="name" label="Name" hint="By default, the folder's" />
       </FormButton>

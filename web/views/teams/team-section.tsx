@@ -122,7 +122,7 @@ export function TeamSection({ team }: { team: TeamView }): JSX.Element {
   return (
     <Section title={name} actions={actions}>
       <p class="muted small words">
-        {folder} · {relay} · key {epoch}
+        {folder} · {relay.replaceAll(",", ", ")} · key {epoch}
       </p>
       {alarms.map((alarm) => (
         <Problem key={alarm}>{alarm}</Problem>
