@@ -30,7 +30,7 @@ function explain(code: string, { context }: SessionState, event: SessionEvent): 
   }
   if (event.type === "duty") {
     return code === "not-main"
-      ? "only a main has a duty. Call boss_promote first."
+      ? "only a main has a duty. Promote it first: boss_promote, or sb promote."
       : `${event.facts.integrator} is already this project's integrator. Hand it your branches with train_car.`;
   }
   if (event.type === "rename") return `another agent is called ${event.name}. Choose another name.`;

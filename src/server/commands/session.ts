@@ -18,7 +18,8 @@ const neighboursShown = 50;
 /** The session that a command is about: the caller's own or, for the boss, the one named. */
 export function sessionOf(actors: Registry, caller: Caller, who?: string): Session {
   const actor = who ? findActor(actors, who, caller.actor) : caller.actor;
-  if (!actor) throw new Refusal("usage", "name the session, or type this as /boss in its pi.");
+  if (!actor)
+    throw new Refusal("usage", "name the session (see --help, and sb actor ls), or type this as /boss in its pi.");
   if (caller.role !== "boss" && actor.id !== caller.actor?.id)
     throw new Refusal("forbidden", "only the boss can do that to another session.");
   const session = actors.of(sessionChart, actor.id);
