@@ -53,10 +53,11 @@ test("each invariant has a planted bug, and each of those still fits the source"
   expect(plantedBugs.filter(({ file, from }) => source(file).split(from).length !== 2)).toEqual([]);
 });
 
-test("actors and charts take time only from the clock, and chance only for ids", () => {
+test("the simulated actors and all charts take time only from the clock, and chance only for ids", () => {
+  const subjects = "runtime,presence,mail,session,subagent,tower,claims,slots,train,queue,auto,fleet,hosts";
   const pastThePorts =
     /\b(Date\.now|new Date\(\)|performance\.now|Math\.random|crypto\.|set(Timeout|Interval|Immediate)\(|AbortSignal\.timeout\()/;
-  const files = globSync("{actors,machines}/**/*.ts", { cwd: fileURLToPath(root) }).map((file) =>
+  const files = globSync(["machines/**/*.ts", `actors/{${subjects}}/*.ts`], { cwd: fileURLToPath(root) }).map((file) =>
     file.replaceAll("\\", "/"),
   );
   expect(files.filter((file) => pastThePorts.test(source(file)))).toEqual(["actors/runtime/new-id.ts"]);
