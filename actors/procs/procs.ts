@@ -184,7 +184,7 @@ export class Procs implements Subject {
       const endings = found.map(({ process, owner }) => {
         const key = processKey(process);
         tried.set(key, process);
-        this.#runtime.log.info({ owner, process: process.pid }, "ending a process");
+        if (!this.#endings.has(key)) this.#runtime.log.info({ owner, process: process.pid }, "ending a process");
         const ending = this.#endings.get(key) ?? this.#table[round === 0 ? "end" : "kill"](process);
         this.#endings.set(key, ending);
         return ending.finally(() => this.#endings.delete(key));

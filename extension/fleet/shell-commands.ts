@@ -1,6 +1,6 @@
 import { Refusal } from "../../src/protocol/refusal.ts";
 import { shellQuote } from "../../src/protocol/shell-quote.ts";
-import { isHeavy, removesWorktree } from "../../src/protocol/shell-words.ts";
+import { heavyPatternOf, removesWorktree } from "../../src/protocol/shell-words.ts";
 import type { Membership } from "../membership.ts";
 
 const patienceMs = 5000;
@@ -31,9 +31,9 @@ export function mindShellCommands(membership: Membership): void {
       const impatience = setTimeout(known.resolve, patienceMs);
       await known.promise;
       clearTimeout(impatience);
+      const pattern = heavyPatternOf(command, heavy);
       // `$0` is the shell that pi chose.
-      if (heavy.length > 0 && isHeavy(command, heavy))
-        call.command = `sb slot --or-run -- "$0" -c ${shellQuote(command)}`;
+      if (pattern) call.command = `sb slot --or-run --label=${shellQuote(pattern)} -- "$0" -c ${shellQuote(command)}`;
       return undefined;
     }),
   );

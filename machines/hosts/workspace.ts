@@ -25,6 +25,6 @@ export const hostKindOf = (workspace: string): HostKind | null => partsOf(worksp
 /** Short, for people: `app`, or `app (work)` where the host has another name for it. */
 export function workspaceName(workspace: string): string {
   const { folder, label } = partsOf(workspace);
-  const name = folder.slice(folder.lastIndexOf("/") + 1) || folder;
+  const name = folder.split(/[/\\]/).at(-1) || folder;
   return label && label !== name ? `${name} (${label})` : name;
 }

@@ -7,7 +7,7 @@ import type { Slot } from "../../actors/slots/slots.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { slotChart } from "../../machines/slots/chart.ts";
 import type { HookPayload } from "../protocol/commands/claude.ts";
-import { isHeavy, labelOfLine, removesWorktree } from "../protocol/shell-words.ts";
+import { heavyPatternOf, removesWorktree } from "../protocol/shell-words.ts";
 import { vetRemoval } from "../reaper/vet-removal.ts";
 import type { Net } from "../server/net.ts";
 
@@ -47,11 +47,11 @@ export class ClaudeGate {
     const { core, fleet } = this.#net;
     const { id, context } = session;
     const command = commandOf(payload);
-    const isSlotted = command && isHeavy(command, await fleet.outfit.heavyIn(context.cwd));
-    if (!isSlotted) this.toolEnded(session, payload);
+    const label = command && heavyPatternOf(command, await fleet.outfit.heavyIn(context.cwd));
+    if (!label) this.toolEnded(session, payload);
     else if (this.#slots(id, slotsOfAsker(payload)).length === 0) {
       const { name: by, workspace, process: holder } = context;
-      const slot = { label: labelOfLine(command), actor: id, by, workspace, holder };
+      const slot = { label, actor: id, by, workspace, holder };
       core.runtime.transaction.atomically(() => fleet.slots.request(newId(slotsOfAsker(payload)), slot));
     }
     return this.#isHeld(session, payload) ? "held" : "free";

@@ -18,23 +18,19 @@ export function commandsOf(line: string): string[][] {
   return commands.filter((words) => words.length > 0);
 }
 
-/** A pattern is the first words of a command. A `*` at a word's end stands for any rest of that word. */
-export function isHeavy(line: string, patterns: readonly string[]): boolean {
+/**
+ * The first pattern that a command of the line fits. A pattern is the first words of a command, and a `*` at a
+ * word's end stands for any rest of that word.
+ */
+export function heavyPatternOf(line: string, patterns: readonly string[]): string | undefined {
   const fits = (wanted: string, word: string | undefined): boolean =>
     wanted.endsWith("*") ? (word?.startsWith(wanted.slice(0, -1)) ?? false) : word === wanted;
-  const starts = patterns.map((pattern) => pattern.trim().split(/\s+/));
-  return commandsOf(line).some((words) =>
-    starts.some((start) => start.every((wanted, index) => fits(wanted, words[index]))),
-  );
+  const commands = patterns.length > 0 ? commandsOf(line) : [];
+  return patterns.find((pattern) => {
+    const start = pattern.trim().split(/\s+/);
+    return commands.some((words) => start.every((wanted, index) => fits(wanted, words[index])));
+  });
 }
 
 /** A quick look, which errs towards true. */
 export const removesWorktree = (line: string): boolean => line.includes("worktree") && line.includes("remove");
-
-/** A command's program and verb. Its arguments stay out of the journal, since they can hold secrets. */
-export function labelOf(words: readonly string[]): string {
-  const [program = "", verb = ""] = words.filter((word) => !word.includes("="));
-  return `${program} ${/^[a-z:-]{1,20}$/.test(verb) ? verb : ""}`.trim().slice(0, 200);
-}
-
-export const labelOfLine = (line: string): string => labelOf(line.trim().split(/\s+/));

@@ -41,9 +41,9 @@ export async function listenOnSocket(
       if (note) headers.push(`${proofHeader}: ${proofOf("server", note, challengeIn(request))}`);
     })
     .on("connection", (socket) => new Connection(socket, services, services.receive));
-  rmSync(path, { force: true });
+  if (!note) rmSync(path, { force: true });
   await once(server.listen({ path: note?.pipe ?? path, backlog: 4096 }), "listening");
-  // Only now, when nobody else can have the name.
+  // Only now, when nobody else can have the name. The note is overwritten, since Windows delays a deletion while it is read.
   if (note) writePipeNote(path, note);
   else chmodSync(path, 0o600);
   return server;

@@ -73,9 +73,7 @@ test("a pause holds a tool call and a budget the next request, a heavy command t
   expect(waiting.child.exitCode).toBe(null);
   await net.boss.request("resume", {});
   expect(await waiting).toEqual(silence);
-  expect((await net.boss.request("slots", {})).slots).toMatchObject([
-    { label: "make all", state: "holding", by: "app" },
-  ]);
+  expect((await net.boss.request("slots", {})).slots).toMatchObject([{ label: "make", state: "holding", by: "app" }]);
   await send("PostToolUse Bash", make);
   await net.actor(slot.id, "released");
 

@@ -8,7 +8,6 @@ import type { Grant } from "../../protocol/commands/slots.ts";
 import { processHello } from "../../protocol/dial.ts";
 import { givenBackFile } from "../../protocol/fleet-names.ts";
 import { noServer, Refusal } from "../../protocol/refusal.ts";
-import { labelOf, labelOfLine } from "../../protocol/shell-words.ts";
 import { StandingLine } from "../../protocol/standing-line.ts";
 import type { LocalCall } from "../local-command.ts";
 
@@ -41,6 +40,13 @@ async function run(
   });
 }
 
+/** A script for a shell is known by its first word. Arguments stay out of the journal, since they can hold secrets. */
+function labelOf(command: string[]): string {
+  const words = command[1] === "-c" ? (command[2] ?? "").trim().split(/\s+/) : command;
+  const [program = "", verb = ""] = words.filter((word) => !word.includes("="));
+  return `${program} ${/^[a-z:-]{1,20}$/.test(verb) ? verb : ""}`.trim();
+}
+
 /** The note comes first: a server that finds this process dead, and no note, ends what the command left running. */
 async function giveBack(line: StandingLine, note: string, id: string): Promise<void> {
   // Neither failure may change the command's exit code.
@@ -51,10 +57,12 @@ async function giveBack(line: StandingLine, note: string, id: string): Promise<v
   await line.client.request("slot.release", { id }, { signal: AbortSignal.timeout(releaseMs) }).catch(() => {});
 }
 
-export default async function slot(call: LocalCall<{ command: string[]; orRun?: boolean }>): Promise<number> {
+export default async function slot(
+  call: LocalCall<{ command: string[]; label?: string; orRun?: boolean }>,
+): Promise<number> {
   const { input, paths, dist } = call;
   const id = `slot-${randomUUID().slice(-12)}`;
-  const label = input.command[1] === "-c" ? labelOfLine(input.command[2] ?? "") : labelOf(input.command);
+  const label = (input.label ?? labelOf(input.command)).slice(0, 200);
   const granted = Promise.withResolvers<Grant>();
   // It comes back after a crash of the server, and starts one, so that those who wait are not stranded.
   const line = new StandingLine(dist, paths, { hello: processHello, onWelcome: () => {}, onDown: () => {} });

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
-import { readdir, readFile, readlink } from "node:fs/promises";
+import { readdir, readFile, readlink, writeFile } from "node:fs/promises";
 import { uptime } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { SeenProcess } from "../../../machines/procs/ownership.ts";
 import { isHostProgram, marksOf, type Platform, type ProcessFacts } from "./port.ts";
 import { awakeWhile, posix, terminalFacts } from "./posix.ts";
@@ -8,6 +9,9 @@ import { awakeWhile, posix, terminalFacts } from "./posix.ts";
 /** /proc counts in USER_HZ, which is 100 whatever the kernel's own rate. */
 const tickMs = 10;
 const readsAtOnce = 32;
+/** Linux lets a user change one group's priority in this time. */
+const groupPauseMs = 100;
+const groupTries = 20;
 const inhibit = ["systemd-inhibit", "--what=idle:sleep", "--who=Straw Boss", "--why=Agents work", "cat"];
 /** It has ended, or is another user's, or guards its memory as ssh-agent does. */
 const outOfSight = new Set(["ENOENT", "ESRCH", "EACCES", "EPERM"]);
@@ -89,7 +93,7 @@ export function linux(): Platform {
     });
   }
 
-  return posix({
+  const system: Platform = posix({
     factsOf,
     list,
     pathsInUse: async () => new Map(await eachProcess(pathsOf)),
@@ -97,7 +101,16 @@ export function linux(): Platform {
       const stat = statOf(pid);
       return stat && terminalFacts(stat.field(5), stat.field(8), String(stat.field(7)));
     },
+    // See autogroup in sched(7).
+    async lowerSession({ pid, start }, nice) {
+      for (let tries = 0; tries < groupTries && system.isAlive({ pid, start }); tries++) {
+        const error = await writeFile(`/proc/${pid}/autogroup`, `${nice}`, { flag: "r+" }).catch((it) => it);
+        if (error?.code !== "EAGAIN") return;
+        await sleep(groupPauseMs);
+      }
+    },
     // Only a computer with a login session goes to sleep when idle.
     awakeSwitch: (failed) => awakeWhile(process.env.XDG_RUNTIME_DIR ? inhibit : [], failed),
   });
+  return system;
 }

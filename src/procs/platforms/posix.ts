@@ -26,7 +26,9 @@ export function awakeWhile(command: readonly string[], failed: () => void): (on:
 }
 
 /** What Linux and macOS share. */
-export function posix(own: Pick<Platform, "factsOf" | "list" | "pathsInUse" | "terminalOf" | "awakeSwitch">): Platform {
+export function posix(
+  own: Pick<Platform, "factsOf" | "list" | "pathsInUse" | "terminalOf" | "lowerSession" | "awakeSwitch">,
+): Platform {
   return {
     ...own,
     gaps: [],

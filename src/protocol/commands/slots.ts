@@ -33,6 +33,7 @@ export const slotsCommands = {
     help: "Run a heavy command once one of this computer's slots is free: sb slot -- npm test",
     input: z.strictObject({
       command: z.array(z.string()).min(1),
+      label: z.string().optional().describe("What sb slots calls it"),
       orRun: z.boolean().optional().describe("Run it at once if there is no server"),
     }),
     callers: anyone,
