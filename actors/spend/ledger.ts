@@ -39,16 +39,15 @@ export class Ledger {
     this.#calls.trim(callsKept);
   }
 
-  since(since: number): Booking[] {
-    const now = this.#runtime.clock.now();
+  /** A day at a time, so that a long span is never in memory at once. */
+  *since(since: number): Generator<Booking> {
     const firstDay = dayOf(since);
-    let bookings: Booking[] = [];
-    if (now - since > mostDaysAsked * 86_400_000) bookings = this.#bookings.list().filter(({ day }) => day >= firstDay);
-    else
-      for (let at = since; at <= now; at = nextMidnight(at)) bookings = bookings.concat(this.#bookings.list(dayOf(at)));
-    if (dayOf(since - 1) !== firstDay) return bookings;
-    const { first = [], later = [] } = Object.groupBy(bookings, ({ day }) => (day === firstDay ? "first" : "later"));
-    return [...this.#restOfDay(first, since), ...later];
+    const isPartOfDay = dayOf(since - 1) === firstDay;
+    const first = this.#bookings.list(firstDay);
+    yield* isPartOfDay ? this.#restOfDay(first, since) : first;
+    const now = this.#runtime.clock.now();
+    if (now - since > mostDaysAsked * 86_400_000) yield* this.#bookings.list().filter(({ day }) => day > firstDay);
+    else for (let at = nextMidnight(since); at <= now; at = nextMidnight(at)) yield* this.#bookings.list(dayOf(at));
   }
 
   /** Where the single calls are no longer kept, the whole day counts. */

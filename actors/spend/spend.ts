@@ -49,6 +49,8 @@ export interface SpendParts {
 }
 
 const cursorsKept = 100_000;
+/** They share their waits for the disk and the commit. */
+const readAtOnce = 50;
 /** Claude Code writes its total after its last hook. */
 const lastLinesMs: Readonly<Record<Program, number>> = { pi: 0, claude: 5000 };
 
@@ -100,7 +102,8 @@ export class Spend implements Subject {
   /** Also finds what pi spends between turns, such as on keeping its cache warm. */
   async catchUp(): Promise<void> {
     for (const left of this.#left.list()) await this.#read(left);
-    for (const agent of this.#runtime.actors.all()) if (agent.about.transcript) await this.readFrom(agent);
+    const agents = this.#runtime.actors.all().filter(({ about }) => about.transcript);
+    while (agents.length > 0) await Promise.all(agents.splice(0, readAtOnce).map((agent) => this.readFrom(agent)));
   }
 
   /** Of what is booked by now. With `agent`, only that one and its subagents. */

@@ -25,9 +25,13 @@ export const nothing: Readonly<Amounts> = {
 
 const fields = Object.keys(nothing) as (keyof Amounts)[];
 
+export function addTo(total: Amounts, part: Amounts): void {
+  for (const field of fields) total[field] += part[field];
+}
+
 export function sum(parts: Iterable<Amounts>): Amounts {
   const total = { ...nothing };
-  for (const part of parts) for (const field of fields) total[field] += part[field];
+  for (const part of parts) addTo(total, part);
   return total;
 }
 

@@ -1,4 +1,4 @@
-import { type Amounts, sum } from "./amounts.ts";
+import { type Amounts, addTo, nothing, sum } from "./amounts.ts";
 
 export const costGroupings = ["agent", "task", "tab", "workspace", "day", "model"] as const;
 export type CostGrouping = (typeof costGroupings)[number];
@@ -42,17 +42,24 @@ export interface CostReport {
 const keyOf = (booking: Booking, by: CostGrouping): string =>
   by === "task" ? `${booking.agent}/${booking.task ?? ""}` : (booking[by] ?? "");
 
-function labelOf(bookings: readonly Booking[], by: CostGrouping, key: string): string {
-  const { name, task } = bookings.at(-1) as Booking;
+function labelOf({ name, task, parent }: Booking, by: CostGrouping, key: string, before = key || "(none)"): string {
   if (by === "agent") return name;
   if (by === "task") return `${name}: ${task ?? "(no task)"}`;
-  const lead = by === "tab" && key && bookings.findLast(({ parent }) => !parent);
-  return lead ? `${key} (${lead.name})` : key || "(none)";
+  return by === "tab" && key && !parent ? `${key} (${name})` : before;
 }
 
-export function costReport(bookings: readonly Booking[], by: CostGrouping, since: number): CostReport {
-  const rows = [...Map.groupBy(bookings, (booking) => keyOf(booking, by))]
-    .map(([key, own]) => ({ key, label: labelOf(own, by, key), ...sum(own) }))
-    .sort((a, b) => (by === "day" ? a.key.localeCompare(b.key) : b.cost - a.cost || b.tokens - a.tokens));
+/** A row's label is from its newest booking. */
+export function costReport(bookings: Iterable<Booking>, by: CostGrouping, since: number): CostReport {
+  const byKey = new Map<string, CostRow>();
+  for (const booking of bookings) {
+    const key = keyOf(booking, by);
+    const row = byKey.get(key) ?? { key, label: labelOf(booking, by, key), ...nothing };
+    row.label = labelOf(booking, by, key, row.label);
+    addTo(row, booking);
+    byKey.set(key, row);
+  }
+  const rows = [...byKey.values()].sort((a, b) =>
+    by === "day" ? a.key.localeCompare(b.key) : b.cost - a.cost || b.tokens - a.tokens,
+  );
   return { by, since, rows, total: sum(rows) };
 }
