@@ -14,6 +14,9 @@ export interface GitOutcome {
   stderr: string;
 }
 
+const verbOf = (args: readonly string[]): string | undefined =>
+  args.find((arg, index) => arg !== "-c" && args[index - 1] !== "-c");
+
 /** For commands whose exit code is the answer. Throws only if git could not run to its end. */
 export function tryGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitOutcome> {
   // Optional locks off: a status that refreshes the index would make an agent's own git fail.
@@ -23,7 +26,7 @@ export function tryGit(cwd: string, args: readonly string[], options: GitOptions
     const child = execFile("git", ["-C", cwd, ...args], settings, (error, stdout, stderr) => {
       const code = error ? error.code : 0;
       if (typeof code === "number") resolve({ code, stdout, stderr });
-      else reject(new Error(`git ${args[0]} could not run: ${error?.message}`));
+      else reject(new Error(`git ${verbOf(args)} could not run: ${error?.message}`));
     });
     child.stdin?.on("error", () => {}).end(options.input);
   });
@@ -32,7 +35,7 @@ export function tryGit(cwd: string, args: readonly string[], options: GitOptions
 /** Its output without the last newline. Throws with git's own words. */
 export async function git(cwd: string, args: readonly string[], options?: GitOptions): Promise<string> {
   const { code, stdout, stderr } = await tryGit(cwd, args, options);
-  if (code !== 0) throw new Error(`git ${args[0]} failed: ${(stderr || stdout).trim()}`);
+  if (code !== 0) throw new Error(`git ${verbOf(args)} failed: ${(stderr || stdout).trim()}`);
   return stdout.replace(/\n$/, "");
 }
 
