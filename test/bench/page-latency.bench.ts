@@ -22,8 +22,10 @@ function poll(net) {
 async function latencyRows(net, page, probes, pis) {
   const caused = { transition: [], stall: [], death: [] };
   const cause = async (kind, id, word, act) => {
-    caused[kind].push({ id, word, at: now() });
+    const entry = { id, word, at: now() };
+    caused[kind].push(entry);
     await act();
+    entry.doneAt = now();
     await sleep(40 + Math.random() * 60);
   };
   const polling = poll(net);
@@ -59,10 +61,16 @@ async function latencyRows(net, page, probes, pis) {
       ),
     );
     const p95 = quantile(delays, 0.95);
+    // The system takes a while to end a killed process, and nobody can know of its death before that.
+    const dying = quantile(
+      causes.map(({ at, doneAt }) => doneAt - at),
+      0.5,
+    );
+    const note = kind === "death" ? `; from the kill, of which the exit takes a median ${figure(dying, "ms")}` : "";
     return {
       what: `A ${kind} until it is painted, ${agentCount} agents at work (${delays.length} samples)`,
       baseline,
-      ours: `median ${figure(quantile(delays, 0.5), "ms")}, p95 ${figure(p95, "ms")}`,
+      ours: `median ${figure(quantile(delays, 0.5), "ms")}, p95 ${figure(p95, "ms")}${note}`,
       target: "p95 ≤ 50 ms",
       met: p95 <= 50,
     };

@@ -44,6 +44,13 @@ export async function longTaskRow(page, what) {
   return { what: `Main-thread tasks over 50 ms: ${what}`, ours, target: "none", met: tasks.length === 0 };
 }
 
+export async function openMap(net, page) {
+  await page.goto(`${net.status.url}#/map`);
+  // Not by `waitForFunction`, whose script would be a long task in the page.
+  while ((await page.evaluate(`document.querySelectorAll(".node").length`)) < agentCount) await sleep(100);
+  await sleep(1000);
+}
+
 /**
  * Runs `work` with the map open on a net of busy agents. Its `probes` are left alone, and `pis` are real ones.
  * With a folder in `TRACES`, Chromium's trace is written there, for its DevTools.
@@ -63,10 +70,7 @@ export const withBusyPage = (name, { pis: piCount = 0 }, work) =>
         url: "about:blank",
       });
       if (trace) await page.context().browser().startTracing(page, { path: trace, categories });
-      await page.goto(`${net.status.url}#/map`);
-      // Not by `waitForFunction`, whose script would be a long task in the page.
-      while ((await page.evaluate(`document.querySelectorAll(".node").length`)) < agentCount) await sleep(100);
-      await sleep(1000);
+      await openMap(net, page);
       const rows = await work({ net, page, agents, probes, pis });
       if (trace) await page.context().browser().stopTracing();
       return rows;
