@@ -50,14 +50,13 @@ interface GroupProps {
 const looksSame = (held: GroupProps, next: GroupProps): boolean =>
   held.isFolded === next.isFolded && held.group === next.group;
 
-const GroupCard = memo(({ group: { id, members }, isFolded, onToggle }: GroupProps) => {
+const GroupCard = memo(({ group: { id, title, members }, isFolded, onToggle }: GroupProps) => {
   if (!useTurn(members.length + 1)) return null;
-  const lead = members.find(({ actor }) => actor.position === "main") ?? members[0];
   return (
     <div class="group">
       <button type="button" class="group-head" aria-expanded={!isFolded} onClick={onToggle}>
         <Icon name={id === trainsGroup ? "train" : "terminal"} />
-        <span class="clip grow">{id === trainsGroup ? "Trains" : `Tab of ${lead?.actor.name}`}</span>
+        <span class="clip grow">{title}</span>
         {members.length > 1 && <span class="group-count">{members.length}</span>}
         <Icon name={isFolded ? "right" : "down"} />
       </button>

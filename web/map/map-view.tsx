@@ -16,7 +16,7 @@ import { Empty, Page, Scroll } from "../ui/layout.tsx";
 import { ActorNode, BaseSection, type Folds, groupMark } from "./base-section.tsx";
 import { Flights } from "./flights.tsx";
 import { MapRail } from "./map-rail.tsx";
-import { shapeOf } from "./net-shape.ts";
+import { narrowed, shapeOf } from "./net-shape.ts";
 
 const filters = {
   all: () => true,
@@ -72,7 +72,8 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
   const onlyBase = [...living.values()].some(({ workspace }) => workspace === linkedBase) ? linkedBase : undefined;
   const fits = (actor: Placed): boolean =>
     filters[filter](actor) && (!wanted || matches(actor, wanted)) && (!onlyBase || actor.workspace === onlyBase);
-  const { head, bases } = shapeOf([...actors.values()].filter(fits));
+  const whole = shapeOf(actors.values());
+  const { head, bases } = isNarrowed || onlyBase ? narrowed(whole, fits) : whole;
 
   // A phone has no room for a crowd, so there it is a list of workspaces, each with its count.
   const startsFolded = isCrowded && !onlyBase && isPhone();

@@ -9,6 +9,7 @@ export interface Member {
 /** A tab, or a workspace's trains. */
 export interface Group {
   id: string;
+  title: string;
   members: Member[];
 }
 
@@ -48,7 +49,11 @@ function remembering<Part>(make: (id: string, actors: Placed[]) => Part): (entry
   };
 }
 
-const groupOf = remembering((id, actors): Group => ({ id, members: membersOf(actors) }));
+const groupOf = remembering((id, actors): Group => {
+  const members = membersOf(actors);
+  const lead = members.find(({ actor }) => actor.position === "main") ?? members[0];
+  return { id, title: id === trainsGroup ? "Trains" : `Tab of ${lead?.actor.name}`, members };
+});
 
 const baseOf = remembering((id, own): Base => {
   const agents = own.filter(({ position }) => position !== "tower");
@@ -62,6 +67,18 @@ export function shapeOf(all: Iterable<Placed>): NetShape {
   const placed = actors.filter(({ position }) => position !== "head");
   const bases = [...Map.groupBy(placed, ({ workspace }) => workspace ?? "")].map(baseOf);
   return { head: actors.find(({ position }) => position === "head"), bases };
+}
+
+/** Only those who fit, each in the place and under the title that it has on the whole map. */
+export function narrowed({ head, bases }: NetShape, fits: (actor: Placed) => boolean): NetShape {
+  const kept = (actor: Placed | undefined): Placed | undefined => (actor && fits(actor) ? actor : undefined);
+  const groupsOf = (group: Group): Group[] => {
+    const actors = group.members.map(({ actor }) => actor).filter(fits);
+    if (actors.length === 0) return [];
+    return [actors.length === group.members.length ? group : { ...group, members: membersOf(actors) }];
+  };
+  const all = bases.map(({ id, tower, groups }) => ({ id, tower: kept(tower), groups: groups.flatMap(groupsOf) }));
+  return { head: kept(head), bases: all.filter(({ tower, groups }) => tower || groups.length > 0) };
 }
 
 export const actorsOf = ({ groups }: Base): Placed[] =>

@@ -28,7 +28,9 @@ const Counts = memo(({ actors }: { actors: Placed[] }) => {
   );
 });
 
-/** What a fold hides, counted by state, trouble first. */
+const CalmCounts = ({ actors }: { actors: Placed[] }): JSX.Element => <Counts actors={useCalm(actors, pauseMs)} />;
+
+/** What a fold hides, counted by state, trouble first. A change of their number, as by a filter, shows at once. */
 export function Tally({ actors }: { actors: Placed[] }): JSX.Element {
-  return <Counts actors={useCalm(actors, pauseMs)} />;
+  return <CalmCounts key={actors.length} actors={actors} />;
 }

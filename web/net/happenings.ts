@@ -37,7 +37,8 @@ function tell(step: Step, actor: ActorView): [text: string, tone: Tone] | null {
   if (actor.position === "train") {
     if (enters(/^departed/) && step.from[0]?.startsWith("boarding")) return ["departed", "busy"];
     const stop = enters(/^ended\.|\.held$/);
-    return stop ? [lastPart(stop), statusOf({ ...actor, states: step.to }).tone] : null;
+    const outcome = actor.ended && actor.task ? `: ${actor.task}` : "";
+    return stop ? [lastPart(stop) + outcome, statusOf({ ...actor, states: step.to }).tone] : null;
   }
   if (step.previous === 0)
     return [actor.parent ? `started as a ${kindOf(actor)}` : actor.chart === "session" ? "joined" : "opened", "rest"];

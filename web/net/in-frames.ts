@@ -47,9 +47,10 @@ export function inFrames<Item>(
   return (item, isFirst) => {
     if (isFirst) [waiting, afresh] = [[], true];
     waiting.push(item);
-    // The first holds everything, which is work enough for one task without the painting.
-    if (isFirst || document.hidden) return flush();
-    if (waiting.length === 1) inNextFrame(flush);
+    if (document.hidden) return flush();
+    // The first holds everything, so its reading, its rendering and its painting each get a task.
+    if (isFirst) setTimeout(flush);
+    else if (waiting.length === 1) inNextFrame(flush);
     if (isUrgent?.(item)) drawDue();
   };
 }

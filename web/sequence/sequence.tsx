@@ -40,14 +40,13 @@ export function latestParties(messages: Envelope[], count: number): string[] {
 const MessageRow = memo(({ message, from, to }: { message: Envelope; from: number; to: number }) => {
   const { at, kind, state } = message;
   const receiver = actorsNow().get(message.to)?.name ?? "an agent that has ended";
-  const title = `${timeOfDay(at)}: ${kind} from ${message.from.name} to ${receiver}, ${state}`;
+  const between = `from ${message.from.name} to ${receiver}`;
   return (
     <li>
       <a
         class="message"
         href={hrefOf("actor", message.to)}
-        title={title}
-        aria-label={title}
+        title={`${kind} ${between}, ${state}`}
         data-state={state}
         data-kind={kind}
       >
@@ -60,6 +59,7 @@ const MessageRow = memo(({ message, from, to }: { message: Envelope; from: numbe
           <span class="shaft-label">
             {kind}
             {state !== "delivered" && <em> {state}</em>}
+            <span class="unseen"> {between}</span>
           </span>
         </span>
       </a>

@@ -21,12 +21,18 @@ const spans = [
 ] as const;
 
 function entryOf(thing: ReportedCar | ReportedItem | Decision, tone: Tone): JSX.Element {
-  const [title, detail] =
+  const [name, words, detail] =
     "branch" in thing
-      ? [thing.branch, [workspaceName(thing.workspace), thing.reason].filter(Boolean).join(" · ")]
-      : [`${thing.name}: ${gistOf(thing, 300)}`, "answer" in thing && `${thing.answer} · by: ${thing.basis}`];
+      ? [thing.branch, "", [workspaceName(thing.workspace), thing.reason].filter(Boolean).join(" · ")]
+      : [thing.name, `: ${gistOf(thing, 300)}`, "answer" in thing && `${thing.answer} · by: ${thing.basis}`];
+  const title = (
+    <>
+      <strong>{name}</strong>
+      {words}
+    </>
+  );
   return (
-    <Entry key={`${thing.at}${title}`} lead={<StatusMark tone={tone} />} title={title} detail={detail}>
+    <Entry key={`${thing.at}${name}${words}`} lead={<StatusMark tone={tone} />} title={title} detail={detail}>
       <time class="age">{moment(thing.at)}</time>
       {tone === "attention" && "id" in thing && <Button onClick={() => go("queue", thing.id)}>Answer</Button>}
     </Entry>

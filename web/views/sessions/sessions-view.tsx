@@ -39,7 +39,7 @@ const Session = memo(({ session }: { session: Placed }): JSX.Element => {
       detail={[kindOf(session), word, line].filter(Boolean).join(" · ")}
     >
       <FormButton quiet danger icon="close" title={`Close ${name}`} verb="Close" onSubmit={close}>
-        <p>Only an agent with no turn, queued message, dialog or subagent is closed. Its conversation stays on disk.</p>
+        <p>It closes once it has no turn, queued message, dialog or subagent. Its conversation stays on disk.</p>
         <Field name="reach" label="Close" options={reaches} />
       </FormButton>
     </Entry>
