@@ -3,6 +3,7 @@ import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Delivery } from "../src/protocol/agent-types.ts";
 import type { ActivityReporter } from "./activity.ts";
 import type { Membership } from "./membership.ts";
+import { mendSession } from "./mend-session.ts";
 
 const customType = "straw-boss";
 /** Compaction leaves pi busy without a run, and ends with no event that says it is idle again. */
@@ -90,7 +91,8 @@ export class Inbox {
     const { activity } = this.#activity;
     // pi calls itself idle while other extensions still hear that its run has settled, and we have not yet.
     const waiting = activity === "working" ? [] : this.#waiting();
-    if (this.#membership.context.isIdle()) {
+    const { context } = this.#membership;
+    if (context.isIdle() && (waiting.length === 0 || mendSession(context.sessionManager.getSessionFile()))) {
       this.#inject(
         waiting,
         waiting.some(({ wakes, fromBoss }) => wakes && (fromBoss || activity !== "interrupted")),

@@ -64,7 +64,10 @@ export class Mail {
     if (!about?.position || about.position === "train")
       throw new Refusal("no-inbox", `${about?.name} takes no messages.`);
     if (ended) {
-      const remedy = about.position === "subagent" ? "Continue it with subagent_resume." : "Send to another agent.";
+      const remedy =
+        about.position === "subagent"
+          ? `Its launcher continues it with subagent_resume, the boss with: sb actor send ${draft.to} resume`
+          : "Send to another agent.";
       throw new Refusal("receiver-ended", `${about.name} has ended. ${remedy}`);
     }
     this.checkSize(draft.text);
@@ -174,6 +177,7 @@ export class Mail {
     const lost = fromBoss.flatMap(({ id }) => this.read(id) ?? []);
     const ids = unread.map(({ id }) => id);
     this.settle(to, ids, "failed");
+    this.#expiry.clear(to);
     this.#tellSenders(unread, `${name} never read`, "Their delivery has failed.");
     if (lost.length > 0) for (const listener of this.#bossListeners) listener(name, lost);
   }

@@ -16,11 +16,21 @@ function withoutMessage(error: unknown): object {
 }
 
 export function openLog(folder: string): { log: Logger; close(): Promise<void> } {
-  const file = createStream("server.log", { path: folder, size: "5M", rotate: 3, mode: 0o600 });
-  // A full disk must not end the server.
-  (file as Writable).on("error", () => {});
+  const open = (): Writable =>
+    // A full disk must not end the server.
+    (createStream("server.log", { path: folder, size: "5M", rotate: 3, mode: 0o600 }) as Writable).on(
+      "error",
+      () => {},
+    );
+  let file = open();
+  function write(line: string): void {
+    if (!file.destroyed) return void file.write(line);
+    // An error ends the stream for good, and may have left half a line.
+    file = open();
+    file.write(`\n${line}`);
+  }
   return {
-    log: pino({ base: { pid: process.pid }, serializers: { err: withoutMessage } }, file),
+    log: pino({ base: { pid: process.pid }, serializers: { err: withoutMessage } }, { write }),
     close: () => new Promise((resolve) => file.end(resolve)),
   };
 }

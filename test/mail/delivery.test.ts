@@ -1,3 +1,4 @@
+import { appendFileSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { bash, call, gate, plan, say } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
@@ -134,6 +135,21 @@ test("a receiver killed under traffic gets every acknowledged message once and i
   expect(resumed.id).toBe(pi.id);
   await allDelivered(net, "reader");
   expect(numbersIn(file)).toEqual(upTo(60));
+});
+
+test("a message is not lost in the half line that a full disk has left in the session file", async () => {
+  const net = await startNet();
+  const pi = await net.pi({ name: "reader" });
+  await pi.run("hello");
+  const [file, half] = [await pi.sessionFile(), '{"type":"message","id":"1e2'];
+  appendFileSync(file, half);
+
+  await net.boss.request("send", { to: "reader", message: "n0" });
+  await allDelivered(net, "reader");
+
+  const lines = readFileSync(file, "utf8").split("\n");
+  expect(lines).toContain(half);
+  expect(JSON.parse(lines.find((line) => line.includes("\\nn0\\n"))).type).toBe("custom_message");
 });
 
 test("a broadcast reaches its scope and no further", async () => {

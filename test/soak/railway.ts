@@ -32,11 +32,14 @@ export class Railway {
   }
 
   /** Does what the boss would, once the disk has room again. */
-  async retryHeld() {
+  async attend() {
     const { net } = this.#depot;
+    for (const { id, options } of await net.ask("queue")) {
+      if (options.includes("Seen")) await net.ask("queue.answer", { id, answer: "Seen" });
+    }
     for (const { id, position, attention } of await net.ask("actor.ls")) {
       if (position !== "train" || !attention) continue;
-      this.#tally.say(`retrying: ${attention.text}`);
+      this.#tally.say(`retrying: ${attention.text.split("\n")[0]}`);
       this.#tally.count("held trains that the boss retried");
       await net.ask("actor.send", { who: id, event: "retry" }).catch(() => {});
     }
@@ -47,7 +50,7 @@ export class Railway {
     await untilNothing(async () => {
       const { cars, trains } = await depot.request("status");
       const open = cars.filter(({ state }) => state === "waiting" || state === "riding");
-      if (trains.some(({ hold }) => hold)) await this.retryHeld();
+      if (trains.some(({ hold }) => hold)) await this.attend();
       return open.length > 0 && `a verdict on ${open.map(({ branch }) => branch)}`;
     }, 60_000).catch((error) => tally.fail(error.message));
     const landed = depot.files();

@@ -52,6 +52,13 @@ async function recover({ sites }, undelivered, pick) {
   await untilNothing(async () => undelivered.map((first) => first()).find(Boolean));
 }
 
+/** A full disk must not have silenced the log. */
+async function stopAndReadLog(site) {
+  await site.sb("stop");
+  const { stdout, stderr } = await site.sb("logs");
+  if (!stdout.includes("server ends")) throw new Error(`the log of ${site.name} has stopped: ${stderr}`);
+}
+
 /** Of every process in this namespace that lives or was waited for. */
 function cpuSeconds() {
   const ticksOf = (pid) => {
@@ -94,7 +101,7 @@ export async function soak({ minutes, seed, folder }) {
       recoveries.push((Date.now() - healed) / 1000);
       if ((await spared.serverPid()) !== sparedPid) throw new Error("the server that was never killed has died");
       if (relay.process.exitCode !== null) throw new Error(`the relay has died: ${relay.output.slice(-500)}`);
-      for (const railway of railways) await railway.retryHeld();
+      for (const railway of railways) await railway.attend();
       for (const site of sites) gauges.read(site, tally, site === spared && sparedPid);
       // A conversation that never ended would make each turn cost more than the last.
       const site = sites[round % sites.length];
@@ -110,6 +117,7 @@ export async function soak({ minutes, seed, folder }) {
       ...railways.map((railway) => railway.audit()),
       ...sites.flatMap(({ hands }) => hands).map((hand) => hand.retire()),
     ]);
+    for (const site of sites) await stopAndReadLog(site);
     const [usual, worst] = [0.5, 1].map((share) => quantile(recoveries, share).toFixed(1));
     tally.say(
       `${recoveries.length} rounds of faults in ${seconds.toFixed(0)} s, on ${(cpu / seconds).toFixed(2)} cores`,

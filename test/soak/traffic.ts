@@ -1,4 +1,6 @@
 import { once } from "node:events";
+import { Client } from "../../src/protocol/client.ts";
+import { dial } from "../../src/protocol/dial.ts";
 import { openSocket } from "../page/http.ts";
 import { call, say } from "../support/model.ts";
 import { refusedByDisk, sleep, untilNothing } from "./tally.ts";
@@ -56,21 +58,23 @@ export function messages(site, tally, random) {
 export function visitors(site, tally) {
   let count = 0;
   tally.every(1000, async () => {
-    let visitor;
+    const agent = { sessionId: crypto.randomUUID(), name: `visitor-${count++}`, sharesProcess: true };
+    const client = new Client();
+    let [line, to] = [];
     try {
-      visitor = await site.agent(`visitor-${count++}`);
+      line = await dial(site.paths.socket, client, () => ({ pid: process.pid, cwd: site.home, env: site.env, agent }));
+      to = (await line.welcome).agent.id;
       for (let n = 0; n < 30; n++) {
-        const { id } = await site.ask("send", { to: visitor.id, message: "Hello" });
-        await visitor.request("agent.delivered", { ids: [id] });
+        const { id } = await site.ask("send", { to, message: "Hello" });
+        await client.request("agent.delivered", { ids: [id] });
       }
       await site.ask("broadcast", { message: "Unread", scope: "workspace" });
       tally.count("visitors");
     } catch (error) {
       if (!refusedByDisk(error) && error.code !== "no-server") throw error;
     }
-    if (!visitor) return;
-    await untilNothing(() => visitor.request("session.quit", {}).then(() => null));
-    visitor.line.close();
+    if (to) await untilNothing(() => client.request("session.quit", {}).then(() => null));
+    line?.close();
   });
 }
 

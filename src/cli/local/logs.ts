@@ -7,7 +7,7 @@ import type { LocalCall } from "../local-command.ts";
 const levels: Readonly<Record<number, string>> = { 30: "info", 40: "warn", 50: "error" };
 
 function readLines(path: string): string[] {
-  return existsSync(path) ? readFileSync(path, "utf8").split("\n").slice(0, -1) : [];
+  return existsSync(path) ? readFileSync(path, "utf8").split("\n").slice(0, -1).filter(Boolean) : [];
 }
 
 export default async function logs({
@@ -18,8 +18,8 @@ export default async function logs({
   const { lines = 100, follow } = input;
   if (!Number.isInteger(lines) || lines < 1) throw new Refusal("usage", "--lines takes a whole number above 0.");
   const show = (line: string): void => {
-    // A line that a crash cut short is shown as it is.
-    if (!line.endsWith("}") || line.lastIndexOf('{"level"') !== 0) return void print({ msg: line }, line);
+    // A line that a crash or a full disk cut short is shown as it is.
+    if (!/"msg":".*"}$/.test(line) || line.lastIndexOf('{"level"') !== 0) return void print({ msg: line }, line);
     const record = JSON.parse(line) as { time: number; level: number; msg: string; pid: number };
     const { time, level, msg, pid: _pid, ...fields } = record;
     const rest = Object.keys(fields).length > 0 ? ` ${JSON.stringify(fields)}` : "";
