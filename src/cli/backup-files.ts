@@ -12,12 +12,14 @@ export function copyBesideDatabase(paths: Paths, from: string, to: string): void
   }
 }
 
-/** One consistent moment of a database, also while its server writes. Fails on one that is damaged. */
+/** One consistent moment of a database, also while its server writes. Fails on one that is damaged, or is no net's. */
 export function copyDatabase(from: string, to: string): void {
   // Node 22 warns that the module is experimental, which is nothing that the user can act on.
   process.removeAllListeners("warning");
   const database = new (process.getBuiltinModule("node:sqlite").DatabaseSync)(from, { readOnly: true });
   try {
+    // SQLite takes an empty file, as a copy that was cut short leaves it, for an empty database.
+    database.prepare("SELECT 1 FROM documents");
     database.prepare("VACUUM INTO ?").run(to);
   } finally {
     database.close();

@@ -29,11 +29,17 @@ export function orJson<Schema extends z.ZodType>(
   return z.union([schema, fromJson.pipe(schema as z.ZodType<z.output<Schema>>)]);
 }
 
+const issuesShown = 10;
+
 /** Each wrong field by name, on one line. */
 export function describeIssues({ issues }: z.ZodError): string {
-  const describe = (issue: z.core.$ZodIssue): string =>
-    issue.code === "unrecognized_keys"
-      ? `unknown key ${issue.keys.map((key) => [...issue.path, key].join(".")).join(", ")}`
-      : `${issue.path.join(".") || "input"}: ${issue.message}`;
-  return issues.slice(0, 10).map(describe).join("; ");
+  const describe = (issue: z.core.$ZodIssue): string => {
+    if (issue.code === "unrecognized_keys") {
+      const keys = issue.keys.slice(0, issuesShown).map((key) => [...issue.path, key].join("."));
+      return `unknown key ${keys.join(", ")}`;
+    }
+    if (issue.code === "custom" && issue.path.length === 0) return issue.message;
+    return `${issue.path.join(".") || "input"}: ${issue.message}`;
+  };
+  return issues.slice(0, issuesShown).map(describe).join("; ");
 }

@@ -21,6 +21,8 @@ export interface HookGroup {
 
 export type Hooks = Record<string, HookGroup[]>;
 
+const mostBytes = 4 * 1024 * 1024;
+
 const isOurs = (hook: { command?: unknown } | null): boolean =>
   typeof hook?.command === "string" && /(^|[\s/'])sb(\.cjs)?'? hook( --listen)?$/.test(hook.command);
 
@@ -37,7 +39,7 @@ export function settingsPath(project: boolean | undefined): string {
 
 function hooksIn(text: string, file: string): Hooks {
   const settings = readJsonc(Buffer.from(text), file);
-  const hooks = isObject(settings) ? (settings.hooks ?? {}) : null;
+  const { hooks = {} } = isObject(settings) ? settings : { hooks: null };
   if (isObject(hooks) && Object.values(hooks).every((groups) => Array.isArray(groups) && groups.every(isObject)))
     return hooks as Hooks;
   throw new Refusal(
@@ -80,6 +82,8 @@ export function replaceHooks(path: string, wanted: Hooks): boolean {
   const exists = existsSync(path);
   // Through a symbolic link, as dotfile managers make them.
   const file = exists ? realpathSync(path) : path;
+  if (exists && statSync(file).size > mostBytes)
+    throw new Refusal("bad-file", `${file} is over 4 MB. It is unchanged.`);
   const bytes = exists ? readFileSync(file) : Buffer.from("{}\n");
   const [, mark = "", before = ""] = bytes.toString().match(/^(\ufeff)?(.*)$/s) ?? [];
   if (!Buffer.from(mark + before).equals(bytes))

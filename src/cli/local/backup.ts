@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { expandHome } from "../../protocol/paths.ts";
 import { Refusal } from "../../protocol/refusal.ts";
@@ -8,7 +8,8 @@ import type { LocalCall } from "../local-command.ts";
 
 export default async function backup({ input, paths, print }: LocalCall<{ folder: string }>): Promise<undefined> {
   const folder = resolve(expandHome(input.folder));
-  if (!existsSync(paths.database)) throw new Refusal("no-net", `there is no net in ${paths.state} yet.`);
+  if (!statSync(paths.database, { throwIfNoEntry: false })?.size)
+    throw new Refusal("no-net", `there is no net in ${paths.state} yet.`);
   if (isInside(paths.state, folder))
     throw new Refusal("inside-state", `${folder} is inside the state folder. Name one elsewhere.`);
   if (existsSync(folder) && readdirSync(folder).length > 0)

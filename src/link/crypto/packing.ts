@@ -1,14 +1,16 @@
 import { Packr } from "msgpackr";
 import * as z from "zod";
+import { checkPlainPack } from "../../protocol/plain-pack.ts";
 
-/** Plain MessagePack, without the extensions that let a few bytes stand for many. */
 const packr = new Packr({ useRecords: false, structuredClone: false, mapsAsObjects: true });
 
 export const pack = (value: unknown): Buffer => packr.pack(value);
 
 /** Throws unless the bytes hold a value of this shape. */
-export const unpack = <Schema extends z.ZodType>(schema: Schema, bytes: Buffer): z.output<Schema> =>
-  schema.parse(packr.unpack(bytes));
+export function unpack<Schema extends z.ZodType>(schema: Schema, bytes: Buffer, mostValues?: number): z.output<Schema> {
+  checkPlainPack(bytes, mostValues);
+  return schema.parse(packr.unpack(bytes));
+}
 
 export const bytesUpTo = (most: number): z.ZodType<Buffer> =>
   z.custom<Buffer>((value) => Buffer.isBuffer(value) && value.length <= most);
