@@ -100,11 +100,20 @@ test("a pause holds a tool call and a budget the next request, a heavy command t
   await Promise.all([net.actor(again.id, "dropped"), net.actor(id, "interrupted")]);
 });
 
-test("a hung tool call is reported, and a turn that ended unheard is no stall", async () => {
+test("a worktree in use is not removed, a hung call is reported though the budget is spent, and a turn that ended unheard is no stall", async () => {
   const net = await startNet({ config: { stalls: { quietMinutes: 60, toolMinutes: 0.005 } } });
-  net.repo();
-  const send = events(net, { transcript_path: net.write(".claude/projects/app/one.jsonl", "") });
+  net.git(net.repo(), "worktree", "add", "../other");
+  await net.agent("ada", { cwd: join(net.home, "other") });
+  const transcript = net.write(".claude/projects/app/one.jsonl", answer("a", { input_tokens: 9 }));
+  const send = events(net, { transcript_path: transcript });
   await send("UserPromptSubmit");
+  const { output } = await send("PreToolUse Bash", { tool_input: { command: "git worktree remove ../other" } });
+  expect(output.hookSpecificOutput).toMatchObject({
+    permissionDecision: "deny",
+    permissionDecisionReason: expect.stringContaining("ada"),
+  });
+
+  await net.boss.request("budget.set", { scope: "net", tokens: 1 });
   await send("PreToolUse Bash");
   const stall = await ofChart(net, "stall", "withBoss");
   expect(stall.attention.text).toContain("app has been in one Bash call");
