@@ -17,6 +17,8 @@ export interface ActorView extends Omit<Description, "process"> {
   since: number;
   /** Its newest journal row. */
   seq: number;
+  /** For an actor of a box that this computer operates. Its id ends in `@` and that device's. */
+  box?: { device: string; name: string };
 }
 
 /** One journal row: an event that an actor took, refused or crashed on. */

@@ -24,6 +24,8 @@ interface Meeting {
 export interface LiveKind<Body> {
   name: string;
   schema: z.ZodType<Body>;
+  /** It shows nothing that `onChange` is about, and may come at the rate of typing. */
+  isQuiet?: boolean;
   receive(team: Team, device: string, body: Body): void;
 }
 
@@ -35,6 +37,7 @@ export class Sightings {
   readonly #meetings = new WeakMap<Team, Map<string, Meeting>>();
   readonly #kinds = new Map<string, LiveKind<unknown>>();
   readonly #arrivalListeners: ((team: Team, device: string) => void)[] = [];
+  readonly #departureListeners: ((team: Team, device: string) => void)[] = [];
   readonly #changeListeners: (() => void)[] = [];
   /** From the clock, so that it still rises after a restart. */
   #seq = Date.now() * 1000;
@@ -67,6 +70,11 @@ export class Sightings {
     this.#arrivalListeners.push(listener);
   }
 
+  /** Told when a meeting is over: either side lost the relay, started again or left the team. */
+  onDeparture(listener: (team: Team, device: string) => void): void {
+    this.#departureListeners.push(listener);
+  }
+
   /** Told when a device has come or gone, or has shown something. */
   onChange(listener: () => void): void {
     this.#changeListeners.push(listener);
@@ -85,6 +93,7 @@ export class Sightings {
     const meeting = this.#of(team).get(from) ?? this.#meet(team, from);
     if (!live || !meeting || seq <= meeting.heard) return;
     const [isFresh, isNew] = [live.yours === meeting.mine, live.mine !== meeting.theirs];
+    if (isNew && meeting.isProved) this.#departed(team, from);
     meeting.theirs = live.mine;
     if (isNew || !isFresh) this.#send(team, from, null, null);
     const hasArrived = isFresh && (isNew || !meeting.isProved);
@@ -95,7 +104,7 @@ export class Sightings {
     const kind = isFresh ? this.#kinds.get(live.kind ?? "") : undefined;
     const body = kind?.schema.safeParse(live.body);
     if (body?.success) kind?.receive(team, from, body.data);
-    if (hasArrived || isNew || body?.success) this.#changed();
+    if (hasArrived || isNew || (body?.success && !kind?.isQuiet)) this.#changed();
   }
 
   #meet(team: Team, device: string): Meeting | undefined {
@@ -115,8 +124,12 @@ export class Sightings {
   }
 
   #forget(team: Team, devices: readonly string[]): void {
-    for (const device of devices) this.#of(team).delete(device);
+    for (const device of devices) if (this.#of(team).delete(device)) this.#departed(team, device);
     if (devices.length > 0) this.#changed();
+  }
+
+  #departed(team: Team, device: string): void {
+    for (const listener of this.#departureListeners) listener(team, device);
   }
 
   #changed(): void {

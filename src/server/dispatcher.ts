@@ -43,6 +43,8 @@ export class Dispatcher {
   #receiptCount = 0;
   /** Set while the server stops: only agents' own reports and reads are still taken. */
   stopping = false;
+  /** Stands before every handler, so that a request can be answered by another computer. */
+  detour = (_request: RequestFrame, call: Call<unknown, unknown>, handler: Handler): unknown => handler.run(call);
 
   constructor(runtime: Runtime, commands: CommandTable, requestsPerSecond: number) {
     this.#runtime = runtime;
@@ -69,7 +71,7 @@ export class Dispatcher {
     });
     let result: unknown;
     try {
-      result = call.finish(() => handler.run(call));
+      result = call.finish(() => this.detour(request, call, handler));
       if (result instanceof Promise) result = await result;
     } finally {
       // A refusal is journalled too, and a read may have seen what is not on disk yet.

@@ -106,12 +106,11 @@ function fromLine({
 
 /** A line that is no part of the conversation, or that a death cut short, gives nothing. */
 export function parseLine({ text, offset }: FileLine): TranscriptEntry[] {
-  let line: z.output<typeof sessionLine>;
   try {
-    line = sessionLine.parse(JSON.parse(text));
+    const line = sessionLine.parse(JSON.parse(text));
+    const at = Date.parse(line.timestamp ?? "") || null;
+    return fromLine(line).map((entry) => ({ offset, at, ...entry }));
   } catch {
     return [];
   }
-  const at = Date.parse(line.timestamp ?? "") || null;
-  return fromLine(line).map((entry) => ({ offset, at, ...entry }));
 }

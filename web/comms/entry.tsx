@@ -89,7 +89,8 @@ function Received({ entry: { text, at } }: { entry: TranscriptEntry }): JSX.Elem
     <>
       {messages.map(({ kind, id, from, body }) => {
         const isBoss = from === "the boss";
-        const who = isBoss ? "You" : `${kind} from ${from.replace(", an agent and not the boss", "")}`;
+        // A long note in a header instructs the model, and says nothing of the sender.
+        const who = isBoss ? "You" : `${kind} from ${from.replaceAll(/, an agent and not the boss|; .{100,}/g, "")}`;
         return <Said key={id} who={who} at={at} isBoss={isBoss} text={body} />;
       })}
     </>

@@ -45,16 +45,18 @@ function Queued({ who }: { who: string }): JSX.Element {
   );
 }
 
-function Asks({ who }: { who: string }): JSX.Element | null {
-  const item = useWaiting().find(({ actor }) => actor === who);
-  return item ? (
-    <a class="asks" href={hrefOf("queue", item.id)}>
+/** What an agent on a box asks stands in its terminal. */
+function Asks({ actor }: Pick<PanelProps, "actor">): JSX.Element | null {
+  const item = useWaiting().find((waiting) => waiting.actor === actor.id);
+  if (!item && !(actor.box && statusOf(actor).tone === "attention")) return null;
+  return (
+    <a class="asks" href={item ? hrefOf("queue", item.id) : hrefOf("actor", actor.id, "terminal")}>
       <StatusMark tone="attention" />
-      <span class="grow clip">{oneLine(item.text)}</span>
+      <span class="grow clip">{item ? oneLine(item.text) : `${actor.name} waits for an answer.`}</span>
       <strong>Answer</strong>
       <Icon name="right" />
     </a>
-  ) : null;
+  );
 }
 
 export default function TalkPanel({ actor }: PanelProps): JSX.Element {
@@ -65,7 +67,7 @@ export default function TalkPanel({ actor }: PanelProps): JSX.Element {
       <div class="panel">
         <Transcript who={id} />
         <div class="talk-foot">
-          <Asks who={id} />
+          <Asks actor={actor} />
           <Queued who={id} />
           {ended ? (
             <p class="muted">{name} has ended, and takes no messages.</p>
@@ -76,7 +78,7 @@ export default function TalkPanel({ actor }: PanelProps): JSX.Element {
                 placeholder={isBusy ? `Steer ${name}: it reads this after its current tool` : `Message ${name}`}
                 sendLabel={isBusy ? "Steer" : "Send"}
                 otherLabel={isBusy ? "Follow up" : undefined}
-                upload={upload}
+                upload={actor.box ? undefined : upload}
                 onSend={(message, followUp) => run("send", { to: id, message, followUp })}
               >
                 {isBusy && (

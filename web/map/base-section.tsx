@@ -1,5 +1,7 @@
 import { kindOf, workspaceName } from "../net/status.ts";
+import { Lazy } from "../shell/lazy.tsx";
 import { hrefOf } from "../shell/route.ts";
+import type { Loader } from "../shell/view.ts";
 import { Age } from "../ui/age.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { memo } from "../ui/memo.ts";
@@ -69,6 +71,8 @@ const GroupCard = memo(({ group: { id, title, members }, isFolded, onToggle }: G
   );
 }, looksSame);
 
+const loadRuns: Loader<{ tower: string }> = () => import("../operate/tower-runs.tsx");
+
 /** Its head is about as much work as this many rows. */
 const baseWeight = 4;
 
@@ -80,7 +84,7 @@ export const BaseSection = memo(({ base, folds }: { base: Base; folds: Folds }) 
       <div class="base-head">
         <h2>
           <button type="button" title={base.id} aria-expanded={!isFolded} onClick={() => folds.toggle(base.id)}>
-            <Icon name="folder" />
+            <Icon name={(base.tower ?? base.groups[0]?.members[0]?.actor)?.box ? "cpu" : "folder"} />
             <span class="clip">{workspaceName(base.id)}</span>
             <Icon name={isFolded ? "right" : "down"} />
           </button>
@@ -100,6 +104,7 @@ export const BaseSection = memo(({ base, folds }: { base: Base; folds: Folds }) 
           ))}
         </div>
       )}
+      {!isFolded && base.tower?.box && <Lazy load={loadRuns} props={{ tower: base.tower.id }} />}
     </section>
   );
 });

@@ -3,7 +3,7 @@ import { createAtom, useSelector } from "@xstate/store-preact";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { useQuery } from "../net/commands.ts";
-import { useNetLoaded } from "../net/net-store.ts";
+import { useHasBox, useNetLoaded } from "../net/net-store.ts";
 import { type Placed, place, usePositions } from "../net/positions.ts";
 import { kindOf, workspaceName } from "../net/status.ts";
 import { Lazy } from "../shell/lazy.tsx";
@@ -125,7 +125,8 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
       </span>
     </>
   );
-  const isEmpty = !head && bases.length === 0;
+  const hasBox = useHasBox();
+  const isEmpty = !head && bases.length === 0 && (isNarrowed || !hasBox);
   return (
     <Page title="Map" actions={actions} fill>
       <div class="split map-split" data-rail={showsRail && living.size > 0}>

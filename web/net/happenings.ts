@@ -11,6 +11,7 @@ import { subjectOf } from "./step-words.ts";
 /** A step that a person would mention. */
 export interface Happening {
   seq: number;
+  actor: string;
   at: number;
   name: string;
   text: string;
@@ -62,11 +63,12 @@ function note(steps: Step[]): Happening[] {
     const told = actor && tell(step, actor);
     if (!told) return [];
     const href = hrefOf("actor", actor.id, "chart", String(step.seq));
-    return [{ seq: step.seq, at: step.at, name: actor.name, text: told[0], tone: told[1], href }];
+    return [{ seq: step.seq, actor: actor.id, at: step.at, name: actor.name, text: told[0], tone: told[1], href }];
   });
   if (news.length === 0) return news;
-  const bySeq = new Map([...happenings.get(), ...news].map((it) => [it.seq, it]));
-  const all = [...bySeq.values()].sort((a, b) => b.at - a.at || b.seq - a.seq);
+  // A box numbers its own rows, so a number alone does not name one.
+  const byRow = new Map([...happenings.get(), ...news].map((it) => [it.href, it]));
+  const all = [...byRow.values()].sort((a, b) => b.at - a.at || b.seq - a.seq);
   const crowded = new Set(all.filter(({ tone }) => tone === "rest").slice(arrivalsKept));
   happenings.set(all.filter((it) => !crowded.has(it)).slice(0, kept));
   return news;
@@ -75,7 +77,7 @@ function note(steps: Step[]): Happening[] {
 /** What happened before the page was there to see it, from the journals of those who were last active. */
 async function catchUp(): Promise<void> {
   const placed = [...actorsNow().values()].filter(({ position }) => position);
-  const latest = placed.sort((a, b) => b.seq - a.seq).slice(0, journalsRead);
+  const latest = placed.sort((a, b) => b.since - a.since).slice(0, journalsRead);
   const journals = await Promise.all(
     latest.map(({ id }) => run("actor.log", { who: id, limit: kept }).catch(() => [])),
   );
@@ -85,6 +87,9 @@ async function catchUp(): Promise<void> {
 export function watchHappenings(): void {
   onSteps((steps, afresh) => {
     if (afresh) void catchUp();
+    // What a box no longer lets this computer see goes from here too.
+    const isBarred = ({ actor }: Happening): boolean => actor.includes("@") && !actorsNow().has(actor);
+    if (happenings.get().some(isBarred)) happenings.set((all) => all.filter((it) => !isBarred(it)));
     const finish = note(steps).findLast(({ tone }) => tone === "good");
     if (finish) toast(`${finish.name} ${finish.text}`, { href: finish.href });
   });

@@ -22,10 +22,13 @@ const isClosedItem = ({ chart, ended }: ActorView): boolean => ended && chart ==
 export const netStore = createStore({
   context: { actors: new Map(), loaded: false } as NetState,
   on: {
-    changed: (state, { actors, afresh }: { actors: ActorView[]; afresh: boolean }) => {
+    changed: (state, { changes, afresh }: { changes: NetChange[]; afresh: boolean }) => {
       const next = new Map(afresh ? [] : state.actors);
       for (const actor of next.values()) if (isClosedItem(actor)) next.delete(actor.id);
-      for (const actor of actors) next.set(actor.id, actor);
+      for (const { actors, gone = [] } of changes) {
+        for (const id of gone) next.delete(id);
+        for (const actor of actors) next.set(actor.id, actor);
+      }
       return { actors: next, loaded: true };
     },
     swept: (state, { before }: { before: number }) => {
@@ -48,13 +51,16 @@ export function onSteps(listener: StepListener): () => void {
 
 export const actorsNow = (): Actors => netStore.getSnapshot().context.actors;
 export const useActors = (): Actors => useSelector(netStore, ({ context }) => context.actors);
+/** Whether a box has been online in one of this computer's teams. */
+export const useHasBox = (): boolean =>
+  useSelector(netStore, ({ context }) => [...context.actors.values()].some(({ chart }) => chart === "operate-box"));
 export const useNetLoaded = (): boolean => useSelector(netStore, ({ context }) => context.loaded);
 export const useActor = (id: string | null): ActorView | undefined =>
   useSelector(netStore, ({ context }) => context.actors.get(id ?? ""));
 
 export function watchNet(): void {
   const apply = inFrames<NetChange>((changes, afresh) => {
-    netStore.trigger.changed({ actors: changes.flatMap(({ actors }) => actors), afresh });
+    netStore.trigger.changed({ changes, afresh });
     const steps = changes.flatMap((change) => change.steps);
     for (const listener of stepListeners) listener(steps, afresh);
   }, hasUrgentNews);

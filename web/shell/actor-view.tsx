@@ -13,22 +13,25 @@ import { Badge, StatusLabel } from "../ui/status.tsx";
 import { panels } from "../views/index.ts";
 import { Lazy } from "./lazy.tsx";
 import { hrefOf } from "./route.ts";
-import type { Panel, ViewProps } from "./view.ts";
+import type { Loader, Panel, ViewProps } from "./view.ts";
 
 /** Runs have a transcript and no position. A tower's own conversation is a panel of its own. */
 const hasTranscript = (actor: ActorView): boolean => isAgent(actor) || (!actor.position && actor.transcript !== null);
+const hasTerminal = (actor: ActorView): boolean => isAgent(actor) || (!!actor.box && actor.position === "tower");
+
+const loadStop: Loader<{ actor: ActorView }> = () => import("../operate/stop-button.tsx");
 
 const allPanels: Panel[] = [
   ...panels.filter(({ first }) => first),
   { id: "transcript", title: "Conversation", fits: hasTranscript, load: () => import("../comms/talk-panel.tsx") },
   { id: "facts", title: "Plan", fits: isAgent, load: () => import("../comms/agent-facts.tsx") },
-  { id: "terminal", title: "Terminal", fits: isAgent, load: () => import("../terminal/terminal-panel.tsx") },
+  { id: "terminal", title: "Terminal", fits: hasTerminal, load: () => import("../terminal/terminal-panel.tsx") },
   { id: "chart", title: "Chart", fits: () => true, load: () => import("../inspector/inspector.tsx") },
   ...panels.filter(({ first }) => !first),
   {
     id: "messages",
     title: "Messages",
-    fits: ({ position }) => position !== null && position !== "train",
+    fits: ({ position, box }) => position !== null && position !== "train" && !box,
     load: () => import("../sequence/messages-panel.tsx"),
   },
 ];
@@ -41,7 +44,9 @@ export default function ActorScreen({ path: [who = "", panelId, ...path] }: View
   const { data: pane } = useQuery("pane.show", actor ? { who: actor.id } : null, actor?.pid);
   if (!actor) {
     return error ? (
-      <Empty icon="search" title="No such actor">
+      <Empty
+        {...(who.includes("@") ? { icon: "lock", title: "Out of reach" } : { icon: "search", title: "No such actor" })}
+      >
         {error}
       </Empty>
     ) : null;
@@ -66,6 +71,7 @@ export default function ActorScreen({ path: [who = "", panelId, ...path] }: View
         <Age since={actor.since} />
         <span class="actor-task clip">{line}</span>
         {details && <BossEvents actor={actor} details={details} />}
+        {actor.box && actor.chart === "session" && !actor.ended && <Lazy load={loadStop} props={{ actor }} />}
       </header>
       <nav class="tabs" aria-label="Panels">
         {fitting.map(({ id, title }) => (

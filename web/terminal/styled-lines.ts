@@ -12,7 +12,7 @@ export type Span = Look & { text: string };
 
 /** A style, any other control sequence, or a string such as a link's target. Only styles have an effect. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what a terminal's output is made of
-const escapes = /\x1b\[([\d;:]*)m|\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]_P^][^\x07\x1b]*(?:\x07|\x1b\\)?|[\0-\x1f]/;
+const escapes = /\x1b\[([\d;:]{0,200})m|\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]_P^][^\x07\x1b]*(?:\x07|\x1b\\)?|[\0-\x1f]/;
 
 const basicColors = [
   ...["#2b2e36", "#ff8d8a", "#5fce90", "#f3bd4e", "#8fa2ff", "#d79bf5", "#62cfdb", "#d5d7dc"],

@@ -24,20 +24,19 @@ const softKeys = [
 
 /** Keys go in order, and those typed while some are under way go together. */
 function keySender(who: string, signal: AbortSignal): (data: string) => Promise<void> {
-  let unsent = "";
+  const unsent: string[] = [];
   let isSending = false;
   return async (data) => {
-    unsent += data;
+    // Escape with a key right behind it would read as that key with Alt.
+    const joins = unsent.at(-1)?.endsWith("\x1b") === false;
+    unsent.push((joins ? unsent.pop() : "") + data);
     if (isSending) return;
     isSending = true;
     try {
-      while (unsent) {
-        const sending = unsent;
-        unsent = "";
-        await client.request("pane.keys", { who, data: sending }, { signal });
-      }
+      for (let next = unsent.shift(); next; next = unsent.shift())
+        await client.request("pane.keys", { who, data: next }, { signal });
     } catch (error) {
-      unsent = "";
+      unsent.length = 0;
       toast(`Keys were not sent: ${signal.aborted ? "the connection ended." : reasonOf(error)}`, { tone: "bad" });
     }
     isSending = false;
@@ -57,7 +56,7 @@ function styleOf({ color = "var(--ink)", background, bold, dim, italic, underlin
 
 function Rows({ screen: { text, columns, cursor } }: { screen: Screen }): JSX.Element {
   return (
-    <pre class="screen" style={{ "--columns": columns }}>
+    <pre class={columns > 0 ? "screen" : "screen wrapping"} style={{ "--columns": columns }}>
       {styledLines(text).map((spans, row) => (
         <div key={row}>
           {spans.map((span, index) => (
@@ -72,7 +71,7 @@ function Rows({ screen: { text, columns, cursor } }: { screen: Screen }): JSX.El
   );
 }
 
-export default function TerminalPanel({ actor: { id, name } }: PanelProps): JSX.Element | null {
+export default function TerminalPanel({ actor: { id, name, box } }: PanelProps): JSX.Element | null {
   const { data: screen, error } = useStream("pane.watch", { who: id });
   // Keys end with their connection: sent again later, they would answer whatever the screen shows by then.
   const sender = useRef<(data: string) => Promise<void>>();
@@ -126,13 +125,17 @@ export default function TerminalPanel({ actor: { id, name } }: PanelProps): JSX.
         />
       </label>
       <div class="inline">
-        {softKeys.map(([title, key]) => (
-          <Button key={title} title={key.key} onClick={() => void send(bytesOf(key) ?? "")}>
-            {title}
-          </Button>
-        ))}
-        <span class="grow muted terminal-hint">Click the screen to type. Shift+Esc leaves it.</span>
-        <Button onClick={() => act("pane.focus", { who: id })}>Go to its pane</Button>
+        {softKeys
+          .filter(([title]) => !box || title !== "Tab")
+          .map(([title, key]) => (
+            <Button key={title} title={key.key} onClick={() => void send(bytesOf(key) ?? "")}>
+              {title}
+            </Button>
+          ))}
+        <span class="grow muted terminal-hint">
+          Click the screen to type. {box && "Enter sends, Esc interrupts. "}Shift+Esc leaves it.
+        </span>
+        {!box && <Button onClick={() => act("pane.focus", { who: id })}>Go to its pane</Button>}
       </div>
     </div>
   );

@@ -63,10 +63,17 @@ export const views: View[] = [
   },
 ];
 
-const isDesk = ({ position }: ActorView): boolean => position === "tower" || position === "head";
+const isDesk = ({ position, box }: ActorView): boolean => !box && (position === "tower" || position === "head");
 
 export const panels: Panel[] = [
   { id: "desk", title: "Conversation", first: true, fits: isDesk, load: () => import("./tower/desk-panel.tsx") },
+  {
+    id: "runs",
+    title: "Runs",
+    first: true,
+    fits: ({ position, box }) => position === "tower" && !!box,
+    load: () => import("../operate/runs-panel.tsx"),
+  },
   {
     id: "cars",
     title: "Cars",

@@ -5,7 +5,7 @@ import { type Attachment, attachScreen } from "../attach-screen.ts";
 import type { LocalCall } from "../local-command.ts";
 
 async function attachTo(client: Client, { who, limit }: { who: string; limit?: number }): Promise<Attachment> {
-  const { id, position } = await client.request("actor.show", { who });
+  const { id, position, box } = await client.request("actor.show", { who });
   if (position === "train") throw new Refusal("no-agent", `${who} is a train. See: sb train log`);
   const outcome = (request: Promise<unknown>): Promise<string | undefined> =>
     request.then(
@@ -17,7 +17,7 @@ async function attachTo(client: Client, { who, limit }: { who: string; limit?: n
     watchState: (onState) =>
       client.request(
         "net.watch",
-        {},
+        { boxes: box !== undefined },
         {
           onItem({ actors }) {
             const actor = actors.find((candidate) => candidate.id === id);

@@ -1,7 +1,8 @@
 import sodium from "sodium-native";
 
 /** Every hash, signature and key names its use, so that none can stand in for another. */
-export type Purpose = "device" | "roster" | "names" | "envelope" | "hello" | "token" | "slot" | "knock" | "words";
+export type Purpose =
+  "device" | "roster" | "names" | "envelope" | "hello" | "token" | "slot" | "knock" | "words" | "operate";
 
 export interface KeyPair {
   publicKey: Buffer;

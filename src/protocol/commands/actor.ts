@@ -18,6 +18,8 @@ export interface ActorDetails extends ActorView {
 export interface NetChange {
   actors: ActorView[];
   steps: readonly Step[];
+  /** Actors of a box that can no longer be seen. */
+  gone?: string[];
 }
 
 const who = whoField.describe("An actor's id or name");
@@ -61,7 +63,7 @@ export const actorCommands = {
   "net.watch": {
     ...reading,
     help: "Stream every living actor, then each commit's changes",
-    input: z.strictObject({}),
+    input: z.strictObject({ boxes: z.boolean().optional().describe("Also the boss's boxes, as on the page") }),
     output: returns<null>(),
     stream: returns<NetChange>(),
     waits: true,

@@ -6,6 +6,7 @@ import { whoField } from "../fields.ts";
 export interface Screen {
   /** The visible rows, with a newline between them. */
   text: string;
+  /** 0 for a box's terminal, whose rows wrap wherever they are shown. */
   columns: number;
   rows: number;
   /** From 0. Null where it is hidden, or the host does not tell. */
@@ -36,7 +37,7 @@ export const hostsCommands = {
     help: "Say which host an agent's pane is in",
     input: agent,
     callers: anyone,
-    output: returns<{ host: HostKind; id: string } | null>(),
+    output: returns<{ host: HostKind | "box"; id: string } | null>(),
     repeatable: true,
   },
   "pane.read": {

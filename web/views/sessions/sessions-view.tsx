@@ -115,7 +115,9 @@ function Absentees({ title, sessions, bringBack }: AbsentProps): JSX.Element | n
 
 export default function SessionsView(): JSX.Element {
   const loaded = useNetLoaded();
-  const sessions = [...usePositions().values()].filter(({ chart, ended }) => chart === "session" && !ended);
+  const sessions = [...usePositions().values()].filter(
+    ({ chart, ended, box }) => chart === "session" && !ended && !box,
+  );
   const version = `${useVersion(["opening", "closing"])}/${sessions.length}`;
   const stashed = useQuery("stash.list", {}, version);
   const lost = useQuery("restore", { dryRun: true }, version);

@@ -18,7 +18,7 @@ const eventOf = ({ id, at, kind, from, gist, state }: QueuedEvent): JSX.Element 
   </Entry>
 );
 
-const runOf = ({ id, at, kind, outcome, note, peer }: PastRun): JSX.Element => (
+export const runOf = ({ id, at, kind, outcome, note, peer }: PastRun): JSX.Element => (
   <Entry
     key={id}
     lead={<StatusMark tone={runTones[outcome]} />}

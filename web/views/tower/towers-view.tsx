@@ -15,7 +15,7 @@ const SteadyDesk = memo(Desk);
 export default function TowersView({ path }: ViewProps): JSX.Element {
   const picked = path[0] ?? null;
   const loaded = useNetLoaded();
-  const living = [...useActors().values()].filter(({ position, ended }) => position && !ended);
+  const living = [...useActors().values()].filter(({ position, ended, box }) => position && !ended && !box);
   const deskOf = (workspace: string | null): ActorView | undefined =>
     living.find((actor) =>
       workspace ? actor.position === "tower" && actor.workspace === workspace : actor.position === "head",

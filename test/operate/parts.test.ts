@@ -1,0 +1,136 @@
+import { expect, test } from "vitest";
+import { edited, emptyLine, keysOf } from "../../machines/operate/line.ts";
+import { remoteMachine } from "../../machines/operate/remote.ts";
+import { operateMachine } from "../../machines/operate/session.ts";
+import { answersFrom } from "../../src/operate/answers.ts";
+import { Secrets } from "../../src/operate/secrets.ts";
+import { services } from "../../src/operate/services.ts";
+import { pieceBytes, sessionKeyPair, Tunnel } from "../../src/operate/tunnel.ts";
+import { workspaceName } from "../../src/protocol/glance.ts";
+import { explore } from "../support/reach.ts";
+
+const input = { team: "t", device: "d", name: "ann" };
+
+test("every state of a session and of a box is reached", () => {
+  const granted = { barred: null, isMember: true, rights: "own" };
+  const standings = [
+    granted,
+    { ...granted, barred: "no" },
+    { ...granted, isMember: false },
+    { ...granted, rights: "" },
+  ];
+  const checks = standings.flatMap((facts) => ["admit", "check"].map((type) => ({ type, facts })));
+  const plain = (...types) => types.map((type) => ({ type, reason: "why" }));
+  expect(
+    explore(operateMachine, { input, events: [...checks, ...plain("hangUp", "lost", "cutOff")] }).unreached,
+  ).toEqual([]);
+  const events = [{ type: "invited", facts: { isWanted: false } }, ...plain("barred", "broke", "wanted", "accepted")];
+  expect(explore(remoteMachine, { input, events }).unreached).toEqual([]);
+});
+
+test.each([
+  ["ls\x1b[H!", "!|ls"],
+  ["ab😀\x1b[D\x7f", "a|😀"],
+  ["one two \x17three", "one three|"],
+  ["abc\x01\x1b[C\x1b[3~\x0b", "a|"],
+  ["abc\x1b[D\x15\x05d", "cd|"],
+  ["abc\x03", "|"],
+  ["\x1b[200~a\r\nb\x1b[2J\x07\x1b[201~c", "a\nb[2Jc|"],
+  ["a\x07\x1a\x04\t\x1bb\x1b[15~\x9b", "a|"],
+])("the keys %j leave the line %j", (keys, line) => {
+  const { before, after } = [...keysOf(keys)].reduce(edited, emptyLine);
+  expect(`${before}|${after}`).toBe(line);
+});
+
+function tunnels(controllersView = {}) {
+  const parties = { session: "s", team: "t", controller: "c", box: "b" };
+  const [ours, theirs] = [sessionKeyPair(), sessionKeyPair()];
+  const end = (own, other, view) => {
+    const log = { frames: [], heard: [], broke: 0 };
+    const ports = {
+      mostBytes: 4 * pieceBytes,
+      carry: (frame) => log.frames.push(frame),
+      hear: (message) => log.heard.push(message.toString()),
+      broke: () => log.broke++,
+    };
+    return Object.assign(log, { own, tunnel: new Tunnel({ ...parties, ...view }, own, other.publicKey, ports) });
+  };
+  const [from, to] = [end(ours, theirs, controllersView), end(theirs, ours)];
+  for (const text of ["first", "second"]) from.tunnel.send(Buffer.from(text));
+  return { from, to, first: from.frames[0], second: from.frames[1] };
+}
+
+test("a session's messages are sealed, arrive once, and may be longer than a frame", () => {
+  const { from, to, first } = tunnels();
+  const long = "x".repeat(2.5 * pieceBytes);
+  from.tunnel.send(Buffer.from(long));
+  for (const frame of [first, ...from.frames, first]) to.tunnel.receive(frame);
+  expect([to.heard, to.broke, from.frames.length]).toEqual([["first", "second", long], 0, 5]);
+  expect(first.sealed.includes("first")).toBe(false);
+  expect(from.own.secretKey.every((byte) => byte === 0)).toBe(true);
+  from.tunnel.send(Buffer.alloc(5 * pieceBytes));
+  for (const frame of from.frames) to.tunnel.receive(frame);
+  expect([to.heard.length, to.broke]).toEqual([3, 1]);
+});
+
+test.each([
+  ["follows a lost one", ({ second }) => second],
+  ["is renumbered", ({ second }) => ({ ...second, number: 1 })],
+  ["is altered", ({ first }) => ({ ...first, sealed: Buffer.concat([first.sealed, Buffer.of(0)]) })],
+  ["comes from another session", () => tunnels().first],
+  ["is sent back", ({ to }) => to.tunnel.send(Buffer.from("own")) ?? to.frames[0]],
+])("a frame that %s ends the session", (_, frameOf) => {
+  const pair = tunnels();
+  pair.to.tunnel.receive(frameOf(pair));
+  pair.to.tunnel.receive(pair.first);
+  expect([pair.to.heard, pair.to.broke]).toEqual([[], 1]);
+});
+
+test("ends that disagree on who they are share no key", () => {
+  const { to, first } = tunnels({ controller: "another" });
+  to.tunnel.receive(first);
+  expect([to.heard, to.broke]).toEqual([[], 1]);
+});
+
+test("a key is hidden wherever it stands, also when it comes in pieces", () => {
+  const secrets = new Secrets();
+  secrets.learn({ MODEL_API_KEY: "k3y-of-the-box", KEYMAP: "us", KEY_FILE: "/etc/some/file" });
+  expect(secrets.hide({ a: ["is k3y-of-the-box us /etc/some/file"] })).toEqual({
+    a: ["is [secret] us /etc/some/file"],
+  });
+  const hide = secrets.hideInPieces();
+  expect(["it is k3", "y-of-", "the-box, k3", "po"].map((piece) => hide(piece, false))).toEqual([
+    "it is ",
+    "",
+    "[secret], ",
+    "k3po",
+  ]);
+});
+
+test("of all the server's commands, only four change anything for an operator", () => {
+  const acts = [...services].filter(([, { kind }]) => kind === "act").map(([command]) => command);
+  expect(acts).toEqual(["send", "actor.stop", "actor.send", "operate.stop"]);
+  expect([...services.keys()].filter((command) => /^(gui|link|status|stop|restart|logs|backup)/.test(command))).toEqual(
+    [],
+  );
+});
+
+test("what a box says cannot pass for a local actor, and each thing that it does has a checked answer", () => {
+  const answers = answersFrom({ device: "d", name: "box" });
+  const nowhere = { kind: null, tab: null, task: null, transcript: null, attention: null };
+  const view = {
+    id: "s-1",
+    chart: "session",
+    position: "main",
+    name: "a\nb",
+    parent: "s-2",
+    workspace: "/w/app//tmux:x",
+  };
+  const whole = { ...nowhere, ...view, states: [], ended: false, health: "ok", createdAt: 1, since: 1, seq: 1, pid: 7 };
+  const [read] = answers.feed.parse({ actors: [whole], steps: [] }).actors;
+  expect(read).toMatchObject({ id: "s-1@d", parent: "s-2@d", name: "a b", pid: null, box: { device: "d" } });
+  expect(workspaceName(read.workspace)).toBe("app (box (x))");
+  for (const wrong of [{ position: "head" }, { chart: "pause" }, { states: null }])
+    expect(answers.feed.safeParse({ actors: [{ ...whole, ...wrong }], steps: [] }).success).toBe(false);
+  expect([...services.keys()].filter((command) => !answers.of(command))).toEqual(["net.watch"]);
+});
