@@ -43,7 +43,10 @@ export default function QueueView({ path: [picked] }: ViewProps): JSX.Element {
   const { items, waiting, loaded } = useQueue();
   // The first item is shown unasked, and then stays, whatever comes to outrank it.
   const shown = useRef<string | undefined>(undefined);
-  shown.current = picked ?? shown.current ?? waiting[0]?.id;
+  // An answer can be confirmed before the queue has dropped its item, which must not come up again meanwhile.
+  const done = useRef<string | undefined>(undefined);
+  if (!waiting.some(({ id }) => id === done.current)) done.current = undefined;
+  shown.current = picked ?? shown.current ?? waiting.find(({ id }) => id !== done.current)?.id;
   const current = shown.current;
   const [outcome, setOutcome] = useState("");
 
@@ -56,6 +59,7 @@ export default function QueueView({ path: [picked] }: ViewProps): JSX.Element {
   function onDone(words: string): void {
     setOutcome(oneLine(words));
     shown.current = undefined;
+    done.current = current;
     const next = queue.get().waiting.find(({ id }) => id !== current);
     replaceRoute("queue", ...(next ? [next.id] : []));
   }
