@@ -38,7 +38,12 @@ async function latencyRows(net, page, probes, pis) {
   await sleep(pollMs);
   polling.stop();
   const hung = { quietMs: 0, tool: { name: "bash", ms: 3_600_000 } };
-  for (const probe of probes) await cause("stall", probe.id, "stalled", () => probe.request("agent.pulse", hung));
+  // Three rounds, since the 95th percentile of one round's twenty would be their maximum.
+  for (let round = 0; round < 3; round++) {
+    for (const probe of probes) await probe.request("agent.pulse", { quietMs: 0, tool: null });
+    await sleep(200);
+    for (const probe of probes) await cause("stall", probe.id, "stalled", () => probe.request("agent.pulse", hung));
+  }
   for (const pi of pis) await cause("death", pi.id, "died", () => pi.kill());
   // Changes are painted in order, so a page that lags is measured and not cut off.
   const isPainted = (last) => painted.some(({ id, word }) => id === last && word === "died");
