@@ -42,12 +42,21 @@ function heldAttention({ about, supervision }: Actor): Attention | null {
 }
 
 export function viewOf(actor: Actor): ActorView {
-  const { process, ...about } = actor.about;
+  // Named one by one: a rest and a spread are slow, and each listing makes a view of every actor.
+  const { position, kind, name, workspace, tab, parent, task, process, transcript, attention, actsFor, peer } =
+    actor.about;
   const health = actor.supervision?.health ?? "recovered";
-  return {
+  const view: ActorView = {
     id: actor.id,
-    ...about,
-    attention: heldAttention(actor) ?? about.attention,
+    position,
+    kind,
+    name,
+    workspace,
+    tab,
+    parent,
+    task,
+    transcript,
+    attention: heldAttention(actor) ?? attention,
     pid: process?.pid ?? null,
     states: actor.configuration.leaves,
     chart: actor.chart.name,
@@ -57,4 +66,7 @@ export function viewOf(actor: Actor): ActorView {
     since: actor.since,
     seq: actor.seq,
   };
+  if (actsFor !== undefined) view.actsFor = actsFor;
+  if (peer !== undefined) view.peer = peer;
+  return view;
 }
