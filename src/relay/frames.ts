@@ -69,6 +69,9 @@ export const relayFrameSchema = z.discriminatedUnion("type", [
 ]);
 export type RelayFrame = z.output<typeof relayFrameSchema>;
 
+export const bytesIn = (items: readonly { envelope: Buffer }[]): number =>
+  items.reduce((sum, { envelope }) => sum + envelope.length, 0);
+
 /** The first items that fit one frame. */
 export function firstBatch<Item>(items: Iterable<Item>, sizeOf: (item: Item) => number): Item[] {
   const batch: Item[] = [];

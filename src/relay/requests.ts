@@ -48,7 +48,7 @@ async function put(desk: Desk, envelopes: Buffer[]): Promise<void> {
     throw new Refusal("quota", `the team's stored mail would exceed its quota of ${megabytes(quotas.mailBytes)} MB`);
   }
   metrics.putSeconds.observe((performance.now() - started) / 1000);
-  metrics.count("stored", envelopes);
+  metrics.count("stored", items);
 }
 
 async function invite({ device, room, quotas }: Desk, slot: string): Promise<void> {
@@ -79,6 +79,6 @@ export async function serveRequest(desk: Desk, request: Request): Promise<void> 
 export function passOn(desk: Desk, envelope: Buffer): void {
   const { room, quotas, metrics } = desk;
   const { from, to } = headerOf(desk, envelope);
-  if (room.count("live", 1) > quotas.livePerSecond) metrics.count("live_dropped", [envelope]);
+  if (room.count("live", 1) > quotas.livePerSecond) metrics.count("live_dropped", [{ envelope }]);
   else room.store.shout({ type: "live", from, to, envelope });
 }

@@ -94,7 +94,7 @@ export class Visit implements Guest {
     else if (signal.type === "mail") this.#pushMailSoon(room);
     else {
       const isRead = this.#socket.bufferedAmount < backlogBytes && this.#holds < heldFrames;
-      this.#house.metrics.count(isRead ? "live" : "live_dropped", [signal.envelope]);
+      this.#house.metrics.count(isRead ? "live" : "live_dropped", [signal]);
       if (isRead) this.#pushAtOnce({ type: "live", envelope: signal.envelope });
     }
   }
@@ -185,10 +185,7 @@ export class Visit implements Guest {
       if (mail.length === 0) return;
       if (this.#holds > 0 || room.entries.length > this.#entriesSent) await this.#follow(room);
       this.#cursor = mail.at(-1)?.cursor ?? this.#cursor;
-      this.#house.metrics.count(
-        "delivered",
-        mail.map(({ envelope }) => envelope),
-      );
+      this.#house.metrics.count("delivered", mail);
       await this.#send({ type: "mail", mail });
       this.#pushMailSoon(room);
     });

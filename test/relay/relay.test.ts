@@ -1,28 +1,9 @@
 import { spawnSync } from "node:child_process";
-import { expect, onTestFinished, test } from "vitest";
-import { RelayLine } from "../../src/link/relay-line.ts";
+import { expect, test } from "vitest";
 import { newIdentity, newSlot, PaperTeam } from "../link/paper-team.ts";
 import { startRelay } from "../link/setup.ts";
 import { relayProgram } from "./relay-process.ts";
-import { helloOf } from "./swarm.ts";
-
-/** Connects one device. Resolves once it is welcomed, and rejects with the relay's refusal. */
-function visit(relay, team, device, hello = {}) {
-  const [welcomed, ended] = [Promise.withResolvers(), Promise.withResolvers()];
-  const frames = [];
-  const line = new RelayLine(relay.origin, {
-    hello: (challenge) => helloOf(team, device, challenge, hello),
-    hear: (frame) =>
-      frames.push(frame) && frame.type === "welcome" && welcomed.resolve({ line, frames, ended: ended.promise }),
-    lost(why) {
-      line.close();
-      welcomed.reject(why);
-      ended.resolve(why);
-    },
-  });
-  onTestFinished(() => line.close());
-  return welcomed.promise;
-}
+import { visit } from "./visit.ts";
 
 test("the relay lets in only a team's devices, holds them to their roles and quotas, and says why it refuses", async () => {
   const relay = await startRelay("--mail-mb", "0.01", "--rate", "200");
@@ -73,5 +54,9 @@ test("wrong usage is named", () => {
     status: 2,
     stderr: expect.stringMatching(/^straw-relay: port: /),
   });
+  expect(run("serve", "--nats", "http://me:sesame@127.0.0.1").stderr).toMatch(
+    /^straw-relay: nats.0: must be like nats:[^@]*$/,
+  );
+  expect(run("token", "--data", "x", "--replicas", "3").stderr).toContain("--replicas needs --nats");
   expect(run("start")).toMatchObject({ status: 2, stderr: expect.stringContaining("token or serve") });
 });

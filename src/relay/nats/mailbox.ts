@@ -1,5 +1,5 @@
 import { endOfTick } from "../end-of-tick.ts";
-import { batchLimit } from "../frames.ts";
+import { batchLimit, bytesIn } from "../frames.ts";
 import type { Mail, MailItem, StoredMail } from "../store.ts";
 import { decoded, Log } from "./log.ts";
 import type { Message, Stream } from "./stream.ts";
@@ -19,9 +19,6 @@ interface Entry {
   /** Kept for the tick in which it came, in which a connected addressee reads it. */
   items: readonly MailItem[] | null;
 }
-
-export const bytesIn = (items: readonly MailItem[]): number =>
-  items.reduce((sum, { envelope }) => sum + envelope.length, 0);
 
 /**
  * An index of the mail for one device. It may still list what was taken through another relay, so an entry is

@@ -36,7 +36,7 @@ export class NatsRelayStore implements RelayStore {
     const closing = new AbortController();
     // The two packages each bring their own version of the connection's type.
     const manager = await jetstreamManager(connection as never, { checkAPI: false, timeout: requestMs });
-    const stream = (kind: StreamKind): Stream => new Stream(kind, manager, closing.signal);
+    const stream = (kind: StreamKind): Stream => new Stream(kind, connection, manager, closing.signal);
     const streams = { records: stream("records"), invites: stream("invites"), mail: stream("mail") };
     const store = new NatsRelayStore(connection, streams, closing, options);
     try {

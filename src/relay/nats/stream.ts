@@ -1,13 +1,13 @@
 import { setTimeout as pause } from "node:timers/promises";
 import {
+  type ApiError,
   JetStreamApiCodes,
   JetStreamApiError,
-  type JetStreamClient,
   type JetStreamManager,
   type MsgRequest,
   StorageType,
 } from "@nats-io/jetstream";
-import { nanos } from "@nats-io/transport-node";
+import { type NatsConnection, nanos } from "@nats-io/transport-node";
 import { coalesced } from "../coalesced.ts";
 import { endOfTick } from "../end-of-tick.ts";
 
@@ -45,16 +45,16 @@ export class Stream {
   readonly name: string;
   readonly kind: StreamKind;
   readonly #manager: JetStreamManager;
-  readonly #client: JetStreamClient;
+  readonly #connection: NatsConnection;
   readonly #closed: AbortSignal;
   /** A new leader answers reads before it has applied its log. A write that it has confirmed shows that it has. */
   #isLeaderProved = false;
 
-  constructor(kind: StreamKind, manager: JetStreamManager, closed: AbortSignal) {
+  constructor(kind: StreamKind, connection: NatsConnection, manager: JetStreamManager, closed: AbortSignal) {
     this.name = `STRAW_${kind.toUpperCase()}`;
     this.kind = kind;
     this.#manager = manager;
-    this.#client = manager.jetstream();
+    this.#connection = connection;
     this.#closed = closed;
   }
 
@@ -130,7 +130,11 @@ export class Stream {
   }
 
   async #publish(key: string, data: Uint8Array): Promise<number> {
-    return (await this.#client.publish(this.#subject(key), data)).seq;
+    // JetStream's own client would add an empty header block, which the server then rewrites four times to republish.
+    const answer = await this.#connection.request(this.#subject(key), data, { timeout: requestMs });
+    const { seq, error } = answer.json<{ seq: number; error?: ApiError }>();
+    if (error) throw new JetStreamApiError(error);
+    return seq;
   }
 
   #read<Result>(read: () => Promise<Result>): Promise<Result> {

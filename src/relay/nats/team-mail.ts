@@ -1,6 +1,7 @@
 import { coalesced } from "../coalesced.ts";
+import { bytesIn } from "../frames.ts";
 import type { Mail, MailItem } from "../store.ts";
-import { type Bundle, bytesIn, Mailbox } from "./mailbox.ts";
+import { type Bundle, Mailbox } from "./mailbox.ts";
 import { messageBytes, type Stream } from "./stream.ts";
 
 /** Leaves room for the names of a whole batch. */
