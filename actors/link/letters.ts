@@ -32,7 +32,6 @@ const newsSchema = z.object({
 });
 type News = z.output<typeof newsSchema>;
 
-const bytesOf = (text: string): number => new TextEncoder().encode(text).length;
 const waitingScope = (device: string): string => `waiting/${device}`;
 
 /** Messages to and from teammates, and how far each got. An incoming one waits in line, then belongs to a run. */
@@ -48,6 +47,8 @@ export class Letters {
   readonly #sendNews: (to: Address, body: News) => void;
   readonly #listeners = new Set<(letter: Letter) => void>();
   readonly #waitingListeners: ((letter: Letter) => void)[] = [];
+  /** It is read again at once, to be sent and shown, and each read of a long text makes two copies. */
+  #newest = { id: "", text: "" };
   #filed = 0;
 
   constructor(core: Core, post: Post, limits: MailLimits, mayAsk: (from: Contact) => boolean) {
@@ -60,6 +61,7 @@ export class Letters {
     this.#sendLetter = post.carry({
       name: "letter",
       schema: letterSchema,
+      complete: (letter) => ({ ...letter, text: this.textOf(letter) }),
       receive: (from, letter) => this.#receive(from, letter),
       received: ({ id }) => this.#advance(id, "received", null),
       failed: ({ id }, why) => this.#advance(id, "failed", why),
@@ -79,14 +81,14 @@ export class Letters {
     { asker, answers = [] }: { asker: string | null; answers?: readonly string[] },
   ): Letter {
     this.#core.mail.checkSize(text);
-    if (bytesOf(text) > mostBytes)
+    if (Buffer.byteLength(text) > mostBytes)
       throw new Refusal("message-too-large", "a message to a teammate holds at most 768 KB.");
     if (this.#post.backlog(to) >= this.#limits.inbox) {
       const cause = `${this.#limits.inbox} messages (limits.inbox) already wait for ${to.name}`;
       throw new Refusal("inbox-full", `${cause}. Try again once it has been online.`);
     }
     const letter = this.#file(to, { id: newId("p"), direction: "out", answers, asker, state: "queued" }, text, "");
-    this.#sendLetter(to, { id: letter.id, text, answers: [...answers] });
+    this.#sendLetter(to, { id: letter.id, text: "", answers: [...answers] });
     for (const id of answers) this.#mark(id, "answered");
     return letter;
   }
@@ -95,8 +97,8 @@ export class Letters {
     return this.#letters.get(id);
   }
 
-  textOf({ id }: Letter): string {
-    return this.#texts.get(id) ?? "";
+  textOf({ id }: Pick<Letter, "id">): string {
+    return id === this.#newest.id ? this.#newest.text : (this.#texts.get(id) ?? "");
   }
 
   /** The letter, if this computer sent it to that address. */
@@ -226,7 +228,7 @@ export class Letters {
 
   #objection({ device }: Contact, text: string, answersNothing: boolean): Setback | null {
     if (answersNothing) return "not-asked";
-    if (bytesOf(text) > this.#limits.messageBytes) return "too-large";
+    if (Buffer.byteLength(text) > this.#limits.messageBytes) return "too-large";
     return this.#letters.count(waitingScope(device)) >= this.#limits.inbox ? "inbox-full" : null;
   }
 
@@ -273,6 +275,7 @@ export class Letters {
     if (this.#filed++ % 200 === 0) this.#forgetOld();
     this.#letters.put(letter.id, letter, place);
     this.#texts.put(letter.id, text);
+    this.#newest = { id: letter.id, text };
     for (const listener of this.#listeners) listener(letter);
     return letter;
   }

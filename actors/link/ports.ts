@@ -19,6 +19,8 @@ export type Undelivered = "expired" | "parted";
 export interface MailKind<Body> {
   name: string;
   schema: ZodType<Body>;
+  /** Puts back, as it leaves, a part that its sender stores anyway and has left out of the body. */
+  complete?(body: Body): Body;
   /** Once for each, in the order of sending. */
   receive(from: Contact, body: Body): void;
   /** It is on the addressee's disk. */

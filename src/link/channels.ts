@@ -37,6 +37,7 @@ export class Channels implements Post, Subject {
       parcels: runtime.collection("link-parcel"),
       progress: runtime.collection("link-progress"),
       isOnline: (team, device) => sightings.isOnline(team, device),
+      bodyOf: ({ kind, body }) => this.#kinds.get(kind)?.complete?.(body) ?? body,
       settled: ({ kind, body }, why) =>
         why ? this.#kinds.get(kind)?.failed?.(body, why) : this.#kinds.get(kind)?.received?.(body),
     };

@@ -30,6 +30,7 @@ export interface OutgoingParts {
   parcels: Collection<Parcel>;
   progress: Collection<Progress>;
   isOnline(team: Team, device: string): boolean;
+  bodyOf(parcel: Parcel): unknown;
   settled(parcel: Parcel, why: Undelivered | null): void;
 }
 
@@ -129,8 +130,15 @@ export class Outgoing {
   *#sealedFrom(first: number): Generator<Buffer> {
     let after = this.#parcel(first - 1)?.seq ?? 0;
     for (let place = first; place <= this.#committed.sent; place++) {
-      const { seq, ...parcel } = this.#parcel(place) ?? { seq: 0 };
-      const envelope = seq > 0 && this.#team.seal(this.#device, "mail", seq, { ...parcel, after });
+      const parcel = this.#parcel(place);
+      if (!parcel) return;
+      const { kind, at, seq } = parcel;
+      const envelope = this.#team.seal(this.#device, "mail", seq, {
+        kind,
+        body: this.#parts.bodyOf(parcel),
+        at,
+        after,
+      });
       if (!envelope) return;
       after = seq;
       yield envelope;
