@@ -18,7 +18,8 @@ import { originsIn } from "./relay-origin.ts";
 const answerMs = 15_000;
 /** What a slow line carries, for the time that a large request is given on top. */
 const bytesPerMs = 10;
-const slowestRetryMs = 30_000;
+/** The first tries come often enough to be back soon after a cluster has elected a leader. */
+const retries = { eager: 20, eagerMs: 2000, slowestMs: 30_000 };
 /** A connection that lasted this long was a good one, so the next attempt comes at once. */
 const steadyMs = 2000;
 
@@ -175,7 +176,8 @@ export class RelayLine {
     }
     const causes = this.#setbacks.splice(0).map(({ message }) => message);
     this.#failures = entered !== undefined && performance.now() - entered > steadyMs ? 0 : this.#failures + 1;
-    const pause = Math.min(50 * 2 ** this.#failures, slowestRetryMs) * (0.5 + Math.random() / 2);
+    const longest = this.#failures < retries.eager ? retries.eagerMs : retries.slowestMs;
+    const pause = Math.min(50 * 2 ** this.#failures, longest) * (0.5 + Math.random() / 2);
     this.#retry = setTimeout(() => this.#connect(), pause);
     this.#owner.lost(isOver ? why : new Refusal(why.code, causes.join("; ")));
   }

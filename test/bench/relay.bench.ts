@@ -6,7 +6,7 @@ import { Swarm } from "../relay/swarm.ts";
 import { figure, quantile } from "./measure.ts";
 
 const [teams, teamSize, target] = [200, 5, 5000];
-const [warmingMs, measuredMs] = [2000, 6000];
+const [warmingMs, measuredMs] = [4000, 6000];
 
 const setups = {
   sqlite: { what: "SQLite", nodes: 0, relays: 1 },

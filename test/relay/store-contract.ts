@@ -110,6 +110,14 @@ export function storeContract(test, fresh, { shared }) {
     expect(await here.mail("bob", 0, 0)).toEqual([]);
   });
 
+  test("dropping a sender's mail leaves what others sent before and after it", async () => {
+    const { here, there, put } = await withTeams();
+    for (const [name, from] of Object.entries({ 1: "ann", 2: "cat" })) await put(here, letters(name, { from }));
+    await here.dropMail("cat");
+    await put(there, letters("3"));
+    expect(texts(await here.mail("bob", 0, 0))).toEqual(["1", "3"]);
+  });
+
   test("a long mailbox is read in batches that fit a frame, up to the largest envelope", async () => {
     const { here, there, put } = await withTeams();
     await put(here, letters(Array.from({ length: 200 }, (_, index) => index).join(" ")));

@@ -1,4 +1,4 @@
-import { parseEnvelope } from "../../src/link/crypto/envelope.ts";
+import { unpack } from "msgpackr";
 import { pack } from "../../src/link/crypto/packing.ts";
 import { sign } from "../../src/link/crypto/primitives.ts";
 import { RelayLine } from "../../src/link/relay-line.ts";
@@ -38,7 +38,7 @@ class SwarmDevice {
           [this.online, seen] = [true, new Set()];
           welcomed.resolve();
         } else if (frame.type === "mail") {
-          for (const { envelope } of frame.mail) this.swarm.arrived(parseEnvelope(envelope).header, this, seen);
+          for (const { envelope } of frame.mail) this.swarm.arrived(unpack(unpack(envelope).bound), this, seen);
           this.line.send({ type: "take", cursors: frame.mail.map(({ cursor }) => cursor) });
         }
       },
@@ -51,6 +51,7 @@ class SwarmDevice {
   }
 
   put(to, seq) {
+    if (!this.online) return Promise.reject(new Error("offline"));
     const { id: team, roster } = this.team;
     const position = { team, epoch: roster.epochs.length, length: roster.hashes.length, head: roster.hashes.at(-1) };
     const bound = pack({ ...position, from: this.identity.id, to: to.identity.id, lane: "mail", seq });

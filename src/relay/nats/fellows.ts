@@ -2,6 +2,7 @@ import type { NatsConnection } from "@nats-io/transport-node";
 import { randomBytes } from "../../link/crypto/primitives.ts";
 
 const subject = "straw.relays";
+const givenUpSubject = "straw.given-up";
 const missedBeats = 4;
 /** One that is silent for this many beats will not be back under the same id. */
 const forgottenBeats = 300;
@@ -11,8 +12,8 @@ const newId = (): string => randomBytes(8).toString("hex");
 export interface FellowNews {
   /** A relay has died or is cut off, and could not say that its devices are gone. */
   silent(relay: string): void;
-  /** One that was given up is heard again, so what it shouted meanwhile was lost. */
-  returned(): void;
+  /** Another had taken this relay for dead, and has told its devices that those here are gone. */
+  givenUp(): void;
 }
 
 /** The other relays on the same NATS, known by their heartbeats. */
@@ -29,13 +30,16 @@ export class Fellows {
     this.#connection = connection;
     this.#news = news;
     connection.subscribe(subject, { callback: (error, message) => void (error || this.heard(message.string())) });
+    connection.subscribe(givenUpSubject, {
+      callback: (error, message) => void (!error && message.string() === this.id && news.givenUp()),
+    });
     this.#timer = setInterval(() => this.#beat(), beatMs);
   }
 
   heard(relay: string): void {
     const wasGivenUp = (this.#silences.get(relay) ?? 0) >= missedBeats;
     this.#silences.set(relay, 0);
-    if (wasGivenUp) this.#news.returned();
+    if (wasGivenUp) this.#connection.publish(givenUpSubject, relay);
   }
 
   /** The others then doubt the devices that they saw here, whose farewells may have been lost. */

@@ -35,7 +35,10 @@ export class Log<Value> {
     }
   });
 
-  /** News of a message. It names the one stored before it, which shows whether news was lost. */
+  /**
+   * News of a message. It names the one stored before it, which shows whether news was lost. That proves no more:
+   * NATS 2.9 names none if the newest was deleted, though older ones remain.
+   */
   hear(message: Message, previous: number): void {
     if (previous <= this.#known) this.#take(message);
     else this.catchUp().catch(() => {});

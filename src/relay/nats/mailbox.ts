@@ -2,7 +2,10 @@ import { endOfTick } from "../end-of-tick.ts";
 import { batchLimit, bytesIn } from "../frames.ts";
 import type { Mail, MailItem, StoredMail } from "../store.ts";
 import { decoded, Log } from "./log.ts";
-import type { Message, Stream } from "./stream.ts";
+import type { Stream } from "./stream.ts";
+
+/** Each time that it has grown by this much, the index looks which of the oldest were taken elsewhere. */
+const trimEvery = 64;
 
 /** One message of the mail stream. */
 export interface Bundle extends Omit<Mail, "to"> {
@@ -40,17 +43,13 @@ export class Mailbox {
     this.#key = key;
     this.log = new Log(stream, key, (bundle, seq) => {
       this.#add(bundle, seq);
+      if (this.#entries.length % trimEvery === 0) this.#trim().catch(() => {});
       arrived(bundle);
     });
   }
 
   get count(): number {
     return this.#named.size;
-  }
-
-  hear(message: Message, previous: number): void {
-    this.#forgetBetween(previous, message.seq);
-    this.log.hear(message, previous);
   }
 
   async read(after: number, now: number): Promise<StoredMail[]> {
@@ -83,13 +82,13 @@ export class Mailbox {
 
   async drop(isOver: (entry: Pick<Entry, "from" | "expiresAt">) => boolean): Promise<void> {
     const over = this.#entries.filter(isOver).map(({ seq }) => seq);
-    while (over.length > 0) await this.take(over.splice(-batchLimit.count));
+    while (over.length > 0) await this.take(over.splice(0, batchLimit.count));
   }
 
   /** Makes up for lost news, and forgets the oldest entries if they were taken elsewhere. */
   async refresh(): Promise<void> {
     if (this.#isLoaded) await this.log.catchUp();
-    if (this.#entries[0]) await this.#fetch(this.#entries[0]);
+    await this.#trim();
   }
 
   /** Brings the index in line with a stream that holds this many of its messages. */
@@ -98,6 +97,10 @@ export class Mailbox {
     for (let entry = this.#after(0); entry && this.#entries.length > stored; entry = this.#after(entry.seq)) {
       await this.#fetch(entry);
     }
+  }
+
+  async #trim(): Promise<void> {
+    if (this.#entries[0]) await this.#fetch(this.#entries[0]);
   }
 
   #add({ from, expiresAt, items }: Bundle, seq: number): void {

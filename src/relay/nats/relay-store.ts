@@ -58,7 +58,7 @@ export class NatsRelayStore implements RelayStore {
       silent: (relay) => {
         for (const team of this.#teams) team.giveUpOn(relay);
       },
-      returned: () => this.#break(),
+      givenUp: () => this.#break(),
     });
     this.#closing = closing;
     this.#cluster = {

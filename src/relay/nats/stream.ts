@@ -102,10 +102,10 @@ export class Stream {
 
   /** The sequence must be one that the stream has given out: 2.9 resets a replica that meets a later one. */
   delete(seq: number): Promise<void> {
+    const request = Buffer.from(JSON.stringify({ seq, no_erase: true }));
     return this.#patiently(async () => {
-      await this.#manager.streams.deleteMessage(this.name, seq, false).catch((error: unknown) => {
-        if (!deletedAlready.includes(codeOf(error) ?? 0)) throw error;
-      });
+      const { error } = await this.#ask(`$JS.API.STREAM.MSG.DELETE.${this.name}`, request);
+      if (error && !deletedAlready.includes(error.err_code)) throw new JetStreamApiError(error);
     });
   }
 
@@ -130,11 +130,14 @@ export class Stream {
   }
 
   async #publish(key: string, data: Uint8Array): Promise<number> {
-    // JetStream's own client would add an empty header block, which the server then rewrites four times to republish.
-    const answer = await this.#connection.request(this.#subject(key), data, { timeout: requestMs });
-    const { seq, error } = answer.json<{ seq: number; error?: ApiError }>();
+    const { seq, error } = await this.#ask(this.#subject(key), data);
     if (error) throw new JetStreamApiError(error);
     return seq;
+  }
+
+  /** For the two requests that each envelope costs. JetStream's own client adds headers and copies to them. */
+  async #ask(subject: string, data: Uint8Array): Promise<{ seq: number; error?: ApiError }> {
+    return (await this.#connection.request(subject, data, { timeout: requestMs })).json();
   }
 
   #read<Result>(read: () => Promise<Result>): Promise<Result> {

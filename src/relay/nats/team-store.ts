@@ -144,8 +144,8 @@ export class NatsTeamStore implements TeamStore {
       this.#pass(relayed);
       return;
     }
-    const follower = kind === "mail" ? this.#mail.of(leaf) : kind === "invites" ? this.#invites.log : this.#roster.log;
-    follower.hear({ seq: Number(headers?.get("Nats-Sequence")), data }, Number(headers?.get("Nats-Last-Sequence")));
+    const log = kind === "mail" ? this.#mail.of(leaf).log : kind === "invites" ? this.#invites.log : this.#roster.log;
+    log.hear({ seq: Number(headers?.get("Nats-Sequence")), data }, Number(headers?.get("Nats-Last-Sequence")));
   }
 
   #pass({ relay, roster, shout }: Relayed): void {
