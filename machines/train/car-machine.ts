@@ -26,6 +26,8 @@ export interface CarContext extends CarInput {
   cause: DropCause | null;
   log: string | null;
   commit: string | null;
+  /** It was the boss who dropped it. */
+  byBoss?: boolean;
 }
 
 export type CarEvent =
@@ -43,6 +45,7 @@ const goOn = { target: "#car.queued.waiting", actions: "clearReason" } as const;
 
 export const carMachine = setup({
   types: {} as { context: CarContext; events: CarEvent; emitted: CarEffect; input: CarInput },
+  guards: { isNewsToTheBoss: ({ context }) => !context.byBoss },
   actions: {
     refuse: emit((_, params: { code: string }) => ({ type: "refuse" as const, ...params })),
     tellOutcome: emit({ type: "outcome.tell" }),
@@ -59,8 +62,8 @@ export const carMachine = setup({
     clearReason: assign({ reason: null }),
     noteDrop: assign(({ event }) =>
       event.type === "drop"
-        ? { cause: event.cause, reason: event.reason, log: event.log ?? null }
-        : { cause: "returned" as const, reason: "the boss refused it." },
+        ? { cause: event.cause, reason: event.reason, log: event.log ?? null, byBoss: event.byBoss }
+        : { cause: "returned" as const, reason: "the boss refused it.", byBoss: true },
     ),
     noteCommit: assign(({ event }) => {
       assertEvent(event, "land");
@@ -129,7 +132,7 @@ export const carMachine = setup({
       initial: "told",
       entry: "tellOutcome",
       states: {
-        told: { tags: "ended", on: { unheard: "unheard" } },
+        told: { tags: "ended", on: { unheard: { guard: "isNewsToTheBoss", target: "unheard" } } },
         unheard: {
           description: "No author or tower is there to hear of it, so the boss does.",
           on: { dismiss: "told" },

@@ -235,7 +235,7 @@ export const trainChanges = {
   }),
   returnCars({ context }: Moment): Change {
     const doubt = context.inDoubt ? ` Look at ${context.policy.base}: an attempt to land had no known outcome.` : "";
-    const drop: Drop = { cause: "returned", reason: `the boss cancelled ${context.name}.${doubt}` };
+    const drop: Drop = { cause: "returned", reason: `the boss cancelled ${context.name}.${doubt}`, byBoss: !doubt };
     return dropCars(
       context,
       context.cars.map(({ id }) => ({ car: id, drop })),

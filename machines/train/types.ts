@@ -49,6 +49,8 @@ export interface Drop {
   cause: DropCause;
   reason: string;
   log?: string;
+  /** The boss did it, and need not be told. */
+  byBoss?: boolean;
 }
 
 export interface Hold {

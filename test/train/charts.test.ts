@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { createActor } from "xstate";
 import { carMachine } from "../../machines/train/car-machine.ts";
 import { trainMachine } from "../../machines/train/machine.ts";
 import { planRound } from "../../machines/train/plan-round.ts";
@@ -35,6 +36,15 @@ test("generated paths reach every state of the train that it can rest in", () =>
 test("generated paths reach every state of a car", () => {
   const events = plain("board", "land", "hold", "askBoss", "reviewFailed", "withdraw", "drop", "unheard");
   expect(explore(carMachine, { input: {}, events }).unreached).toEqual([]);
+});
+
+test("the boss is not called about a car that the boss returned", () => {
+  const fateOf = (drop) => {
+    const car = createActor(carMachine, { input: {} }).start();
+    for (const event of [{ type: "drop", cause: "returned", ...drop }, { type: "unheard" }]) car.send(event);
+    return car.getSnapshot().value.dropped;
+  };
+  expect([fateOf({ byBoss: true }), fateOf({})]).toEqual(["told", "unheard"]);
 });
 
 test("the planner checks all cars at once where they rarely fail, and few where they often do", () => {

@@ -131,7 +131,7 @@ export function trainHandlers({ runtime, environments }: Core, trains: Trains): 
       const reason = `by ${caller.sender.name}${input.note ? `: ${oneLine(input.note, 500)}` : "."}`;
       const event: CarEvent =
         action === "return"
-          ? { type: "drop", cause: "returned", reason: `returned ${reason}` }
+          ? { type: "drop", cause: "returned", reason: `returned ${reason}`, byBoss: caller.role === "boss" }
           : { type: action, reason };
       return trains.carView(yard.pull(car, event));
     });
