@@ -103,6 +103,8 @@ export class Presence {
     const process = this.#runtime.actors.get(id)?.about.process;
     if (process && this.#processes.isAlive(process)) return "alive";
     if (process) this.#tell(id, { type: "died", pid: process.pid });
+    // The step in which it gave up its process may yet be rolled back.
+    else this.#runtime.transaction.committed().catch(() => this.#lost(id, firstLookMs));
     return "dead";
   }
 

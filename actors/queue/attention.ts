@@ -1,6 +1,5 @@
 import type { Attention } from "../../machines/chart.ts";
 import { Refusal } from "../../machines/refusal.ts";
-import type { Subject } from "../core.ts";
 import { type Actor, viewOf } from "../runtime/actor.ts";
 import type { ChartOf } from "../runtime/registry.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -11,7 +10,7 @@ const attentionOf = (actor: Actor): Attention | null =>
   actor.ended && actor.supervision?.health !== "held" ? null : viewOf(actor).attention;
 
 /** An actor whose chart says that it needs the boss, or that the supervisor holds, has an item for as long. */
-export class AttentionItems implements Subject {
+export class AttentionItems {
   readonly #runtime: Runtime;
   readonly #topic: Topic;
   readonly #details = new Map<string, (actor: never) => string | undefined>();
@@ -24,21 +23,13 @@ export class AttentionItems implements Subject {
     runtime.onAnyStep(({ before, actor }) => {
       if (before?.about.attention || actor.about.attention) this.#follow(actor.id);
     });
-    // The supervisor's rows are no steps of a chart, so they show only in the commit.
-    runtime.transaction.onCommit(({ steps }) => {
-      for (const { event, actor } of steps)
-        if (event.startsWith("supervisor.")) runtime.transaction.insist(() => this.#follow(actor));
-    });
+    runtime.supervisor.onHold(({ id }) => this.#follow(id));
+    runtime.supervisor.onRecovery(({ id }) => this.#follow(id));
   }
 
   /** For a chart whose request is too long or too private for its context: the item shows this text instead. */
   details<Context>(chart: ChartOf<Context>, text: (actor: Actor<Context>) => string | undefined): void {
     this.#details.set(chart.name, text);
-  }
-
-  start(): void {
-    const { actors, transaction } = this.#runtime;
-    for (const { id, supervision } of actors.all()) if (supervision) transaction.insist(() => this.#follow(id));
   }
 
   #follow(id: string): void {

@@ -29,7 +29,8 @@ export class Supervisor {
   readonly #clock: Clock;
   readonly #log: Log;
   readonly #actors: Supervised;
-  readonly #listeners: ((actor: Actor) => void)[] = [];
+  readonly #onHold: ((actor: Actor) => void)[] = [];
+  readonly #onRecovery: ((actor: Actor) => void)[] = [];
 
   constructor(ports: { store: Store; clock: Clock; log: Log }, timers: Timers, actors: Supervised) {
     this.#parked = ports.store.collection("parked-event");
@@ -45,8 +46,13 @@ export class Supervisor {
     });
   }
 
+  /** The supervisor's rows are no steps of a chart. These two are told of them, inside the transaction. */
+  onHold(listener: (actor: Actor) => void): void {
+    this.#onHold.push(listener);
+  }
+
   onRecovery(listener: (actor: Actor) => void): void {
-    this.#listeners.push(listener);
+    this.#onRecovery.push(listener);
   }
 
   crashed(actor: Actor, event: EventObject, error: unknown): void {
@@ -58,7 +64,8 @@ export class Supervisor {
     for (const { key } of this.#parked.list(actor.id).slice(0, -parkedKept)) this.#parked.delete(key);
     const row = { type: held ? "supervisor.held" : "supervisor.crashed", on: event.type, error: supervision.error };
     this.#actors.note(actor, supervision, row);
-    if (!held) this.#restart.set(actor.id, backoffMs(policy, supervision), actor.id);
+    if (held) for (const listener of this.#onHold) listener(actor);
+    else this.#restart.set(actor.id, backoffMs(policy, supervision), actor.id);
   }
 
   postpone(id: string, event: EventObject): void {
@@ -85,7 +92,7 @@ export class Supervisor {
   #recover(id: string): void {
     this.#replay(this.#waiting, id);
     const actor = this.#actors.get(id);
-    if (actor && takesEvents(actor.supervision)) for (const listener of this.#listeners) listener(actor);
+    if (actor && takesEvents(actor.supervision)) for (const listener of this.#onRecovery) listener(actor);
   }
 
   #keep(events: Collection<KeptEvent>, id: string, event: EventObject): void {

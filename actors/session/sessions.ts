@@ -73,8 +73,9 @@ export class Sessions {
     const { runtime } = this.#core;
     const bySession = this.#holder(sessionKey(place.sessionId));
     const byProcess = place.process && !place.sharesProcess ? this.#holder(processKey(place.process)) : undefined;
-    if (bySession) this.#refuseSecondProcess(bySession, place);
+    // Its process has left it, also if the session that it went to is refused.
     if (bySession && byProcess && bySession.id !== byProcess.id) this.ask(byProcess.id, { type: "switched" });
+    if (bySession) this.#refuseSecondProcess(bySession, place);
     const known = bySession ?? byProcess ?? runtime.actors.of(sessionChart, resumes);
     const id = known?.id ?? newId("s");
     const binding: Binding = { ...place, tab: place.tab ?? id, ...seatOf(known, place) };

@@ -218,6 +218,7 @@ export class DeskRuns implements RunPolicy {
     for (const event of parked) {
       const sender = inbox.message(event)?.from;
       ledger.clear(event.id);
+      if (event.about && !ledger.awaited(id, event.about)) ledger.heardOf(id, event.about);
       if (sender?.id && sender.role !== "peer")
         this.#core.mail.notify(sender.id, `The boss dropped your message ${event.id} to ${context.name}.`);
     }

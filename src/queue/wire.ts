@@ -1,4 +1,5 @@
 import { AutoMode } from "../../actors/auto/auto-mode.ts";
+import type { Subject } from "../../actors/core.ts";
 import { reportUnheard } from "../../actors/mail/unheard.ts";
 import { Asks } from "../../actors/queue/asks.ts";
 import { AttentionItems } from "../../actors/queue/attention.ts";
@@ -20,7 +21,7 @@ import { Notifier } from "./notifier.ts";
 import type { Queue } from "./parts.ts";
 
 export interface QueueParts extends Queue {
-  attention: AttentionItems;
+  attention: AttentionItems & Subject;
   resting: RestingItems;
 }
 

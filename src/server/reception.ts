@@ -55,8 +55,14 @@ export class Reception {
     const process = identify(hello.pid);
     if (!process)
       throw new Refusal("unknown-process", `the server cannot see process ${hello.pid}. Is it in a container?`);
-    const { id, about, chart } = runtime.transaction.atomically(() => this.#actorOf(hello, agent, place, process));
-    await runtime.transaction.committed();
+    let admitted: Actor;
+    try {
+      admitted = runtime.transaction.atomically(() => this.#actorOf(hello, agent, place, process));
+    } finally {
+      // A refused pi does not call again, so what led to its refusal must be on disk too.
+      await runtime.transaction.committed();
+    }
+    const { id, about, chart } = admitted;
     if (chart === sessionChart) {
       // What the net gave an opened session is no news of the user's environment.
       const owners = agent.launch ? [id] : [id, about.workspace ?? place.workspace];
