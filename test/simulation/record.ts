@@ -82,6 +82,9 @@ export class Record {
     world.counts.landings++;
     if (!this.#passed.has(`${repository.path} ${commit}`)) fail("which passed no check");
     if (!repository.contains(commit, repository.tip())) fail(`which lacks ${repository.tip()}`);
+    const riding = world.living("car").filter(({ value }) => /riding/.test(value));
+    const stowaway = repository.headsUpTo(commit).find((head) => !riding.some(({ context }) => context.head === head));
+    if (stowaway) fail(`with ${stowaway}, whose car is on no train`);
   }
 
   deployed(repository, commit) {

@@ -93,7 +93,10 @@ function slotsOf(world, core) {
     world.outside(world.dice.between(1, 40), () => {
       for (const command of computer.all(matches)) computer.kill(command);
     });
-  const procs = { own: (_, work) => work("token"), endSlot: (id) => endCommands(({ slot }) => slot === id) };
+  const procs = {
+    own: async ({ signal }, work) => signal?.throwIfAborted() ?? work("token"),
+    endSlot: (id) => endCommands(({ slot }) => slot === id),
+  };
   const ports = { variables: (slot) => ({ slot }), wasGivenBack: (slot) => record.givenBack.has(slot), forget() {} };
   return new Slots(core, procs, ports, world.config.slots.max);
 }

@@ -56,7 +56,7 @@ export function* unfinished(world) {
     if (slot || holdsSlot) yield [slot ? holder : waiting, `the process ${pid} of ${slot ?? name}`];
     if (launchedFor && core.runtime.actors.get(launchedFor)?.about.process?.pid !== pid)
       yield [waiting, `the stray pi ${name}`];
-    if (pi && !(pi.isIdle && pi.line.connected))
+    if (pi && !(pi.isIdle && (pi.line.connected || pi.line.isRefused)))
       yield [waiting, `${name}, in ${[...pi.line.open].map(({ command }) => command)}`];
   }
   for (const { command } of world.boss.open) yield [waiting, `the boss, in ${command}`];

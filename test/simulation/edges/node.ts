@@ -37,13 +37,22 @@ export { sleep as setTimeout };
 /** Git is the one program that the simulated parts start themselves. */
 export function execFile(_git, [, cwd, ...args], _settings, done) {
   const { world } = here;
+  const { dice, time } = world;
   const repository = world.repositories.get(`/${cwd.split("/")[1]}`);
   const stdin = {
     on: () => stdin,
-    end: (input) =>
-      world
-        .outside(world.dice.between(1, 8), () => repository.git(args, input))
-        .then(({ code = 0, stdout = "", stderr = "" }) => done(code ? { code } : null, stdout, stderr)),
+    async end(input) {
+      const isSlow = world.faults.strikes("slow git");
+      const isSlowToAnswer = isSlow && dice.chance(0.5);
+      if (isSlow && !isSlowToAnswer) await time.sleep(dice.between(100, 15_000));
+      const {
+        code,
+        stdout = "",
+        stderr = "",
+      } = await world.outside(dice.between(1, 8), () => repository.git(args, input));
+      if (isSlowToAnswer) await time.sleep(dice.between(100, 15_000));
+      done(code ? { code } : null, stdout, stderr);
+    },
   };
   return { stdin };
 }

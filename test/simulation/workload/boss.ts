@@ -28,12 +28,13 @@ export const bossActs = {
   promote: (world) => world.boss.call("session.promote", { who: someAgent(world) }),
   talk: (world) =>
     world.boss.call("tower", { text: "How is it going?", workspace: someRepository(world).path, wait: 0 }),
+  remember: (world) => world.boss.call("memory.add", { text: "Prefer this.", workspace: someRepository(world).path }),
   talkToHead: ({ boss }) => boss.call("head", { text: "Tidy up everywhere.", wait: 0 }),
   pause: (world) => world.boss.call(world.living("pause").length > 0 ? "resume" : "pause", {}),
   auto(world) {
     const { boss, dice } = world;
     if (world.living("auto").length > 0 && dice.chance(0.6)) return boss.call("auto.off", {});
-    return boss.call("auto.on", dice.chance(0.3) ? { until: "1m" } : {});
+    return boss.call("auto.on", dice.chance(0.3) ? { until: "5s" } : {});
   },
 
   /** Sends any actor any of the boss's events. */

@@ -9,7 +9,17 @@ import { tools } from "./tools.ts";
 const themes = {
   roles: {
     tools: { promote: 5, duty: 3, rename: 1, send: 2, dispatch: 1, plan: 1 },
-    acts: { promote: 2, movePane: 2, open: 2, resume: 3, quit: 1, leave: 1, newConversation: 1, meddle: 1 },
+    acts: {
+      promote: 2,
+      movePane: 2,
+      open: 2,
+      resume: 3,
+      quit: 1,
+      leave: 1,
+      newConversation: 1,
+      switchSession: 2,
+      meddle: 1,
+    },
   },
   mail: {
     tools: { send: 8, broadcast: 1, dispatch: 1 },
@@ -20,7 +30,7 @@ const themes = {
     acts: { resume: 3, quit: 1, meddle: 1, movePane: 0.5, newConversation: 0.5 },
   },
   towers: {
-    tools: { callTower: 6, promote: 1, write: 1 },
+    tools: { callTower: 6, broadcast: 1, promote: 1, write: 1 },
     acts: { talk: 3, talkToHead: 3, meddle: 3, answer: 2, resume: 1, pause: 0.5 },
   },
   claims: {
@@ -29,10 +39,22 @@ const themes = {
   },
   slots: { tools: { heavy: 8, queueCar: 1 }, acts: { pause: 1, resume: 1 } },
   trains: {
-    tools: { queueCar: 8, withdrawCar: 1 },
-    acts: { queueCars: 8, pullCar: 3, depart: 1, disturbBase: 3, answer: 4, waitForTrains: 0.5, resume: 1 },
+    tools: { queueCar: 8, withdrawCar: 1, mindTrain: 2 },
+    acts: {
+      queueCars: 8,
+      pullCar: 3,
+      depart: 1,
+      disturbBase: 3,
+      meddle: 1.5,
+      answer: 4,
+      waitForTrains: 0.5,
+      resume: 1,
+    },
   },
-  queue: { tools: { ask: 5, dialog: 3, callTower: 1 }, acts: { answer: 5, auto: 2, escape: 1, resume: 2, quit: 0.5 } },
+  queue: {
+    tools: { ask: 5, dialog: 3, callTower: 1 },
+    acts: { answer: 5, auto: 3, remember: 1, escape: 1, resume: 2, quit: 0.5 },
+  },
 };
 
 const usual = configSchema.parse({});
@@ -65,7 +87,13 @@ export function setStage(world) {
   const names = [...Object.keys(themes), "trains", "subagents", "towers"];
   const chosen = dice.chance(0.4) ? [dice.pick(names), dice.pick(names)] : [dice.pick(names)];
   const weights = (part) => Object.assign({}, ...chosen.map((name) => themes[name][part]));
-  world.settings = { themes: chosen, tools: weights("tools"), acts: weights("acts"), childPanes: dice.chance(0.4) };
+  world.settings = {
+    themes: chosen,
+    tools: weights("tools"),
+    acts: weights("acts"),
+    childPanes: dice.chance(0.4),
+    snoozes: dice.chance(0.03),
+  };
   world.config = {
     ...usual,
     limits: { ...usual.limits, children: dice.pick([1, 2, 8]), inbox: dice.pick([3, 1000]) },

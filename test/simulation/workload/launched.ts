@@ -22,7 +22,9 @@ async function deskMind(pi, news) {
   const { dice, isCalm } = world;
   const sometimes = (chance) => !isCalm && dice.chance(chance);
   const isHead = pi.profile.position === "head";
-  const reply = (to) => () => pi.call("tower.reply", { to, message: "Go ahead." });
+  const basis = /\bk-\w{10}/.exec(news[0]?.text)?.[0];
+  const snoozes = world.settings.snoozes && !isCalm;
+  const reply = (to) => () => pi.call("tower.reply", { to, message: "Go ahead.", basis });
   const send = (workspace) => () => pi.call("tower.send", { workspace, message: "See to it." });
   for (const { id, kind, header } of news) {
     if (isHead && header.includes("from the boss")) orders.push(send([...world.repositories.keys()]));
@@ -36,7 +38,10 @@ async function deskMind(pi, news) {
   let goesOn = order !== undefined;
   if (order) await order();
   else if (!isHead && !sometimes(0.25)) {
-    const { refusal } = await pi.call("tower.done", { note: "Fine.", ...(sometimes(0.25) && { wakeAfter: 0.02 }) });
+    const { refusal } = await pi.call("tower.done", {
+      note: "Fine.",
+      ...((snoozes || sometimes(0.2)) && { wakeAfter: snoozes ? 0.001 : 0.02 }),
+    });
     goesOn = refusal !== undefined && refusal.code !== "run-over" && refusal.code !== "forbidden";
     if (refusal?.code === "reply-owed") orders.push(...[...new Set(refusal.message.match(/\bm-\w{10}/g))].map(reply));
   }

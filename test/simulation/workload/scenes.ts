@@ -2,7 +2,7 @@
 import { projectFileName } from "../../../machines/train/project.ts";
 import { base } from "../world/repository.ts";
 import { commitOnBase } from "./boss.ts";
-import { openSession, sessionActs } from "./sessions.ts";
+import { openSession, sessionActs, switchTo } from "./sessions.ts";
 import { tools } from "./tools.ts";
 
 const repo = "/shop";
@@ -61,6 +61,34 @@ async function openLine(world, rules) {
   };
 }
 
+async function dropReport(world, { isRead }) {
+  const pi = await joined(world);
+  const send = (who, event) => world.boss.call("actor.send", { who, event });
+  const briefed = (kind) =>
+    when(world, () =>
+      world
+        .pis()
+        .find(({ profile, id }) => profile.position === kind && world.disk.actors.get(id).value.includes("briefed")),
+    );
+  world.deskMind = async () => world.time.sleep(60_000);
+  await turn(pi, tools.promote);
+  await world.boss.call("head", { text: "Tidy up.", wait: 0 });
+  await (await briefed("head")).call("tower.send", { workspace: pi.cwd, message: "See to it." });
+  await send("head", "interrupt");
+  const run = await briefed("tower");
+  await run.call("tower.reply", { to: pi.id, message: "Do it." });
+  await run.call("tower.done", {});
+  world.computer.kill(run.process);
+  if (isRead) await briefed("tower");
+  else await actorIn(world, "run", "starting");
+  const tower = await actorIn(world, "tower", "running");
+  await send(tower.id, "interrupt");
+  await actorIn(world, "tower", "parked");
+  await send(tower.id, "drop");
+  world.deskMind = undefined;
+  world.computer.kill(pi.process);
+}
+
 export const scenes = {
   async "a question that the disk did not take is refused, and its asker can hang up"(world) {
     await turn(await joined(world), (pi) => withFullDisk(world, 20, () => tools.ask(pi)));
@@ -86,12 +114,39 @@ export const scenes = {
     }
   },
 
+  async "the item about a held actor goes in the commit that releases it"(world) {
+    const pi = await joined(world);
+    await crash(world, pi, 4);
+    const committed = world.record.committed.bind(world.record);
+    world.record.committed = (actors) => {
+      world.record.committed = committed;
+      world.killServer();
+      committed(actors);
+    };
+    await world.boss.call("actor.release", { who: pi.id });
+  },
+
   async "a session that was held after its end can be released, and resumed"(world) {
     const pi = await joined(world);
     world.computer.kill(pi.process);
     await when(world, () => world.living("session").length === 0);
     await crash(world, pi, 4);
     sessionActs.resume(world);
+  },
+
+  async "a session ends when its pi switches to one that is open elsewhere"(world) {
+    const [ada, bob] = [await joined(world), await joined(world)];
+    switchTo(world, ada.session, { ...bob.session });
+    await world.time.sleep(1000, null);
+  },
+
+  async "a session is found dead although the disk did not take its farewell"(world) {
+    const pi = await joined(world);
+    await world.time.sleep(100, null);
+    await withFullDisk(world, 20, () => {
+      void pi.call("session.quit", {});
+      world.computer.kill(pi.process);
+    });
   },
 
   async "a waiting slot, claim or subagent that crashed still gets its turn"(world) {
@@ -158,29 +213,9 @@ export const scenes = {
     await when(world, () => !world.living("run").some(({ context }) => context.desk));
   },
 
-  async "the head hears of it when the boss drops the report that a tower's answer waited for"(world) {
-    const pi = await joined(world);
-    const send = (who, event) => world.boss.call("actor.send", { who, event });
-    const briefed = (kind) =>
-      when(world, () =>
-        world
-          .pis()
-          .find(({ profile, id }) => profile.position === kind && world.disk.actors.get(id).value.includes("briefed")),
-      );
-    world.deskMind = async () => world.time.sleep(60_000);
-    await turn(pi, tools.promote);
-    await world.boss.call("head", { text: "Tidy up.", wait: 0 });
-    await (await briefed("head")).call("tower.send", { workspace: pi.cwd, message: "See to it." });
-    await send("head", "interrupt");
-    const run = await briefed("tower");
-    await run.call("tower.reply", { to: pi.id, message: "Do it." });
-    await run.call("tower.done", {});
-    world.computer.kill(run.process);
-    await briefed("tower");
-    const tower = await actorIn(world, "tower", "running");
-    await send(tower.id, "interrupt");
-    await actorIn(world, "tower", "parked");
-    await send(tower.id, "drop");
-    world.deskMind = undefined;
-  },
+  "the head hears of it when the boss drops the report that a tower's answer waited for": (world) =>
+    dropReport(world, { isRead: true }),
+
+  "the head hears of it when that report is dropped before any run has read it": (world) =>
+    dropReport(world, { isRead: false }),
 };

@@ -42,6 +42,14 @@ export function openSession(world) {
   return session;
 }
 
+export function switchTo(world, session, other) {
+  const { pi } = session;
+  pi.end();
+  // From now on it counts as a session whose pi has gone.
+  session.pi = { process: { alive: false } };
+  run(world, other, pi.process, "resume");
+}
+
 /** Has something happen in one of the sessions that have joined and still run. */
 const inSession = (what, act) => (world) => {
   const session = world.dice.pick(world.sessions.filter(({ pi }) => pi.process.alive && pi.id));
@@ -71,6 +79,10 @@ export const sessionActs = {
     session.pi.end();
     session.file = newFile(world);
     run(world, session, session.pi.process, "new");
+  }),
+  switchSession: inSession("gets /resume", (world, session) => {
+    const other = world.dice.pick(world.sessions.filter(({ pi, cwd }) => !pi.process.alive && cwd === session.cwd));
+    if (other && session.pi.isIdle) switchTo(world, session, other);
   }),
   movePane: inSession("has its pane moved", ({ dice, computer, server }, { pi, cwd }) => {
     if (!pi.process.tab) return;

@@ -59,9 +59,9 @@ function runHeavyCommand({ world, token, cwd }) {
   void line.call("slot.take", { id, label: "build" }, { onItem }).then(() => command || computer.kill(process));
 }
 
-/** A dispatch that has no answer yet may still reach the server after what its session does from now on. */
+/** A dispatch that is late or repeated may still reach the server after what its session does from now on. */
 function giveBenefitOfDoubt({ world, session }) {
-  for (const { name, isAnswered } of session.children) if (!isAnswered) world.record.unplanned.delete(name);
+  for (const { name, isStarted } of session.children) if (!isStarted) world.record.unplanned.delete(name);
 }
 
 function takeDuty(pi, command, input) {
@@ -83,12 +83,13 @@ export const tools = {
 
   send: (pi) =>
     sendLetter(pi.world, pi, (message) => pi.call("send", { to: someAgent(pi.world), message, followUp: false })),
-  broadcast: (pi) => pi.call("broadcast", { message: "News.", scope: pi.world.dice.pick(["workspace", "all"]) }),
+  broadcast: (pi) =>
+    pi.call("broadcast", { message: "News.", scope: pi.world.dice.pick(["workspace", "all", "towers"]) }),
 
   async plan(pi) {
     const { session, world } = pi;
     const hasGraph = world.dice.chance(0.85);
-    const blockedBy = world.dice.chance(0.15) ? [1 + world.dice.below(2)] : [];
+    const blockedBy = world.dice.chance(0.3) ? [1 + world.dice.below(2)] : [];
     if (hasGraph) {
       session.plans++;
       giveBenefitOfDoubt(pi);
@@ -99,7 +100,7 @@ export const tools = {
       subject: "Work",
       metadata,
       blockedBy,
-      owner: "held-back",
+      owner: blockedBy.length > 0 ? "held-back" : "anybody",
     });
     if (result && hasGraph) session.todos.push({ id: result.tasks.at(-1).id, pi });
   },
@@ -114,13 +115,12 @@ export const tools = {
     const { session, world } = pi;
     const agent = world.dice.pick(["worker", "worker", "scout"]);
     if (agent === "worker" && session.plans === 0 && world.dice.chance(0.6)) await tools.plan(pi);
-    const child = { name: world.dice.chance(0.05) ? "held-back" : world.newName(`${agent}-`), isAnswered: false };
+    const child = { name: world.dice.chance(0.1) ? "held-back" : world.newName(`${agent}-`), isStarted: false };
     const isUnplanned = agent === "worker" && session.plans === 0 && !session.mayHaveDuty;
     if (isUnplanned && child.name !== "held-back") world.record.unplanned.add(child.name);
     session.children.push(child);
     const start = (task) => pi.call("subagent.start", { name: child.name, agent, task, launcher });
-    await sendLetter(world, null, start, ({ id }) => ({ to: id }));
-    child.isAnswered = true;
+    child.isStarted = Boolean(await sendLetter(world, null, start, ({ id }) => ({ to: id })));
   },
   interruptChild: (pi) => pi.call("subagent.interrupt", { name: someChild(pi) }),
   resumeChild: (pi) =>
@@ -159,6 +159,12 @@ export const tools = {
     session.branches.push(branch);
     commitWork(world, world.repositories.get(cwd), branch);
     return queueBranch(pi, branch);
+  },
+  async mindTrain(pi) {
+    const { dice } = pi.world;
+    await takeDuty(pi, "session.rename", { name: `integ ${pi.cwd.slice(1)}` });
+    const branch = dice.pick(pi.world.living("car"))?.context.branch ?? "none";
+    return pi.call("train.car", { action: dice.pick(["hold", "release", "release", "return", "depart"]), branch });
   },
   withdrawCar: (pi) => pi.call("train.car", { action: "withdraw", branch: pi.session.branches.at(-1) ?? "none" }),
 

@@ -19,6 +19,7 @@ export class Computer {
   /** A heavy command, which bears the id of its slot. */
   startCommand(slot) {
     const command = this.spawn("command", { slot });
+    this.#world.say(slot, `its command starts as process ${command.pid}`);
     this.#world.record.commandStarted(this.all(({ slot }) => slot).length);
     return command;
   }
@@ -48,7 +49,10 @@ export class Computer {
     const world = this.#world;
     return {
       isAlive: ({ pid }) => this.processes.has(pid),
-      end: ({ pid }) => world.outside(world.dice.between(1, 40), () => this.kill(this.processes.get(pid))),
+      end: ({ pid }) => {
+        const ms = world.faults.strikes("pi ignores SIGTERM") ? 3000 : world.dice.between(1, 40);
+        return world.outside(ms, () => this.kill(this.processes.get(pid)));
+      },
     };
   }
 

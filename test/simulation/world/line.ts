@@ -77,6 +77,8 @@ class Socket {
 export class Line {
   client = new Client();
   connected = false;
+  /** For good: its pi works on outside the net. */
+  isRefused = false;
   /** Calls that have no answer yet. */
   open = new Set();
   #world;
@@ -148,6 +150,7 @@ export class Line {
           world.say(this.#process.name, `its hello is refused: ${refusal.message}`);
           socket.close();
           if (passingRefusals.has(refusal.code)) return;
+          this.isRefused = true;
           this.close();
           this.#owner.onDown?.(refusal, true);
         },

@@ -31,6 +31,13 @@ export class Repository {
   rules = () => this.filesAt(this.refs.get(base))[projectFileName];
   contains = (commit, ancestor) => this.#commits.get(commit).history.has(ancestor);
 
+  /** The heads that are merged between the base and a commit built on it. A squash shows none. */
+  headsUpTo(commit) {
+    if (this.contains(this.tip(), commit)) return [];
+    const [parent, ...heads] = this.#commits.get(commit).parents;
+    return [...this.headsUpTo(parent), ...heads];
+  }
+
   /** The truth that checks find: a bad file, or two that fail only together. */
   isGood(commit) {
     const contents = Object.values(this.filesAt(commit));
@@ -72,7 +79,7 @@ export class Repository {
     const { dice, faults } = this.#world;
     if (this.contains(this.remote, commit)) return { type: "landed", tip: commit, obstacle: null };
     if (this.remote !== from) return { type: "baseMoved" };
-    if (dice.chance(0.3)) return { type: "hostPending", inDoubt: dice.chance(0.3) };
+    if (dice.chance(0.5)) return { type: "hostPending", inDoubt: dice.chance(0.3) };
     if (faults.strikes("hosted check fails"))
       return { type: "hostRefused", drop: { cause: "hosted-check", reason: "a hosted check failed." } };
     this.#world.record.baseMoved(this, commit);
