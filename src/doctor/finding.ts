@@ -9,7 +9,9 @@ export const problem = (text: string, fix: string): Verdict => ({ level: "proble
 
 /** What a program prints, or null if it is missing, fails or hangs. It runs outside any project, and outside the net. */
 export function outputOf(program: string, ...args: string[]): Promise<string | null> {
-  const options = { cwd: "/", env: { ...process.env, STRAW_BOSS: "off", PI_OFFLINE: "1" }, timeout: 30_000 };
+  // On Windows pi is a batch file, which only a shell starts.
+  const shell = process.platform === "win32" && program === "pi";
+  const options = { cwd: "/", env: { ...process.env, STRAW_BOSS: "off", PI_OFFLINE: "1" }, timeout: 30_000, shell };
   return new Promise((resolve) => {
     execFile(program, args, options, (error, stdout) => resolve(error ? null : stdout.trim())).stdin?.end();
   });

@@ -6,11 +6,13 @@ import { writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { makeManifest } from "../../src/build/make-manifest.ts";
+import { Box } from "../box/setup.ts";
 import { Computer } from "../link/computer.ts";
 import { RelayProcess } from "../relay/relay-process.ts";
 import { figure, median } from "./measure.ts";
 import { doors } from "./sweep/doors.ts";
 import { recipes } from "./sweep/recipes.ts";
+import { StandIns } from "./sweep/stand-ins.ts";
 import { sizes, World } from "./sweep/world.ts";
 
 const worstShown = 10;
@@ -132,6 +134,7 @@ export default async function () {
   const commands = makeManifest().commands.filter(({ name }) => new RegExp(process.env.SWEEP ?? "").test(name));
   const shared = {
     relay: new RelayProcess(),
+    box: Object.assign(new Box("box"), { folders: [] }),
     teammate: new Computer("teammate", { config: { limits: { inbox: 10_000 } } }),
   };
   const worlds = { small: new World(sizes.small, shared), large: new World(sizes.large, shared) };
@@ -139,6 +142,9 @@ export default async function () {
     await Promise.all(Object.values(shared).map((part) => part.start()));
     // Its ally runs then wait for good, and start no pi.
     await shared.teammate.ask("pause");
+    await shared.box.connect({
+      agent: { sessionId: "first", sharesProcess: true, command: new StandIns(shared.box).command },
+    });
     await Promise.all(Object.values(worlds).map((world) => world.start()));
     shared.teammate.kept = Object.values(worlds).map(({ team }) => team);
     return report(await sweep(worlds, commands), commands.length);

@@ -12,7 +12,7 @@ const scripts = new Map([
   ["zsh", `_sb() { compadd -- \${(f)"$(sb completion zsh --line="\${words[1,CURRENT]}")"} || _files }\ncompdef _sb sb`],
   [
     "fish",
-    `complete -c sb -f -a '(sb completion fish --line=(commandline -cp) | string match -r ".+"; or __fish_complete_path (commandline -ct))'`,
+    `function _sb; sb completion fish --line=(commandline -cp); end\ncomplete -c sb -n '_sb | string length -q' -f -a '(_sb)'`,
   ],
 ]);
 

@@ -30,7 +30,7 @@ function returnedOf(outcome: Return): Returned {
 
 const rowOf = ({ name, role, workspace }: Absent): string[] => [name, role, workspaceName(workspace)];
 const returnedTable = (list: Returned[]): string =>
-  table(list.map((one) => [...rowOf(one), one.state, one.reason ?? ""]));
+  table(list.map((one) => [...rowOf(one), one.state === "left" ? "not back yet" : one.state, one.reason ?? ""]));
 
 /** Of several that fit, the one that was stashed last. */
 function stashMeant(stashed: string[], wanted: string | undefined, here: string): string {

@@ -112,6 +112,13 @@ const invited = async (world, step) => {
 // A pi shows an invite only on a terminal.
 const notInRpc = { only: ["sb", "page"] };
 
+async function unitAtWork(world) {
+  const label = world.unique(`unit-${world.size.agents}`);
+  await world.ask("link.dispatch", { request: message, label });
+  await world.settled(async () => (await world.ask("link.units", { unit: label }))[0].state === "working");
+  return label;
+}
+
 const hookOf = ({ app }, name) => ({ hook_event_name: name, session_id: "claude", cwd: app, tool_name: "Read" });
 const sidebar = ({ home }) => ({ host: "tmux", file: `${home}/tmux.conf` });
 const slot = () => ({ id: `slot-${crypto.randomUUID()}` });
@@ -290,7 +297,7 @@ export const recipes = {
     step.stdin = JSON.stringify(hookOf(world, "PostToolUse"));
     return {};
   },
-  ...each("claude.event claude.answeredInPane claude.taken claude.listen", notTimed("sb hook sends it")),
+  ...each("claude.event claude.answeredInPane claude.taken claude.listen claude.wait", notTimed("sb hook sends it")),
 
   slot: { command: ["true"] },
   "slot.take": byPeer((world, { after }) => {
@@ -310,6 +317,16 @@ export const recipes = {
   pause: how(everyAgent, undoneBy("resume")),
   resume: how(everyAgent, following("pause")),
 
+  ...each("link.units link.units.watch link.service operate", {}),
+  "link.dispatch": (world, { after }) => {
+    const label = world.unique(`unit-${world.size.agents}`);
+    after(() => world.ask("link.stop", { unit: label }));
+    return { request: message, label, repo: world.app };
+  },
+  "link.stop": async (world) => ({ unit: await unitAtWork(world) }),
+  "operate.stop": async (world) => ({ who: `${await unitAtWork(world)}@box` }),
+  "operate.audit": { box: "box" },
+  "link.relays": ({ team, relay }) => ({ team, relays: relay.origin, here: true }),
   "link.on": { name: "sweeper" },
   "link.send": ({ teammate }) => ({ device: teammate.id, message }),
   "link.wait": how({ refused: /no question/ }, { id: "m-0" }),

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "../../../src/protocol/client.ts";
 import { dial } from "../../../src/protocol/dial.ts";
@@ -76,9 +76,9 @@ class Puppet {
 export class World extends TestNet {
   #count = 0;
 
-  constructor(size, { relay, teammate }) {
+  constructor(size, { relay, teammate, box }) {
     super({ config, up: false });
-    Object.assign(this, { size, relay, teammate });
+    Object.assign(this, { size, relay, teammate, box });
   }
 
   unique = (prefix) => `${prefix}-${this.#count++}`;
@@ -131,7 +131,7 @@ export class World extends TestNet {
     await super.start();
     this.status = await this.json("up");
     this.app = this.repo("app", {
-      ".straw-boss.json": JSON.stringify({ check: "true", maxCars: 100, departAfterSeconds: 3600 }),
+      ".straw-boss.json": JSON.stringify({ check: "true", remote: false, maxCars: 100, departAfterSeconds: 3600 }),
     });
     this.boss = (await this.connect({ cwd: this.app })).client;
     await this.openPage();
@@ -257,9 +257,23 @@ export class World extends TestNet {
     return team;
   }
 
+  async #boxJoins() {
+    const { box, team } = this;
+    const [remote, dir] = [join(this.home, "remote.git"), join(box.home, basename(this.home))];
+    this.git(this.home, "clone", "-q", "--bare", "--single-branch", this.app, remote);
+    this.git(this.app, "remote", "add", "origin", remote);
+    this.git(this.app, "fetch", "-q");
+    box.git(box.home, "clone", "-q", remote, dir);
+    box.folders.push(dir);
+    box.setPolicy({ dispatch: [{ who: ["members"], folders: box.folders }], slots: 50 });
+    await box.ask("link.join", { invite: (await this.ask("link.invite", { team, box: box.id })).invite, dir });
+    await this.settled(async () => (await this.ask("link")).teams[0].members.some((member) => member.box));
+  }
+
   async #team() {
     await this.ask("link.on", { name: "sweeper" });
     this.team = await this.admit(await this.newTeam(this, this.app));
+    await this.#boxJoins();
     const device = this.teammate.id;
     await inBatches(this.size.letters, () => this.ask("link.send", { device, message: "How far are you?" }));
   }
