@@ -3,7 +3,8 @@
  * `pi install` and by `npm install -g`. It needs the npm registry, so `.ci/run` runs it, and `npm test` does not.
  *
  * By default it checks three routes briefly. `--all` checks all four on this Node and on the oldest one that the package
- * takes, each also with the demo and the uninstall steps. `--route <name>` does that for one route, on this Node.
+ * takes, each also with the demo and the uninstall steps. `--route <name>` does that for one route, on this Node or,
+ * with `--oldest`, on that one.
  */
 import assert from "node:assert/strict";
 import { execFile, execFileSync } from "node:child_process";
@@ -19,7 +20,7 @@ import { piCli, root } from "../support/pi.ts";
 import { TestNet } from "../support/test-net.ts";
 
 const { values: flags } = parseArgs({
-  options: { all: { type: "boolean" }, route: { type: "string", multiple: true } },
+  options: { all: { type: "boolean" }, oldest: { type: "boolean" }, route: { type: "string", multiple: true } },
 });
 const isThorough = Boolean(flags.all || flags.route);
 const run = async (program, args, options) => (await promisify(execFile)(program, args, options)).stdout.trim();
@@ -147,22 +148,22 @@ async function check(route, sources) {
   }
 }
 
-async function checkOnOldestNode() {
+async function checkOnOldestNode(names) {
   const prefix = join(scratch, "oldest");
   const name = `node-${process.platform}-${process.arch}`;
   await run("npm", ["install", "--prefix", prefix, `${name}@${packageJson.engines.node.replace(">=", "")}.0`]);
-  const args = [import.meta.filename, ...Object.keys(routes).map((route) => `--route=${route}`)];
+  const args = [import.meta.filename, ...names.map((route) => `--route=${route}`)];
   execFileSync(join(prefix, "node_modules", name, "bin", "node"), args, { stdio: "inherit" });
 }
 
 try {
-  const sources = { tarball: await packTarball(), url: await serveGit() };
-  const usual = Object.keys(routes).filter((route) => flags.all || route !== "npm-git");
-  for (const route of flags.route ?? usual) {
-    assert.ok(route in routes, `the routes are: ${Object.keys(routes).join(", ")}`);
-    await check(route, sources);
+  const names = flags.route ?? Object.keys(routes).filter((route) => flags.all || route !== "npm-git");
+  for (const route of names) assert.ok(route in routes, `the routes are: ${Object.keys(routes).join(", ")}`);
+  if (!flags.oldest) {
+    const sources = { tarball: await packTarball(), url: await serveGit() };
+    for (const route of names) await check(route, sources);
   }
-  if (flags.all) await checkOnOldestNode();
+  if (flags.all || flags.oldest) await checkOnOldestNode(names);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }
