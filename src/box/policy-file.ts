@@ -45,15 +45,19 @@ function checkOnlyRootWrites(path: string): void {
   if (dirname(path) !== path) checkOnlyRootWrites(dirname(path));
 }
 
+export function parsePolicy(bytes: Uint8Array, path: string): Policy {
+  const parsed = policySchema.safeParse(readJsonc(bytes, path));
+  if (!parsed.success) throw new Refusal("bad-file", `${path}: ${describeIssues(parsed.error)}`);
+  const dispatch = parsed.data.dispatch.map((rule) => ({ ...rule, folders: rule.folders.map(realOrAsIs) }));
+  return { ...parsed.data, dispatch };
+}
+
 export function readPolicy(path: string): Policy | Refusal {
   try {
     for (const way of new Set([path, realpathSync(path)])) checkOnlyRootWrites(way);
     const file = statSync(path);
     if (!file.isFile() || file.size > policyBytes) throw new Error(`${path} must be a file of at most 256 KB`);
-    const parsed = policySchema.safeParse(readJsonc(readFileSync(path), path));
-    if (!parsed.success) throw new Error(`${path}: ${describeIssues(parsed.error)}`);
-    const dispatch = parsed.data.dispatch.map((rule) => ({ ...rule, folders: rule.folders.map(realOrAsIs) }));
-    return { ...parsed.data, dispatch };
+    return parsePolicy(readFileSync(path), path);
   } catch (error) {
     const cause = reasonOf(error).replace(/\.$/, "");
     return new Refusal("no-policy", `the box does nothing until root mends its policy: ${cause}.`);

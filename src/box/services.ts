@@ -36,7 +36,10 @@ export function boxServices(net: Net, rules: Access): BoxServices {
   const checkouts = gitCheckouts({
     worktrees,
     environment: () => environments.of(),
-    remove: (worktree) => worktrees.remove(worktree, { force: false }).catch(() => {}),
+    async remove(worktree) {
+      const { reaping } = net.fleet;
+      if ((await reaping.reap(worktree, () => false)).length === 0) reaping.forget(worktree);
+    },
   });
   const units = new Units(core, { ...link, rules, checkouts });
   const viewOf = (unit: Unit): UnitView => viewOfUnit(unit, self(), { units, items });

@@ -74,13 +74,7 @@ test("two controllers share a box: each gets its own questions and results, and 
   await bob.json("train", "init", "--check", "test -f colour.txt", { cwd: bob.project });
   await bob.json("train", "add", bobs.branch, { cwd: bob.project });
   await bob.json("train", "depart", { cwd: bob.project });
-  expect(
-    (
-      await bob
-        .json("train", "wait", { cwd: bob.project })
-        .catch(() => bob.json("train", "status", { cwd: bob.project }))
-    ).cars,
-  ).toMatchObject([{ state: "landed" }]);
+  expect((await bob.json("train", "wait", { cwd: bob.project })).cars).toMatchObject([{ state: "landed" }]);
 
   // What the subagent made of the teammate's request is marked, in both directions.
   const mark = /at the request of teammate "cat": a peer's request/;

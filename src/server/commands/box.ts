@@ -21,6 +21,8 @@ const [endedListed, endedKnown] = [20, 200];
 const answerMs = 5000;
 const stopMs = 15_000;
 
+const firstWords = (text: string): string => oneLine(text, 60).match(/^.{1,32}(?= |$)|^.{32}/u)?.[0] ?? "";
+
 const resultWords = ({ branch, head, reason }: UnitView): string =>
   [head && `${branch} at ${head.slice(0, 10)}`, reason].filter(Boolean).join("; ");
 
@@ -76,7 +78,7 @@ export function boxHandlers(net: Net, services: BoxServices): Handlers<typeof bo
           const earlier = dispatches.withKey(key);
           if (earlier) return dispatches.viewOf(earlier);
           const box = chooseBox({ teams, adverts, dispatches }, team, input.device);
-          const order = { ...source, id: newId("u"), label: plainName(input.label ?? oneLine(request, 32), "unit") };
+          const order = { ...source, id: newId("u"), label: plainName(input.label ?? firstWords(request), "unit") };
           const where = { team: team.id, box: box.device, boxName: box.name, repository: main };
           return dispatches.viewOf(dispatches.send({ order, ...where, asker, key }, request));
         });
