@@ -12,7 +12,7 @@ import { resumeText } from "../../machines/subagent/texts.ts";
 import type { Core, Subject } from "../core.ts";
 import type { Closings } from "../hosts/closings.ts";
 import type { Openings } from "../hosts/openings.ts";
-import { until } from "../runtime/until.ts";
+import { timeLimit, until } from "../runtime/until.ts";
 import type { Subagents } from "../subagent/subagents.ts";
 import type { Towers } from "../tower/towers.ts";
 import type { BoxMail } from "./box-mail.ts";
@@ -62,8 +62,8 @@ export class UnitMains implements Subject {
         runtime.tell(subagentChart, child.id, { type: "interrupt", by: "quit" });
       return main.ended ? [] : [closings.closeNow(main)];
     });
-    await closings.settled(closing, AbortSignal.timeout(endingMs));
-    await until(runtime, () => subagents.childrenOf(id).length === 0, AbortSignal.timeout(endingMs));
+    await closings.settled(closing, timeLimit(runtime.clock, endingMs));
+    await until(runtime, () => subagents.childrenOf(id).length === 0, timeLimit(runtime.clock, endingMs));
   }
 
   #runJobs(): void {
@@ -209,7 +209,7 @@ export class UnitMains implements Subject {
       return ended === false && !active?.has("open");
     };
     if (isUnderWay()) transaction.atomically(() => runtime.tell(openingChart, opening ?? "", { type: "cancel" }));
-    await until(runtime, () => !isUnderWay(), AbortSignal.timeout(endingMs));
+    await until(runtime, () => !isUnderWay(), timeLimit(runtime.clock, endingMs));
     // Its main may have joined in the very step in which it was stopped.
     await this.endMain(runtime.actors.of(openingChart, opening)?.context.session ?? main ?? "");
   }

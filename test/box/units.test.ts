@@ -9,10 +9,8 @@ const closers = [];
 let box, ann, bob, remote;
 
 beforeAll(async () => {
-  const files = {
-    "api/a.txt": "a\n",
-    ".pi/extensions/own.ts": `require("node:fs").writeFileSync("loaded", ""); export default () => {};`,
-  };
+  const own = `require("node:fs").writeFileSync("loaded", "trusted"); export default () => {};`;
+  const files = { "api/a.txt": "a\n", ".pi/extensions/own.ts": own, "api/.pi/extensions/own.ts": own };
   ({ box, ann, bob, remote } = await boxTeam({ controllers: ["ann", "bob"], files }, (close) => closers.push(close)));
 }, 90_000);
 afterAll(() => Promise.all(closers.map((close) => close())), 30_000);
@@ -100,16 +98,18 @@ test("an agent on a box cannot have its tower open a main that nobody owns", asy
   refused.open();
 });
 
-test("a dialog that nobody answers is denied, and a stopped unit's commits come back", async () => {
-  box.setPolicy({ dialogSeconds: 1 });
+test("a unit is set up and trusted by the policy, its unanswered dialog is denied, and its commits come back on a stop", async () => {
+  box.setPolicy({ dialogSeconds: 1, trustProjects: true });
   box.write(
     join(box.paths.agent, "extensions/nosy.ts"),
     `export default (pi) => pi.on("before_agent_start", async (_, { ui }) => void (await ui.select("Theme?", ["a", "b"])));`,
   );
   box.write(join(box.project, ".straw-boss.json"), JSON.stringify({ setup: "echo set up > ready.log" }));
   const held = gate();
-  const id = await dispatch(ann, box, "long", [bash("cat ../ready.log"), commit("half.txt"), held], { folder: "api/" });
-  expect(toolResults(await held.reached)[0]).toBe("set up\n");
+  const id = await dispatch(ann, box, "long", [bash("cat ../ready.log loaded"), commit("half.txt"), held], {
+    folder: "api/",
+  });
+  expect(toolResults(await held.reached)[0]).toBe("set up\ntrusted");
   expect((await ann.sb("link", "stop", "long")).stdout).toMatch(
     /"long" .* was stopped. Its branch unit\/long-\w+ is pushed/,
   );

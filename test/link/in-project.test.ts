@@ -19,7 +19,7 @@ test("a main of another project in the same Herdr workspace is shown to no teamm
     },
     onArrival: (arrived) => arrived({ id: "team", folder: "/app" }, "bob"),
   };
-  new SharedBoards({ actors }, null, sightings, { board, towers: () => new Map() });
+  new SharedBoards({ actors }, null, sightings, { board, isBox: () => false, towers: () => new Map() });
 
   expect(shown).toEqual([{ folder: ".", tower: null, lines: [{ name: "builder" }] }]);
   expect(mains.filter((main) => maySee(actors, "ally", main))).toEqual(["builder"]);
