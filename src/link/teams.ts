@@ -26,7 +26,8 @@ const nameOfFolder = (folder: string): string => nameField.safeParse(basename(fo
 
 /** The teams that this computer is in, or on its way into or out of. */
 export class Teams implements Subject, Contacts {
-  readonly news = new EventEmitter<TeamNews>();
+  /** Its listeners are added once, while wiring, and there are more than the ten that Node takes for a leak. */
+  readonly news = new EventEmitter<TeamNews>().setMaxListeners(30);
   readonly #runtime: Runtime;
   readonly #device: Device;
   readonly #entries: Collection<string>;

@@ -25,10 +25,10 @@ function letterbox(sender = bob) {
     post: ({ to, text }) => posted.push([to, text]),
     notify: (...all) => posted.push(all),
   };
-  const letters = new Letters({ runtime, mail }, post, { messageBytes: 100, inbox: 2 });
+  const letters = new Letters({ runtime, mail }, post, { messageBytes: 100, inbox: 2 }, () => true);
   const towers = { workspaces: () => [], desk() {}, open() {}, note() {} };
   const runs = { request: (_, context) => started[started.push({ id: newId("r"), context }) - 1] };
-  const teammates = new Teammates(runtime, contacts, "reply");
+  const teammates = new Teammates(runtime, contacts, "reply", () => false);
   const allyRuns = new AllyRuns(runtime, { contacts, teammates, letters, towers, runs });
   for (const listener of listeners) listener([]);
   function receive(answers = []) {
