@@ -120,6 +120,7 @@ test("mail without a receipt after seven days is given up, and later mail tells 
     runtime,
     parcels: runtime.collection("parcel"),
     progress: runtime.collection("progress"),
+    bodyOf: ({ body }) => body,
     isOnline: () => false,
     settled: ({ body }, why) => settled.push([body, why]),
   });
