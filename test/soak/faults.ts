@@ -31,8 +31,10 @@ export function faultsOf({ killed, spared, relay, disk }, pick) {
     const { id } = pick(site.hands);
     let pid;
     const release = site.holdChildren();
-    await site.ask("send", { to: id, message: "Now start scout" });
+    let looks = 0;
     await untilNothing(async () => {
+      // The scripted model follows one order of those that reach it together.
+      if (looks++ % 20 === 0) await site.ask("send", { to: id, message: "Now start scout" });
       pid = (await site.ask("actor.ls")).find((actor) => actor.parent === id && actor.pid)?.pid;
       return !pid && "a subagent";
     }).finally(() => setTimeout(release, 1000));

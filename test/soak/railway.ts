@@ -35,7 +35,7 @@ export class Railway {
   async attend() {
     const { net } = this.#depot;
     for (const { id, options } of await net.ask("queue")) {
-      if (options.includes("Seen")) await net.ask("queue.answer", { id, answer: "Seen" });
+      if (options.includes("Seen")) await net.ask("queue.answer", { id, answer: "Seen" }).catch(() => {});
     }
     for (const { id, position, attention } of await net.ask("actor.ls")) {
       if (position !== "train" || !attention) continue;
