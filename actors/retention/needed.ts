@@ -1,3 +1,4 @@
+import { unitChart } from "../../machines/box/unit-chart.ts";
 import { guestChart } from "../../machines/hosts/guest.ts";
 import { itemChart } from "../../machines/queue/chart.ts";
 import { sessionChart } from "../../machines/session/chart.ts";
@@ -15,6 +16,7 @@ const keysExpire: ReadonlySet<unknown> = new Set([
   guestChart,
   instructionChart,
   itemChart,
+  unitChart,
 ]);
 
 /** A worktree that stands has a living actor, so its subagent and that one's launcher are among these. */
@@ -45,6 +47,8 @@ export function neededNow(
     chart === itemChart &&
     active.has("closed.dismissed") &&
     actors.get(actors.of(itemChart, id)?.context.actor ?? "")?.ended === false;
-  const reasons = [isAncestor, isFoundByKey, isConnected, wasPutAside, isResumable, wouldBeRaisedAgain];
+  const ownsARecord = ({ id, chart }: Actor): boolean =>
+    chart === unitChart && !!actors.get(actors.of(unitChart, id)?.context.main ?? "");
+  const reasons = [isAncestor, isFoundByKey, isConnected, wasPutAside, isResumable, wouldBeRaisedAgain, ownsARecord];
   return (actor) => reasons.some((holds) => holds(actor));
 }

@@ -12,6 +12,8 @@ const answerBytes = 16 * 1024 * 1024;
 
 const id = z.string().max(64);
 const words = z.string().transform((text) => oneLine(text, 1000));
+/** An answer may be a long journal. */
+const mostAnswerValues = 1_000_000;
 const frameSchema: z.ZodType<ServerFrame> = z.union([
   z.strictObject({ id, error: z.object({ code: words, message: words }) }),
   z.strictObject({ id, item: z.unknown() }),
@@ -48,7 +50,7 @@ export class Call {
         mostBytes: answerBytes,
         carry: (frame) => this.#ports.carry({ type: "frame", session, ...frame }),
         // The client trusts its server, so it gets only what has been read as a stranger's.
-        hear: (message) => this.client.received(encode(unpack(frameSchema, message))),
+        hear: (message) => this.client.received(encode(unpack(frameSchema, message, mostAnswerValues))),
         broke: () => this.#ports.broke("the session with the box was lost."),
       });
       this.#tunnel = tunnel;

@@ -1,4 +1,5 @@
 import * as fc from "fast-check";
+import { pack } from "../../src/link/crypto/packing.ts";
 
 const oddWords = [
   ...["", " ", "\0", "\n", "\r\n", "\ufeff", "\ud800", "\u202e", "\x1b[2J", "é".repeat(300), "x".repeat(5000), "🐴"],
@@ -72,6 +73,15 @@ export function damagedValue(samples, part = oddValue) {
   const places = samples.flatMap((sample) => [[], ...pathsIn(sample)].map((path) => [sample, path]));
   return fc.tuple(fc.nat(places.length - 1), part).map(([place, next]) => replaced(...places[place], next));
 }
+
+const packedPart = fc.oneof(
+  oddValue,
+  fc.constantFrom(0, 16, 32, 64, 80).map((length) => Buffer.alloc(length)),
+);
+
+/** One of the samples as MessagePack, damaged before or after packing. */
+export const damagedPack = (samples) =>
+  fc.oneof(damagedBytes(samples.map(pack)), damagedValue(samples, packedPart).map(pack));
 
 /** A text file as editors save it: with a byte order mark, CRLF, and stray blank lines. */
 export const asSaved = (text) =>

@@ -13,16 +13,11 @@ import { helloDigest, relayFrameSchema, relayPath } from "../../src/relay/frames
 import { newIdentity, newSlot, PaperTeam } from "../link/paper-team.ts";
 import { startRelay } from "../link/setup.ts";
 import { fuzz, fuzzTimeoutMs, isBadFrame, orRefused, tryInputs } from "./fuzz.ts";
-import { asSaved, damagedBytes, damagedValue, oddValue, textOf } from "./inputs.ts";
+import { asSaved, damagedBytes, damagedPack, textOf } from "./inputs.ts";
 
 const team = new PaperTeam(2);
 const [ann, bob] = team.devices;
 const unpacked = (bytes) => unpack(z.unknown(), bytes);
-const part = fc.oneof(
-  oddValue,
-  fc.constantFrom(0, 16, 32, 64, 80).map((length) => Buffer.alloc(length)),
-);
-const damagedPack = (samples) => fc.oneof(damagedBytes(samples.map(pack)), damagedValue(samples, part).map(pack));
 
 const invitation = { relay: "https://relay.example.org", team: team.id, secret: newSecret(), inviter: ann.keys.box };
 const invite = invitationText(invitation);
