@@ -15,7 +15,11 @@ interface Facts {
   worktree?: Worktree | null;
 }
 
-const tokens = new Intl.NumberFormat("en", { notation: "compact" });
+/** Not `Intl`, whose first use takes a browser longer than a frame. */
+function compact(count: number): string {
+  const [size, unit] = count < 999.5 ? [1, ""] : count < 999_500 ? [1e3, "K"] : [1e6, "M"];
+  return `${Number((count / size).toPrecision(3))}${unit}`;
+}
 
 /** An agent's cost, where it works, and its plan. */
 export default function AgentFacts({ actor: { id, seq, task, position } }: { actor: ActorView }): JSX.Element {
@@ -25,7 +29,7 @@ export default function AgentFacts({ actor: { id, seq, task, position } }: { act
   const { todos = [], cwd, model, worktree } = (details?.context ?? {}) as Facts;
   const own = spent?.rows.find(({ key }) => key === id) ?? { cost: 0, tokens: 0 };
   const facts = {
-    Cost: spent && `$${own.cost.toFixed(2)} · ${tokens.format(own.tokens)} tokens`,
+    Cost: spent && `$${own.cost.toFixed(2)} · ${compact(own.tokens)} tokens`,
     "With subagents": spent?.rows.some(({ key }) => key !== id) && `$${spent.total.cost.toFixed(2)}`,
     Task: position === "subagent" && task && oneLine(task),
     Model: model,
