@@ -5,7 +5,7 @@ import type { CliCommand } from "../../src/protocol/usage.ts";
 import type { BossLineHook } from "../boss-command.ts";
 import type { Membership } from "../membership.ts";
 
-const reading = ["link", "link.requests", "link.messages", "link.wait", "link.units"];
+const reading = ["link", "link.requests", "link.messages", "link.wait", "link.units", "link.service"];
 const answering = ["link.confirm", "link.answer"];
 const showingInvite = ["link.invite", "link.invite.show"];
 /** A dialog's text reaches the queue, so these stay out of it. */
