@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { afterAll, expect } from "vitest";
 import * as z from "zod";
-import { readPolicy } from "../../src/box/policy-file.ts";
+import { parsePolicy } from "../../src/box/policy-file.ts";
 import { replaceHooks } from "../../src/cli/claude/settings-file.ts";
 import restore from "../../src/cli/local/backup.restore.ts";
 import { parseProject } from "../../src/project/project-file.ts";
@@ -41,14 +41,7 @@ const isUtf8 = (bytes) => Buffer.from(bytes.toString()).equals(bytes);
 const readers = {
   "config.json": [config, (bytes) => readConfig(saved("config.json", bytes))],
   "the train's file": [project, (bytes) => parseProject(bytes, "file")],
-  "a box's policy": [
-    policy,
-    (bytes) => {
-      const read = readPolicy(saved("policy.json", bytes));
-      if (read instanceof Error) throw read;
-      return read;
-    },
-  ],
+  "a box's policy": [policy, (bytes) => parsePolicy(bytes, "file")],
 };
 
 for (const [name, [sample, read]] of Object.entries(readers)) {
