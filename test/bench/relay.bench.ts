@@ -6,7 +6,7 @@ import { Swarm } from "../relay/swarm.ts";
 import { figure, quantile } from "./measure.ts";
 
 const [teams, teamSize, target] = [200, 5, 5000];
-const [warmingMs, measuredMs] = [3000, 6000];
+const [warmingMs, measuredMs] = [4000, 6000];
 
 const setups = {
   sqlite: { what: "SQLite", nodes: 0, relays: 1 },
@@ -22,14 +22,15 @@ function cpuOf(parts) {
 const megabytesOf = ({ process: { pid } }) =>
   readFileSync(`/proc/${pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1] / 1024;
 
-/** Like a real device, each has one request under way for each teammate. Here a request holds only one envelope. */
+/** Each device writes to its teammates in turn, one envelope a request, as fast as it is answered. */
 async function flood(swarm, ms) {
   const end = performance.now() + ms;
-  async function write(from, to) {
-    while (performance.now() < end) if (!(await swarm.send(from, to))) await pause(100);
-  }
   const sending = swarm.teams.flatMap((team) =>
-    team.flatMap((from) => team.filter((to) => to !== from).map((to) => write(from, to))),
+    team.map(async (device, place) => {
+      for (let turn = 0; performance.now() < end; turn++) {
+        if (!(await swarm.send(device, team[(place + 1 + (turn % (teamSize - 1))) % teamSize]))) await pause(100);
+      }
+    }),
   );
   await Promise.all(sending);
   await swarm.drained(10_000);
