@@ -6,6 +6,8 @@ import { reasonOf } from "../../machines/refusal.ts";
 import { describeIssues } from "../protocol/fields.ts";
 
 const roleFileBytes = 256 * 1024;
+/** The YAML parser needs about 500 bytes for each character, and compares each key with all before it. */
+const frontMatterLength = 16 * 1024;
 
 /** Other keys belong to other packages that read the same files. */
 const frontMatter = z.object({
@@ -28,6 +30,7 @@ async function readRole(path: string): Promise<Role> {
     .trim();
   const [, head = "", body = text] = text.match(/^---[ \t]*\n(.*?)(?<=\n)---[ \t]*(?:\n|$)(.*)/s) ?? [];
   if (body === text && text.startsWith("---")) throw new Error("its front matter has no closing ---");
+  if (head.length > frontMatterLength) throw new Error("its front matter is over 16 KB");
   // Loaded only now, to spare the memory of a server that has read no role.
   const { parse } = await import("yaml");
   const parsed = frontMatter.safeParse(parse(head, { schema: "failsafe", logLevel: "error" }) ?? {});

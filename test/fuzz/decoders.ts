@@ -174,6 +174,8 @@ export function decoders(folder) {
       },
       past: {
         "a file of 1 GB": huge("role.md"),
+        "deep nesting": () => saved("role.md", `---\ntools: ${"[".repeat(250_000)}\n---`),
+        "25,000 keys": () => saved("role.md", `---\n${times(25_000, (index) => `k${index}: x\n`).join("")}---`),
         "aliases that multiply": () =>
           saved(
             "role.md",
