@@ -2,7 +2,6 @@ import "./operate.css";
 import type { JSX } from "preact";
 import type { ActorView } from "../../machines/actor-view.ts";
 import { useStream } from "../net/commands.ts";
-import { statusOf } from "../net/status.ts";
 import { go } from "../shell/route.ts";
 import { Button } from "../ui/button.tsx";
 import { StatusMark } from "../ui/status.tsx";
@@ -10,7 +9,7 @@ import { Entry, Fold, Rows } from "../views/parts.tsx";
 import { runOf } from "../views/tower/activity.tsx";
 
 export function RunUnderWay({ run }: { run: ActorView }): JSX.Element {
-  const detail = [`${run.kind} run`, run.peer && `for the teammate ${run.peer}`, statusOf(run).word];
+  const detail = [`${run.kind} run`, run.peer && `for the teammate ${run.peer}`];
   return (
     <ul class="list">
       <Entry lead={<StatusMark tone="busy" />} title="A run is under way" detail={detail.filter(Boolean).join(" · ")}>

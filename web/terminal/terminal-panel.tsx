@@ -1,4 +1,5 @@
 import "./terminal.css";
+import { shallowEqual } from "@xstate/store-preact";
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { reasonOf } from "../../machines/refusal.ts";
@@ -8,6 +9,7 @@ import { client, whileOnline } from "../net/connection.ts";
 import type { PanelProps } from "../shell/view.ts";
 import { Button } from "../ui/button.tsx";
 import { Empty, Problem } from "../ui/layout.tsx";
+import { memo } from "../ui/memo.ts";
 import { toast } from "../ui/toast.tsx";
 import { bytesOf } from "./key-bytes.ts";
 import { type Span, styledLines } from "./styled-lines.ts";
@@ -54,17 +56,26 @@ function styleOf({ color = "var(--ink)", background, bold, dim, italic, underlin
   };
 }
 
+/** A key changes one row, so the others are not drawn again. */
+const Row = memo(
+  ({ spans }: { spans: Span[] }) => (
+    <div>
+      {spans.map((span, index) => (
+        <span key={index} style={styleOf(span)}>
+          {span.text}
+        </span>
+      ))}
+    </div>
+  ),
+  ({ spans: held }, { spans }) =>
+    held.length === spans.length && held.every((span, at) => shallowEqual(span, spans[at])),
+);
+
 function Rows({ screen: { text, columns, cursor } }: { screen: Screen }): JSX.Element {
   return (
     <pre class={columns > 0 ? "screen" : "screen wrapping"} style={{ "--columns": columns }}>
       {styledLines(text).map((spans, row) => (
-        <div key={row}>
-          {spans.map((span, index) => (
-            <span key={index} style={styleOf(span)}>
-              {span.text}
-            </span>
-          ))}
-        </div>
+        <Row key={row} spans={spans} />
       ))}
       {cursor && <span class="cursor" style={{ left: `${cursor.x}ch`, top: `${cursor.y}lh` }} />}
     </pre>
