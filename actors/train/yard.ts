@@ -7,6 +7,7 @@ import { projectFileName } from "../../machines/train/project.ts";
 import { listed, short } from "../../machines/train/texts.ts";
 import type { TrainContext } from "../../machines/train/types.ts";
 import type { Actor } from "../runtime/actor.ts";
+import { takesEvents } from "../runtime/restart-policy.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Car, Ledger } from "./ledger.ts";
 
@@ -149,6 +150,17 @@ export class Yard {
     }
     const reason = `it depends on ${car.context.branch}, which was ${state}.`;
     const event: CarEvent = state === "waiting" ? { type: "alight" } : { type: "drop", cause: "dependency", reason };
-    for (const { id } of runtime.actors.living(carChart, dependentsOf(car.id))) runtime.tell(carChart, id, event);
+    this.#tellDependents(car, event);
+  }
+
+  #tellDependents({ id }: Car, event: CarEvent): void {
+    const runtime = this.#runtime;
+    for (const car of runtime.actors.living(carChart, dependentsOf(id))) {
+      runtime.tell(carChart, car.id, event);
+      if (takesEvents(car.supervision) || !car.active.has("queued.riding") || !car.context.train) continue;
+      // A crashed car hears of it only later, and its train must not land it meanwhile.
+      runtime.tell(trainChart, car.context.train, { type: "uncouple", car: car.id });
+      this.#tellDependents(car, { type: "alight" });
+    }
   }
 }

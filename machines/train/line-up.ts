@@ -22,7 +22,8 @@ export function lineUp<Item extends Car>(
   const ready: Item[] = [];
   const admit = (car: Item | undefined): boolean => {
     // A car that is no longer queued has landed: any other end drops its dependents.
-    if (!car || car.active.has("queued.riding")) return true;
+    if (!car) return true;
+    if (car.active.has("queued.riding")) return isFit(car);
     const known = canRide.get(car.id);
     if (known !== undefined) return known;
     canRide.set(car.id, false);

@@ -179,6 +179,19 @@ export const scenes = {
     await world.time.sleep(20_000, null);
   },
 
+  async "a held car leaves its train with the car that it depends on"(world) {
+    const queue = await openLine(world, {});
+    await queue("a");
+    const repository = world.repositories.get(repo);
+    repository.refs.set("refs/heads/b", repository.change(repository.refs.get("refs/heads/a"), { b: "good" }));
+    await world.boss.call("train.add", { repo, branches: ["b"] });
+    await actorIn(world, "car", "riding");
+    await crash(world, world.living("car").at(-1), 4);
+    await world.boss.call("train.withdraw", { repo, branch: "a" });
+    await world.time.sleep(20_000, null);
+    if (repository.filesAt(repository.tip()).a) throw new Error("the withdrawn car's work has landed");
+  },
+
   async "of two trains that began in the same millisecond, the older is not deployed over the newer"(world) {
     const queue = await openLine(world, { deploy: { run: "run" }, departAfterSeconds: 0 });
     for (const branch of ["a", "b"]) {
