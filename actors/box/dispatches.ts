@@ -7,10 +7,13 @@ import {
 } from "../../machines/box/dispatch.ts";
 import { outcomeText } from "../../machines/box/texts.ts";
 import { branchOf, type UnitView } from "../../machines/box/views.ts";
+import { type Sender, theNet } from "../../machines/message.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { reasonOf } from "../../machines/refusal.ts";
 import type { Core } from "../core.ts";
 import type { Contact, Contacts } from "../link/ports.ts";
+import type { Teammates } from "../link/teammates.ts";
+import type { Draft } from "../mail/mail.ts";
 import type { Actor } from "../runtime/actor.ts";
 import type { Collection } from "../runtime/ports.ts";
 import type { Towers } from "../tower/towers.ts";
@@ -31,6 +34,7 @@ interface Reports {
 
 interface Parts {
   contacts: Contacts;
+  teammates: Teammates;
   post: BoxMail;
   towers: Towers;
   relayed: RelayedItems;
@@ -45,6 +49,8 @@ const boxOf = ({ context: { team, box, boxName, repository } }: Dispatch): Conta
   ...{ team, device: box, name: boxName },
   folder: repository,
 });
+
+const peerOf = ({ context }: Dispatch): Sender => ({ role: "peer", id: null, name: context.boxName });
 
 /** On a controller: the units that it has sent to boxes, and what comes back of them. */
 export class Dispatches {
@@ -122,6 +128,11 @@ export class Dispatches {
     return [...milestones.map((line) => `Milestone: ${line}`), report].filter(Boolean).join("\n");
   }
 
+  /** A tower's own runs have all of its tools, so a box's words reach them only at the trust that gives a letter those. */
+  towerMayRead(box: string): boolean {
+    return this.#parts.teammates.trustOf(box) === "dispatch";
+  }
+
   #hear(from: Contact, news: Parcel<"news">): void {
     const { runtime } = this.#core;
     const sent = this.get(news.unit);
@@ -129,11 +140,9 @@ export class Dispatches {
     if (news.type === "milestone") {
       const milestones = [...(this.#reports.get(sent.id)?.milestones ?? []), oneLine(news.text, 1000)];
       this.#note(sent.id, { milestones: milestones.slice(-milestonesKept) });
-      this.#tellAsker(sent, {
-        kind: "milestone",
-        wakes: false,
-        text: `${sent.context.order.label}: ${milestones.at(-1)}`,
-      });
+      const text = `${sent.context.order.label}: ${milestones.at(-1)}`;
+      if (this.towerMayRead(from.device))
+        this.#tellAsker(sent, { from: peerOf(sent), kind: "milestone", wakes: false, text });
     } else if (news.type === "finished") {
       this.#note(sent.id, { reason: news.reason && oneLine(news.reason, 1000), report: news.text });
       runtime.tell(dispatchChart, sent.id, { type: "finished", outcome: news.outcome, head: news.head });
@@ -163,13 +172,15 @@ export class Dispatches {
     };
     const kind = view.state === "done" || view.state === "stopped" ? "idle" : "failed";
     this.#parts.relayed.raise(boxOf(sent), { item: sent.id, name: view.label, kind, request });
-    const note = `${outcomeText(view)}${view.head ? " Git here has fetched it, so a main can put it on a train." : ""}`;
-    this.#tellAsker(sent, { kind: "report", wakes: true, text: said || "(It said nothing.)", note });
+    const finding = `${outcomeText(view)}${view.head ? " Git here has fetched it, so a main can put it on a train." : ""}`;
+    const words = this.towerMayRead(view.box.device)
+      ? { from: peerOf(sent), text: said || "(It said nothing.)", note: finding }
+      : { from: theNet, text: `${finding} What the box said of it is in the boss's queue.` };
+    this.#tellAsker(sent, { ...words, kind: "report", wakes: true });
   }
 
-  #tellAsker({ context }: Dispatch, draft: { kind: string; wakes: boolean; text: string; note?: string }): void {
-    const from = { role: "peer", id: null, name: context.boxName } as const;
-    if (context.asker) this.#parts.towers.deliver({ ...draft, from, to: context.asker });
+  #tellAsker({ context }: Dispatch, draft: Omit<Draft, "to">): void {
+    if (context.asker) this.#parts.towers.deliver({ ...draft, to: context.asker });
   }
 
   #note(id: string, news: Partial<Reports>): void {

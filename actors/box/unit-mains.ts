@@ -6,7 +6,7 @@ import { openingChart } from "../../machines/hosts/opening.ts";
 import { theNet } from "../../machines/message.ts";
 import { itemChart } from "../../machines/queue/chart.ts";
 import { reasonOf } from "../../machines/refusal.ts";
-import { sessionChart } from "../../machines/session/chart.ts";
+import { dutyOf, sessionChart } from "../../machines/session/chart.ts";
 import { subagentChart } from "../../machines/subagent/chart.ts";
 import { resumeText } from "../../machines/subagent/texts.ts";
 import type { Core, Subject } from "../core.ts";
@@ -32,6 +32,7 @@ interface Parts {
 }
 
 const endingMs = 30_000;
+const idle = "activity.present.idle";
 
 /** What a unit's chart has done in the world, and what it hears of its main. Each job may run twice. */
 export class UnitMains implements Subject {
@@ -146,10 +147,17 @@ export class UnitMains implements Subject {
       const wasLost = active.has("connection.gone.died") || active.has("connection.gone.quit");
       units.tell(unit.id, wasLost ? { type: "mainLost" } : { type: "stop", by: "somebody on the box" });
     });
+    const rested = (main: string | null): void => {
+      const unit = ledBy(main);
+      if (unit) units.tell(unit.id, { type: "mainRested", facts: { expectsAnswer: this.#expectsAnswer(unit) } });
+    };
     // The queue already knows when a main has finished and waits for orders, and is not just between two turns.
     runtime.onStep(itemChart, ({ before, actor: { context } }) => {
-      const unit = !before && context.kind === "idle" && ledBy(context.actor);
-      if (unit) units.tell(unit.id, { type: "mainRested", facts: { expectsAnswer: this.#expectsAnswer(unit) } });
+      if (!before && context.kind === "idle") rested(context.actor);
+    });
+    // It says nothing of a main that has taken another duty, which would then hold its slot for ever.
+    runtime.onStep(sessionChart, ({ before, actor }) => {
+      if (actor.active.has(idle) && !before?.active.has(idle) && dutyOf(actor) !== "coordinator") rested(actor.id);
     });
     towers.onDelivery(({ from, kind, text }) => {
       const unit = kind === "milestone" && ledBy(from.id);
@@ -181,7 +189,7 @@ export class UnitMains implements Subject {
 
   #isAtRest({ context: { main } }: Unit): boolean {
     const { runtime, mail } = this.#core;
-    const isIdle = runtime.actors.get(main ?? "")?.active.has("activity.present.idle") ?? false;
+    const isIdle = runtime.actors.get(main ?? "")?.active.has(idle) ?? false;
     return isIdle && !mail.inbox(main ?? "").some(({ wakes }) => wakes);
   }
 

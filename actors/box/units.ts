@@ -1,6 +1,6 @@
 import type { UnitContext, UnitEvent } from "../../machines/box/unit.ts";
 import { stateOfUnit, unitChart } from "../../machines/box/unit-chart.ts";
-import { hasEnded } from "../../machines/box/views.ts";
+import { hasEnded, type UnitOutcome } from "../../machines/box/views.ts";
 import { covers } from "../../machines/claims/resource.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import type { Core } from "../core.ts";
@@ -34,6 +34,11 @@ const endedKept = 200;
 
 export const ownerOf = ({ context: { team, controller } }: Unit): Address => ({ team, device: controller });
 
+const bareEnding = (unit: string, outcome: UnitOutcome, reason: string): Parcel<"news"> => ({
+  ...{ type: "finished", unit, outcome },
+  ...{ head: null, reason, text: "" },
+});
+
 /** A box's units: who may start and stop them, their slots, and the news for their controllers. */
 export class Units {
   readonly #core: Core;
@@ -49,10 +54,7 @@ export class Units {
     this.#texts = runtime.collection("unit-text");
     this.#ended = runtime.collection("unit-ended");
     post.on("order", (from, order) => this.#receive(from, order));
-    post.on("stop", (from, { unit: id }) => {
-      const unit = runtime.actors.of(unitChart, id);
-      if (unit && this.concerns(from, unit)) this.stop(id, from.name);
-    });
+    post.on("stop", (from, { unit }) => this.#askedToStop(from, unit));
     runtime.onStep(unitChart, ({ before, actor }) => before && this.#moved(before, actor));
     rules.onChange(() => runtime.transaction.insist(() => this.#review()));
     // Even one that is back by the next look at the roster, and whether or not the policy can be read.
@@ -122,9 +124,9 @@ export class Units {
     // Nothing is stored for a device that may not dispatch at all, so that it cannot fill the disk.
     if (known || isStranger) {
       const reason = known ? "that id is taken" : "the box's policy does not let this computer dispatch";
-      const refusal = { type: "finished", unit: order.id, outcome: "refused", head: null, reason, text: "" } as const;
       // A controller that was restored from a backup sends again what it had sent.
-      if (!known || this.of(order.id)?.context.controller !== from.device) post.send("news", from, refusal);
+      if (!known || this.of(order.id)?.context.controller !== from.device)
+        post.send("news", from, bareEnding(order.id, "refused", reason));
       return;
     }
     const unit = runtime.create(unitChart, order.id, {
@@ -134,6 +136,31 @@ export class Units {
     this.note(unit.id, { request });
     const objection = this.#objection(unit)?.message.replace(/\.$/, "") ?? null;
     this.tell(unit.id, { type: "admit", facts: { objection, queued: this.room(0).queued } });
+  }
+
+  /** The news of a unit's end can expire on its way. A stop gets it again, so that no controller waits for ever. */
+  #askedToStop(from: Contact, id: string): void {
+    const { post } = this.#parts;
+    const found = this.#core.runtime.actors.of(unitChart, id);
+    const unit = found && this.concerns(from, found) ? found : undefined;
+    if (unit && !unit.ended) this.stop(id, from.name);
+    else if (post.isFlooding(from)) return;
+    else if (unit) this.#sendEnding(unit, from);
+    else post.send("news", from, bareEnding(id, "failed", "the box no longer knows it"));
+  }
+
+  #sendEnding(unit: Unit, to: Address): void {
+    const { head, reason } = unit.context;
+    const outcome = stateOfUnit(unit);
+    if (hasEnded(outcome))
+      this.#parts.post.send("news", to, {
+        type: "finished",
+        unit: unit.id,
+        outcome,
+        head,
+        reason,
+        text: this.reportOf(unit),
+      });
   }
 
   #objection(unit: Unit): Refusal | null {
@@ -170,21 +197,19 @@ export class Units {
 
   #moved(before: Unit, unit: Unit): void {
     const { transaction } = this.#core.runtime;
-    const { id, context } = unit;
+    const { id } = unit;
     const has = (state: string): boolean => unit.active.has(state) && !before.active.has(state);
     const send = (news: Parcel<"news">): void => this.#parts.post.send("news", ownerOf(unit), news);
-    const state = stateOfUnit(unit);
     if (has("queued")) send({ type: "queued", unit: id });
     if (has("launched")) send({ type: "started", unit: id });
-    if (has("ended") && hasEnded(state)) {
-      const { head, reason } = context;
-      send({ type: "finished", unit: id, outcome: state, head, reason, text: this.reportOf(unit) });
+    if (has("ended")) {
+      this.#sendEnding(unit, ownerOf(unit));
       this.#ended.put(id, id);
       for (const old of this.#ended.list().slice(0, -endedKept)) this.#texts.delete(old);
       this.#ended.trim(endedKept);
     }
     // After the commit, so that each offer is counted against the slots as they then are.
-    if (state !== stateOfUnit(before) || has("queued"))
+    if (stateOfUnit(unit) !== stateOfUnit(before) || has("queued"))
       transaction.afterCommit(() => transaction.insist(() => this.#offerSlot()));
   }
 }

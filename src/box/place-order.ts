@@ -72,12 +72,13 @@ export function chooseBox(
       `${named ? `${named} is no box, or is offline` : "no box of this team is online"}. See: sb link`,
     );
   const causes = boxes.map(({ contact, box }) => {
-    const cause = box.fault ?? (box.mayDispatch ? roomText(box) : "its policy does not let this computer dispatch");
-    return `${contact.name}: ${cause.replace(/\.$/, "")}`;
+    // Not the fault itself: that is the box's own text, and a tower may be reading.
+    const cause = box.fault || box.mayDispatch ? roomText(box) : "its policy does not let this computer dispatch";
+    return `${contact.name}: ${cause}`;
   });
   const mayQueue = boxes.some(({ box }) => box.mayDispatch);
   throw new Refusal(
     mayQueue ? "no-room" : "not-allowed",
-    `${causes.join("; ")}.${mayQueue ? " Name a box to queue there." : ""}`,
+    `${causes.join("; ")}. ${mayQueue ? "Name a box to queue there." : "See: sb link"}`,
   );
 }

@@ -1,4 +1,4 @@
-import { type FSWatcher, lstatSync, readFileSync, realpathSync, statSync, watch } from "node:fs";
+import { type FSWatcher, lstatSync, readFileSync, readlinkSync, realpathSync, statSync, watch } from "node:fs";
 import { dirname, isAbsolute, resolve } from "node:path";
 import { setImmediate as nextTick } from "node:timers/promises";
 import * as z from "zod";
@@ -36,12 +36,13 @@ function realOrAsIs(path: string): string {
   }
 }
 
-/** Whoever can write to a folder above the file can put another in its place, unless that folder is sticky. */
+/** Whoever can write to a folder above the file can put another in its place, unless that folder is sticky. So too along each link. */
 function checkOnlyRootWrites(path: string): void {
   const entry = lstatSync(path);
   if (entry.uid !== 0) throw new Error(`${path} is not owned by root`);
   const isShielded = entry.isSymbolicLink() || (entry.isDirectory() && entry.mode & sticky);
   if (entry.mode & othersWrite && !isShielded) throw new Error(`${path} is writable by others than root`);
+  if (entry.isSymbolicLink()) checkOnlyRootWrites(resolve(realpathSync(dirname(path)), readlinkSync(path)));
   if (dirname(path) !== path) checkOnlyRootWrites(dirname(path));
 }
 

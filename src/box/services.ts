@@ -25,7 +25,7 @@ export interface BoxServices {
 export function boxServices(net: Net, rules: Access): BoxServices {
   const { core, worktrees, subagents } = net;
   const { runtime, environments } = core;
-  const { teams, channels, sightings, device, overview } = net.link;
+  const { teams, channels, sightings, device, overview, teammates } = net.link;
   const { items, listing } = net.queue;
   const { openings, closings } = net.hosts;
   const { towers } = net.tower;
@@ -51,6 +51,6 @@ export function boxServices(net: Net, rules: Access): BoxServices {
   const relayed = new RelayedItems(runtime, { ...link, items, isAdminOf });
   const fetchBranch = async (repository: string, branch: string, head: string): Promise<void> =>
     (await Remote.of(repository, environments.of(repository))).fetchBranch(branch, head);
-  const dispatches = new Dispatches(core, { ...link, towers, relayed, fetchBranch, self });
+  const dispatches = new Dispatches(core, { ...link, teammates, towers, relayed, fetchBranch, self });
   return { post, units, mains, dispatches, adverts, viewOf };
 }

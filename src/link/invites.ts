@@ -170,7 +170,8 @@ export class Invites {
   }
 
   async #viewOf(team: Team, { id, context }: Invite): Promise<InviteView> {
-    const invite = invitationText(this.#invitationOf(team, this.#secrets.get(id)?.secret ?? ""));
+    const invitation = this.#invitationOf(team, this.#secrets.get(id)?.secret ?? "");
+    const invite = invitationText(context.pinned ? { ...invitation, isPinned: true } : invitation);
     const { default: qrcode } = await import("qrcode");
     const color = { dark: "#ffffff", light: "#000000" };
     const qr = await qrcode.toString(invite, { type: "utf8", errorCorrectionLevel: "L", margin: 2, color });

@@ -21,7 +21,7 @@ const appendAttempts = 5;
 const fingerprintsKept = 4096;
 
 /** How this computer gets into a team, in base64. It is kept until the relay has welcomed it. */
-export type Entrance = { token: string; entry: string } | { slot: string; sealed: string; words: string };
+export type Entrance = { token: string; entry: string } | { slot: string; sealed: string; words: string | null };
 
 export interface TeamNews {
   online: [team: Team];

@@ -101,7 +101,11 @@ export class Teams implements Subject, Contacts {
   async join(invitation: Invitation, folder: string): Promise<string> {
     const { team, relay } = invitation;
     const { sealed, words } = makeKnock(invitation, this.#device.identity, this.#device.name);
-    const entrance = { slot: slotOf(invitation), sealed: sealed.toString("base64"), words };
+    const entrance = {
+      slot: slotOf(invitation),
+      sealed: sealed.toString("base64"),
+      words: invitation.isPinned ? null : words,
+    };
     await this.#enter({ team, name: nameOfFolder(folder), folder, relay, founder: false }, entrance);
     return words;
   }

@@ -7,7 +7,10 @@ import { type LinkServices, linkServices } from "./services.ts";
 import { towerPeers } from "./tower-peers.ts";
 import { isShared } from "./tracked-files.ts";
 
-export type LinkParts = Pick<LinkServices, "teams" | "channels" | "boards" | "sightings" | "device" | "overview"> & {
+export type LinkParts = Pick<
+  LinkServices,
+  "teams" | "channels" | "boards" | "sightings" | "device" | "overview" | "teammates"
+> & {
   allyRuns: AllyRuns;
 };
 
@@ -35,5 +38,5 @@ export function wireLink(net: Net): LinkParts {
 
   net.queue.attention.details(confirmChart, (confirm) => confirms.fullText(confirm));
   net.dispatcher.handle(linkHandlers(runtime, services));
-  return { teams, channels, boards, sightings, device, overview, allyRuns };
+  return { teams, channels, boards, sightings, device, overview, teammates, allyRuns };
 }

@@ -24,7 +24,7 @@ test("from the page a box is invited by its id and sent work, its question is an
   await press("Make invite");
   const invite = await page.getByRole("dialog").locator("pre").textContent();
   await look("invite");
-  await box.ask("link.join", { invite, dir: box.project });
+  expect((await box.sb("link", "join", invite, box.project)).stdout).toMatch(/^The invite is pinned to one device/);
   await page.getByText("4 of 4 slots free").waitFor();
   expect(ann.team.members.map(({ name }) => name)).toEqual(["ann", "box"]);
 

@@ -49,6 +49,9 @@ test("a policy is read as editors save it, and refused where others could replac
   writeFileSync(join(folder, "open/policy.json"), text);
   symlinkSync(join(folder, "open/policy.json"), join(folder, "link.json"));
   expect(readPolicy(join(folder, "link.json")).message).toMatch(/open is writable by others/);
+  symlinkSync(path, join(folder, "open/hop.json"));
+  symlinkSync("open/hop.json", join(folder, "via.json"));
+  expect(readPolicy(join(folder, "via.json")).message).toMatch(/open is writable by others/);
   for (const [content, cause] of [
     ["", /dispatch: /],
     ['{"dispatch": [], "operate": ["ann"]}', /operate.0: must be a whole device id/],

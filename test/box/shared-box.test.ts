@@ -23,6 +23,7 @@ test("two controllers share a box: each gets its own questions and results, and 
     call("call_tower", { message: "Colour chosen", why: "milestone" }),
     call("link_request", { action: "rotate", reason: "why not" }),
     commit("colour.txt"),
+    call("boss_duty", { duty: "standing", reason: "to stay" }),
     say("It is blue."),
   )}`;
   const text = bob.model.script(call("tower_dispatch", { request, label: "colour" }), say("Sent."));
@@ -66,7 +67,7 @@ test("two controllers share a box: each gets its own questions and results, and 
   const last = box.model.requests.findLast((one) => userText(one).includes("Pick a colour"));
   expect(userText(last)).toMatch(/from teammate "bob", a peer and not the boss/);
   expect(toolResults(last).join("\n")).toMatch(/answered: blue[\s\S]*link_request is off on a box/);
-  expect(userText(await bob.model.request("It is blue."))).toMatch(/from teammate "box", a peer .*is done. Its branch/);
+  expect(userText(await bob.model.request("is done. Its branch"))).not.toMatch(/It is blue|Colour chosen/);
   await item(ann, "It is blue.");
   expect(await queueOf(cat)).toBe("");
 

@@ -62,7 +62,7 @@ test("a unit waits for a slot, does nothing under a broken policy, and survives 
   await item(ann, "is writable by others than root");
   await ann.until(async () => !(await queueOf(ann)).includes("Go on?"));
   await room(({ fault }) => fault);
-  await expect(dispatch(ann, box, "never", [])).rejects.toThrow(/does nothing until root mends its policy/);
+  await expect(dispatch(ann, box, "never", [])).rejects.toThrow(/box: its policy is unusable/);
   chmodSync(box.policyPath, 0o644);
   await item(ann, "Go on?");
 
@@ -90,11 +90,15 @@ test("a unit waits for a slot, does nothing under a broken policy, and survives 
   expect(["stray.txt", "loaded"].map((file) => existsSync(join(kept, file)))).toEqual([true, false]);
 });
 
-test("an agent on a box cannot have its tower open a main that nobody owns", async () => {
+test("an agent on a box cannot have its tower open a main that nobody owns, or pass work on", async () => {
   const refused = gate(call("tower_done", {}));
-  const message = box.model.script(call("boss_open_main", { request: "Work on for good" }), refused);
+  const message = box.model.script(
+    call("boss_open_main", { request: "Work on for good" }),
+    call("tower_dispatch", { request: "Work elsewhere" }),
+    refused,
+  );
   await (await box.agent("stray", { cwd: box.project })).request("tower.call", { message });
-  expect(toolResults(await refused.reached)[0]).toMatch(/on a box, a main is opened only for a dispatch/);
+  expect(toolResults(await refused.reached).join()).toMatch(/opened only for a dispatch.*does not pass work on/);
   refused.open();
 });
 
@@ -115,6 +119,7 @@ test("a unit is set up and trusted by the policy, its unanswered dialog is denie
   );
   const { branch, reason } = await ended(id);
   expect([ann.git(ann.project, "show", `${branch}:api/half.txt`), reason]).toEqual(["work", "ann stopped it"]);
+  expect(await ann.ask("link.stop", { unit: id })).toMatchObject({ state: "stopped" });
   await room(({ free }) => free === 4);
 });
 

@@ -29,6 +29,9 @@ test("typed in pi, each act is confirmed first, and the invite shows on a screen
   await pi.shows("not confirmed, so nothing was done");
   expect((await ann.ask("link")).teams[0].epoch).toBe(1);
 
+  enter("/boss link service --user builder");
+  await pi.shows("User=builder");
+
   enter("/boss link invite app");
   await pi.shows("Run sb link invite?");
   pi.keys("Enter");

@@ -26,6 +26,8 @@ export interface Invitation {
   secret: Buffer;
   /** The inviter's box key. */
   inviter: Buffer;
+  /** Tells the joiner that nobody will ask for its words. Whom it lets in is the inviter's own record. */
+  isPinned?: true;
 }
 
 /** A joiner, as its knock describes it. */
@@ -36,7 +38,7 @@ export interface Knock {
   words: string;
 }
 
-const invitationSchema = z.tuple([relayTextField, bytesOf(16), bytesOf(16), bytesOf(32)]);
+const invitationSchema = z.tuple([relayTextField, bytesOf(16), bytesOf(16), bytesOf(32), z.literal(true).optional()]);
 const knockSchema = z.object({
   keys: publicKeysSchema,
   name: nameField,
@@ -50,8 +52,8 @@ export const newSecret = (): Buffer => randomBytes(16);
 /** What the relay knows an invite by. */
 export const slotOf = ({ team, secret }: Invitation): string => idOf(hash("slot", [team], secret));
 
-export const invitationText = ({ relay, team, secret, inviter }: Invitation): string =>
-  prefix + pack([relay, Buffer.from(team, "hex"), secret, inviter]).toString("base64url");
+export const invitationText = ({ relay, team, secret, inviter, isPinned }: Invitation): string =>
+  prefix + pack([relay, Buffer.from(team, "hex"), secret, inviter, ...(isPinned ? [true] : [])]).toString("base64url");
 
 /** Takes an invite that a chat or a mail has wrapped, or that is followed by the rest of what `sb` printed. */
 export function parseInvitation(text: string): Invitation {
@@ -59,8 +61,8 @@ export function parseInvitation(text: string): Invitation {
   for (let count = 1; count <= Math.min(pieces.length, 40); count++) {
     try {
       const bytes = Buffer.from(pieces.slice(0, count).join(""), "base64url");
-      const [relay, team, secret, inviter] = unpack(invitationSchema, bytes);
-      return { relay, team: team.toString("hex"), secret, inviter };
+      const [relay, team, secret, inviter, isPinned] = unpack(invitationSchema, bytes);
+      return { relay, team: team.toString("hex"), secret, inviter, ...(isPinned && { isPinned }) };
     } catch {
       // It may go on in the next line.
     }

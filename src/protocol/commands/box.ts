@@ -23,7 +23,7 @@ export const boxCommands = {
     cli: { words: "link dispatch", positional: ["request..."] },
     tool: {
       name: "tower_dispatch",
-      description: "Send work to a team's box. Its report and pushed branch wake you.",
+      description: "Send work to a team's box. Its outcome and pushed branch wake you.",
       hidden: ["repo"],
       sequential: true,
     },

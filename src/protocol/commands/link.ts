@@ -103,7 +103,7 @@ export const linkCommands = {
       invite: z.string().trim().max(4096).optional().describe("The invite, or @ and a file that holds it"),
       dir: dir.optional(),
     }),
-    output: returns<{ words: string; team: string }>(),
+    output: returns<{ words: string; team: string; pinned: boolean }>(),
     cli: { words: "link join", positional: ["invite", "dir"], local: "always" },
   },
   "link.requests": {

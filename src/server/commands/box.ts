@@ -59,6 +59,7 @@ export function boxHandlers(net: Net, services: BoxServices): Handlers<typeof bo
       };
       const stop = overview.onChange(look);
       signal.addEventListener("abort", look);
+      look();
     });
   }
 
@@ -67,6 +68,9 @@ export function boxHandlers(net: Net, services: BoxServices): Handlers<typeof bo
       async run({ input, caller, signal, finish }) {
         const { request } = input;
         const run = caller.role === "tower" ? net.tower.runs.acting(caller.actor) : null;
+        // Else a unit could have its box's tower send work where its own controller may not.
+        if (net.box.access.isBox && run && run.context.kind !== "conversation")
+          throw new Refusal("is-box", "a box does not pass work on to other boxes. Answer with tower_reply.");
         mail.checkSize(request);
         if (request.length > longestText)
           throw new Refusal("message-too-large", "a request holds at most 128 KB. Commit the rest, and name the file.");
@@ -83,11 +87,12 @@ export function boxHandlers(net: Net, services: BoxServices): Handlers<typeof bo
           return dispatches.viewOf(dispatches.send({ order, ...where, asker, key }, request));
         });
         const view = await settled(id, ({ state }) => state !== "sent", answerMs, signal);
-        if (view.state === "refused") throw new Refusal("refused", `${view.box.name} refused it: ${view.reason}.`);
-        return view;
+        if (view.state !== "refused") return view;
+        const reason = run && !dispatches.towerMayRead(view.box.device) ? "the boss's queue says why" : view.reason;
+        throw new Refusal("refused", `${view.box.name} refused it: ${reason}.`);
       },
       text: ({ id, label, box, base, branch }, { caller }) =>
-        `Sent ${label} (${id}) to ${box.name}, from ${base.slice(0, 10)}. Its result comes back as ${branch}. ${caller.role === "tower" ? "Its report wakes you: do not wait." : "See: sb link units"}`,
+        `Sent ${label} (${id}) to ${box.name}, from ${base.slice(0, 10)}. Its result comes back as ${branch}. ${caller.role === "tower" ? "Its outcome wakes you: do not wait." : "See: sb link units"}`,
     },
     "link.units": {
       run({ input }) {

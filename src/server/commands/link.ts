@@ -101,10 +101,16 @@ export function linkHandlers(runtime: Runtime, services: LinkServices): Handlers
       async run({ input, caller }) {
         const invitation = parseInvitation(await inviteText(given(input.invite, "the invite"), caller.cwd));
         const folder = await projectFolder(typedPath(given(input.dir, "the project's folder"), caller.cwd));
-        return { words: await teams.join(invitation, folder), team: invitation.team };
+        return {
+          words: await teams.join(invitation, folder),
+          team: invitation.team,
+          pinned: invitation.isPinned ?? false,
+        };
       },
-      text: ({ words }) =>
-        `Your safety words: ${words}\nTell them to the inviter yourself, in a call or in person.\nAn invite that is pinned to this computer needs none: see sb link.`,
+      text: ({ words, pinned }) =>
+        pinned
+          ? "The invite is pinned to one device, and needs no safety words. If that is this computer, it is let in as soon as the inviter is online. See: sb link"
+          : `Your safety words: ${words}\nTell them to the inviter yourself, in a call or in person.`,
     },
     "link.requests": {
       run: () => teams.list().flatMap((team) => invites.requests(team)),

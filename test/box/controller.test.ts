@@ -1,0 +1,91 @@
+import { expect, test } from "vitest";
+import { BoxMail } from "../../actors/box/box-mail.ts";
+import { Dispatches } from "../../actors/box/dispatches.ts";
+import { Units } from "../../actors/box/units.ts";
+import { chooseBox } from "../../src/box/place-order.ts";
+import { playedNet } from "../tower/played-net.ts";
+
+const order = { id: "u-0123456789", label: "cart", repository: ".", folder: ".", base: "f".repeat(40) };
+const contact = (name) => ({ team: "team", device: name, name, folder: "/app" });
+const contacts = { onChange() {} };
+
+/** A net whose link the test plays: `hear` brings it a parcel, and `sent` holds those that it sends. */
+function playedEnd() {
+  const net = playedNet();
+  const [kinds, sent] = [new Map(), []];
+  const carry = (kind) => {
+    kinds.set(kind.name, kind);
+    return (to, body) => sent.push({ to: to.device, ...body });
+  };
+  const hear = (from, kind, body) =>
+    net.runtime.transaction.atomically(() => kinds.get(`box-${kind}`).receive(contact(from), body));
+  return { net, sent, hear, post: new BoxMail({ carry, backlog: () => 0 }) };
+}
+
+test.for([
+  ["reply", false],
+  ["forward", false],
+  ["dispatch", true],
+])("at the trust %s, a box's own words reach the tower that sent the work: %s", async ([trust, reaches]) => {
+  const { net, post, hear } = playedEnd();
+  const raised = [];
+  const dispatches = new Dispatches(net, {
+    ...{ contacts, post, towers: net.towers, teammates: { trustOf: () => trust }, self: () => contact("ann") },
+    relayed: { raise: (_, { request }) => raised.push(request.text) },
+  });
+  const where = { team: "team", box: "forge", boxName: "forge", repository: "/app" };
+  dispatches.send({ order, ...where, asker: net.towers.open("/app").id, key: null }, "Do it");
+  hear("forge", "news", { type: "milestone", unit: order.id, text: "MILESTONE" });
+  hear("forge", "news", {
+    type: "finished",
+    unit: order.id,
+    outcome: "failed",
+    head: null,
+    reason: "REASON",
+    text: "REPORT",
+  });
+  const { text } = await net.run();
+  expect(text).toMatch(/Unit "cart" .* failed/);
+  const marks = ["MILESTONE", "REASON", "REPORT", 'from teammate "forge", a peer'];
+  expect(marks.filter((mark) => text.includes(mark))).toEqual(reaches ? marks : []);
+  expect(raised.join()).toMatch(/REASON[\s\S]*REPORT/);
+});
+
+test("a stop gets the news of an ended unit again, and tells a stranger nothing of it", () => {
+  const { net, post, hear, sent } = playedEnd();
+  const rules = {
+    onChange() {},
+    isAdmin: () => false,
+    grantOf: () => ({ folders: ["/app"] }),
+    policy: () => ({ slots: 0 }),
+  };
+  new Units(net, { rules, contacts, post, checkouts: { plan: () => ({ repository: "/app" }), placeOf: () => "/app" } });
+  hear("ann", "order", { order, request: "Do it" });
+  for (const from of ["bob", "ann", "ann", "bob"]) hear(from, "stop", { unit: order.id });
+  const unknown = { to: "bob", outcome: "failed", reason: "the box no longer knows it" };
+  const stopped = { to: "ann", outcome: "stopped", reason: "ann stopped it" };
+  expect(sent).toMatchObject([{ type: "queued" }, unknown, stopped, stopped, unknown]);
+});
+
+test("work goes to the willing box with the most room, then the least load, counting what is on its way", () => {
+  const room = (free, more) => ({ slots: 4, free, queued: 0, load: 0.5, mayDispatch: true, fault: null, ...more });
+  const boxes = {
+    laptop: null,
+    closed: room(4, { mayDispatch: false }),
+    broken: room(0, { mayDispatch: false, fault: "its own words" }),
+    busy: room(2, { load: 3 }),
+    calm: room(2),
+    small: room(1, { load: 0 }),
+  };
+  const sent = [];
+  const parts = {
+    teams: { contactsIn: () => Object.keys(boxes).map(contact) },
+    adverts: { boxOf: (_, device) => boxes[device] },
+    dispatches: { living: () => sent.map((box) => ({ active: new Set(["away.sent"]), context: { box } })) },
+  };
+  for (let count = 0; count < 5; count++) sent.push(chooseBox(parts, {}).device);
+  expect(sent).toEqual(["calm", "busy", "small", "calm", "busy"]);
+  expect(() => chooseBox(parts, {})).toThrow(/broken: its policy is unusable; busy: .*Name a box to queue there/);
+  expect(chooseBox(parts, {}, "busy").device).toBe("busy");
+  expect(() => chooseBox(parts, {}, "closed")).toThrow(/does not let this computer dispatch/);
+});
