@@ -21,13 +21,16 @@ function waitIn(message: string): number {
   return parts.reduce((total, [, count, unit = ""]) => total + Number(count) * (unitMs[unit] ?? 0), 0);
 }
 
+/** A time that has just passed is a limit that is late in lifting, and not tomorrow's. */
+const lateMs = 3_600_000;
+
 /** As Claude Code says it: in this computer's time. */
 function waitForClock(message: string): number {
   const [, hour, minute = "0", half] = message.match(/resets (?:at )?(\d\d?)(?::(\d\d))? ?([ap])m/i) ?? [];
   if (!hour) return 0;
   const hours = (Number(hour) % 12) + (half?.toLowerCase() === "p" ? 12 : 0);
-  const waits = [hours, hours + 24].map((at) => new Date().setHours(at, Number(minute), 0, 0) - Date.now());
-  return waits.find((ms) => ms > 0) ?? 0;
+  const waits = [-24, 0, 24].map((day) => new Date().setHours(hours + day, Number(minute), 0, 0) - Date.now());
+  return waits.find((ms) => ms > -lateMs) ?? 0;
 }
 
 /** Whether a model's error is a limit that will lift, and when, if the provider says. `Retry-After` is seconds or a date. */

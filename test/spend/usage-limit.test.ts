@@ -15,9 +15,10 @@ test.each([
   expect(limitIn(error, header)).toEqual(wanted);
 });
 
-test("a limit that resets at a time of day lifts at the next such moment", () => {
+test("a limit that resets at a time of day lifts at the next such moment, unless that has only just passed", () => {
   vi.useFakeTimers({ now: new Date(2027, 0, 4, 23, 0) });
   onTestFinished(vi.useRealTimers);
   const hoursOf = (time) => limitIn(`You've hit your session limit · resets ${time}`).retryAfterMs / 3_600_000;
   expect(["3am (Europe/London)", "11:30pm", "12am", "12pm", "Jan 9, 3am"].map(hoursOf)).toEqual([4, 0.5, 1, 13, 0]);
+  expect(["11pm", "10:30pm", "9pm"].map(hoursOf)).toEqual([0, 0, 22]);
 });
