@@ -11,7 +11,8 @@ export const problem = (text: string, fix: string): Verdict => ({ level: "proble
 export function outputOf(program: string, ...args: string[]): Promise<string | null> {
   // On Windows pi is a batch file, which only a shell starts.
   const shell = process.platform === "win32" && program === "pi";
-  const options = { cwd: "/", env: { ...process.env, STRAW_BOSS: "off", PI_OFFLINE: "1" }, timeout: 30_000, shell };
+  const env = { ...process.env, STRAW_BOSS: "off", PI_OFFLINE: "1" };
+  const options = { cwd: "/", env, timeout: 30_000, shell, windowsHide: true };
   return new Promise((resolve) => {
     execFile(program, args, options, (error, stdout) => resolve(error ? null : stdout.trim())).stdin?.end();
   });

@@ -160,7 +160,12 @@ export class TmuxHost implements Host {
   /** A control client. It ends when its stdin does, and so with the server. */
   #listen(space: string, flags: string, onLine: (line: string) => unknown): ChildProcess {
     const args = ["-u", "-N", "-S", this.#socket, "-C", "attach-session", "-E", "-f", flags, "-t", space];
-    const child = spawn("tmux", args, { env: this.#env(), cwd: "/", stdio: ["pipe", "pipe", "ignore"] });
+    const child = spawn("tmux", args, {
+      env: this.#env(),
+      cwd: "/",
+      windowsHide: true,
+      stdio: ["pipe", "pipe", "ignore"],
+    });
     child.on("error", () => {}).stdin.on("error", () => {});
     createInterface(child.stdout).on("line", onLine);
     return child;

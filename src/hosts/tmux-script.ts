@@ -22,7 +22,7 @@ export function runTmux(commands: readonly (readonly string[])[], call: TmuxCall
   const { socket, env, timeoutMs, startsServer } = call;
   const args = ["-u", "-S", socket, ...(startsServer ? ["start-server", ";"] : []), "source-file", "-"];
   return new Promise((resolve, reject) => {
-    const options = { env, cwd: "/", maxBuffer: 64 * 1024 * 1024 };
+    const options = { env, cwd: "/", windowsHide: true, maxBuffer: 64 * 1024 * 1024 };
     const child = execFile("tmux", args, options, (error, stdout, stderr) => {
       clearTimeout(late);
       if (error) reject(new Error(`tmux: ${(stderr || stdout).trim() || error.message}`));

@@ -117,7 +117,8 @@ export class Slots {
   #makeAnew(site: Site, folder: string, commit: string): Promise<void> {
     return this.#turns.take(site.repository, async () => {
       await rm(stampOf(folder), { force: true });
-      if (existsSync(folder)) await promisify(execFile)("chmod", ["-R", "u+rwX", folder]).catch(() => {});
+      if (existsSync(folder))
+        await promisify(execFile)("chmod", ["-R", "u+rwX", folder], { windowsHide: true }).catch(() => {});
       await rm(folder, { recursive: true, force: true });
       await mkdir(dirname(folder), { recursive: true });
       const add = ["worktree", "add", "--quiet", "--force", "--force", "--no-checkout", "--detach", folder, commit];
