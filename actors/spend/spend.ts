@@ -48,6 +48,10 @@ export interface SpendParts {
   readers: Record<Program, (transcript: string, from: Cursor) => Promise<{ charges: Charge[]; cursor: Cursor }>>;
 }
 
+/** A file that is named by its conversation's id is the same one wherever it is moved, with a home folder or by Claude Code. */
+const fileKey = (transcript: string): string =>
+  transcript.match(/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\.jsonl$/)?.[0] ?? transcript;
+
 const cursorsKept = 100_000;
 /** They share their waits for the disk and the commit. */
 const readAtOnce = 50;
@@ -95,8 +99,8 @@ export class Spend implements Subject {
 
   /** For a file whose own entries do not say that it is a fork. */
   forked(transcript: string): void {
-    if (!this.#cursors.get(transcript)?.offset)
-      this.#cursors.put(transcript, { offset: 0, forkedAt: this.#runtime.clock.now() });
+    const key = fileKey(transcript);
+    if (!this.#cursors.get(key)?.offset) this.#cursors.put(key, { offset: 0, forkedAt: this.#runtime.clock.now() });
   }
 
   /** Also finds what pi spends between turns, such as on keeping its cache warm. */
@@ -119,21 +123,22 @@ export class Spend implements Subject {
 
   #read({ transcript, program, spender, completeAt }: Source): Promise<void> {
     const { transaction, log, clock } = this.#runtime;
+    const key = fileKey(transcript);
     const read = async (): Promise<void> => {
-      const from = this.#cursors.get(transcript) ?? { offset: 0, forkedAt: 0 };
+      const from = this.#cursors.get(key) ?? { offset: 0, forkedAt: 0 };
       const isLast = completeAt !== undefined && clock.now() >= completeAt;
       const { charges, cursor } = await this.#parts.readers[program](transcript, from);
       transaction.atomically(() => {
         if (isLast) this.#left.delete(transcript);
-        if (cursor.offset !== from.offset) this.#cursors.put(transcript, cursor);
+        if (cursor.offset !== from.offset) this.#cursors.put(key, cursor);
         if (charges.length === 0) return;
         this.#parts.budgets.charge(spender, charges);
-        this.#parts.ledger.book(spender, charges, `${transcript}:${from.offset}`);
+        this.#parts.ledger.book(spender, charges, `${key}:${from.offset}`);
       });
       await transaction.committed();
     };
     return this.#turns
-      .take(transcript, read)
+      .take(key, read)
       .catch((err: unknown) => log.warn({ err, actor: spender.agent }, "spend not read"));
   }
 }

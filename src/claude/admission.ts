@@ -25,6 +25,10 @@ function processOf({ pid, env }: Caller, sessionId: string): { process: ProcessI
   return { process: parent, sharesProcess: !isClaude };
 }
 
+/** Claude Code takes a conversation's file along into another project's folder, as when it enters a worktree. */
+const isSameFile = ({ context }: Session, transcript: string | null): boolean =>
+  basename(transcript ?? "") === basename(context.transcript ?? "");
+
 /** Finds the session that a hook speaks for, and admits it to the net if it is new there. */
 export class Admission {
   readonly #net: Net;
@@ -53,7 +57,7 @@ export class Admission {
     const known = this.known(caller, payload);
     if (known && core.presence.isConnected(known.id)) return this.#withTranscript(known, transcript);
     const isStart = payload.hook_event_name === "SessionStart";
-    if (known && !isStart) return known;
+    if (known && !isStart) return isSameFile(known, transcript) ? this.#withTranscript(known, transcript) : known;
     const cwd = known?.context.cwd ?? payload.cwd ?? caller.cwd ?? "/";
     const running = processOf(caller, sessionId);
     const place = await hosts.placement.locate({ cwd, env: caller.env, pid: running.process?.pid ?? caller.pid ?? 0 });

@@ -116,7 +116,10 @@ export function claudeEvents(net: Net, { requests, courier, gate }: ClaudeServic
       net.fleet.limits.prompted(session.id);
       return (await gate.beforeRequest(session, payload)) === "held" ? held : withMail(call, false);
     },
-    PermissionRequest: (call) => decide(call, (decision) => ({ decision })),
+    PermissionRequest(call) {
+      gate.toolEnded(call.session, call.payload);
+      return decide(call, (decision) => ({ decision }));
+    },
     async PreToolUse(call) {
       const { session, payload, caller } = call;
       if (asksTheUser(payload)) return decide(call, asPreToolUse);

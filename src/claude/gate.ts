@@ -1,10 +1,11 @@
 import { hash } from "node:crypto";
-import { isClaude, onWorkChange } from "../../actors/fleet/workforce.ts";
+import { isClaude, isWorking } from "../../actors/fleet/workforce.ts";
 import { newId } from "../../actors/runtime/new-id.ts";
 import { until } from "../../actors/runtime/until.ts";
 import type { Session } from "../../actors/session/sessions.ts";
 import type { Slot } from "../../actors/slots/slots.ts";
 import { Refusal } from "../../machines/refusal.ts";
+import { sessionChart } from "../../machines/session/chart.ts";
 import { slotChart } from "../../machines/slots/chart.ts";
 import type { HookPayload } from "../protocol/commands/claude.ts";
 import { heavyPatternOf, removesWorktree } from "../protocol/shell-words.ts";
@@ -13,7 +14,7 @@ import type { Net } from "../server/net.ts";
 
 const slotPrefix = "slot-claude";
 /** Each of Claude Code's own subagents runs its commands beside the others. */
-const slotsOfAsker = ({ agent_id: agent }: HookPayload): string =>
+const slotsOfAsker = ({ agent_id: agent }: Partial<HookPayload>): string =>
   `${slotPrefix}-${hash("sha256", agent ?? "").slice(0, 6)}`;
 
 const commandOf = ({ tool_name: tool, tool_input: input }: HookPayload): string =>
@@ -26,10 +27,12 @@ export class ClaudeGate {
   constructor(net: Net) {
     this.#net = net;
     // A dialog can stay open for hours, and a turn's end may be all that is heard of a call's.
-    onWorkChange(
-      net.core.runtime,
-      (agent, working) => !working && isClaude(agent) && this.#release(agent.id, slotPrefix),
-    );
+    net.core.runtime.onStep(sessionChart, ({ actor }) => {
+      if (!isClaude(actor) || isWorking(actor)) return;
+      const { id, ended, active, context } = actor;
+      const subagentsWorkOn = !ended && context.children > 0 && !active.has("activity.present.interrupted");
+      this.#release(id, subagentsWorkOn ? slotsOfAsker({}) : slotPrefix);
+    });
   }
 
   /** Books what the session has spent, so that a budget which is used up holds this very request. */

@@ -82,7 +82,7 @@ export async function readClaudeCharges(
 ): Promise<{ charges: Charge[]; cursor: Cursor }> {
   const claude: ClaudeCursor = structuredClone(from.claude) ?? { files: {}, booked: nothing, at: 0 };
   const charges: Charge[] = [];
-  let [offset, total] = [0, nothing];
+  let total = nothing;
 
   function book(amounts: Amounts, at: number, model: string): void {
     // Sums of the same prices differ in their last digits.
@@ -106,9 +106,9 @@ export async function readClaudeCharges(
       book(gained, found.timestamp, found.message.model);
       [file.last, file.booked] = [found.message.id, sum([before, gained])];
     });
-    offset += file.offset;
   }
   // Titles, summaries, searches and surcharges are in no line. A fork's total may hold its parent's.
   if (from.forkedAt === 0) book(beyond(total, claude.booked), claude.at || Date.now(), "(other)");
+  const offset = Object.values(claude.files).reduce((bytes, file) => bytes + file.offset, 0);
   return { charges, cursor: { ...from, offset, claude } };
 }

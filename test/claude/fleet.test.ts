@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { claudeCost, claudePrices } from "../../src/spend/claude-prices.ts";
@@ -28,7 +28,7 @@ test("the prices are those of pi's catalogue", () => {
   expect(claudeCost("claude-opus-5", million, 4e6) - claudeCost("claude-opus-5", million, 0)).toBeCloseTo(15);
 });
 
-test("each answer is booked once, with its subagents', and Claude Code's own total adds what no line holds", async () => {
+test("each answer is booked once, with its subagents' and wherever its file moves, and Claude Code's own total adds what no line holds", async () => {
   const net = await startNet();
   net.repo();
   const transcript = net.write("c/one.jsonl", answer("a", { input_tokens: 1e6, output_tokens: 1 }));
@@ -50,6 +50,18 @@ test("each answer is booked once, with its subagents', and Claude Code's own tot
   await send("SessionStart", { session_id: "two", source: "fork", transcript_path: fork });
   appendFileSync(fork, answer("c", { input_tokens: 250_000 }));
   expect((await total()).cost).toBeCloseTo(7.5);
+
+  const name = `${crypto.randomUUID()}.jsonl`;
+  const third = {
+    session_id: "three",
+    transcript_path: net.write(`c/${name}`, answer("d", { input_tokens: 250_000 })),
+  };
+  await send("UserPromptSubmit", third);
+  const moved = net.write(`in-worktree/${name}`, "");
+  renameSync(third.transcript_path, moved);
+  appendFileSync(moved, answer("e", { input_tokens: 250_000 }));
+  await send("PostToolUse Bash", { ...third, transcript_path: moved });
+  expect((await total()).cost).toBeCloseTo(9.5);
 });
 
 test("a pause holds a tool call and a budget the next request, a heavy command takes a slot, and a limit is waited out", async () => {
@@ -76,6 +88,13 @@ test("a pause holds a tool call and a budget the next request, a heavy command t
   expect((await net.boss.request("slots", {})).slots).toMatchObject([{ label: "make", state: "holding", by: "app" }]);
   await send("PostToolUse Bash", make);
   await net.actor(slot.id, "released");
+
+  const slotsTaken = async () => (await net.boss.request("slots", {})).slots.length;
+  await send("PreToolUse Bash", { ...make, agent_id: "in-background" });
+  await send("Stop", { background_tasks: [{ status: "running" }] });
+  expect(await slotsTaken()).toBe(1);
+  await send("Stop");
+  expect(await slotsTaken()).toBe(0);
 
   await net.boss.request("budget.set", { scope: "agent", who: id, usd: 3 });
   expect(await send("Stop", batch)).toEqual({ output: null });
