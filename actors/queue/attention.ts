@@ -1,6 +1,6 @@
 import type { Attention } from "../../machines/chart.ts";
 import { Refusal } from "../../machines/refusal.ts";
-import { type Actor, viewOf } from "../runtime/actor.ts";
+import { type Actor, supervisorsAttention, viewOf } from "../runtime/actor.ts";
 import type { ChartOf } from "../runtime/registry.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Items, Topic } from "./items.ts";
@@ -9,7 +9,7 @@ import type { Items, Topic } from "./items.ts";
 const attentionOf = (actor: Actor): Attention | null =>
   actor.ended && actor.supervision?.health !== "held" ? null : viewOf(actor).attention;
 
-/** An actor whose chart says that it needs the boss, or that the supervisor holds, has an item for as long. */
+/** An actor whose chart says that it needs the boss, or whose supervisor does, has an item for as long. */
 export class AttentionItems {
   readonly #runtime: Runtime;
   readonly #topic: Topic;
@@ -21,7 +21,7 @@ export class AttentionItems {
       if (outcome.verdict === "pick") this.#sendPicked(key, outcome.picks[0]?.[0]);
     });
     runtime.onAnyStep(({ before, actor }) => {
-      if (before?.about.attention || actor.about.attention) this.#follow(actor.id);
+      if (before?.about.attention || actor.about.attention || actor.supervision?.missed) this.#follow(actor.id);
     });
     runtime.supervisor.onHold(({ id }) => this.#follow(id));
     runtime.supervisor.onRecovery(({ id }) => this.#follow(id));
@@ -37,7 +37,8 @@ export class AttentionItems {
     const attention = actor && attentionOf(actor);
     if (!actor || !attention) return void this.#topic.withdraw(id);
     const { kind, options } = attention;
-    const text = (!actor.supervision && this.#details.get(actor.chart.name)?.(actor as never)) || attention.text;
+    const text =
+      (!supervisorsAttention(actor) && this.#details.get(actor.chart.name)?.(actor as never)) || attention.text;
     const takes = options.length > 0 ? ["pick" as const] : [];
     this.#topic.raise({ key: id, actor: id, kind, text, options: options.map(({ label }) => label), takes });
   }
@@ -47,8 +48,7 @@ export class AttentionItems {
     const actor = actors.get(id);
     const event = actor && attentionOf(actor)?.options.find((option) => option.label === label)?.event;
     if (!actor || !event) throw new Refusal("stale", "that no longer waits for you. See what waits now: sb queue");
-    if (actor.supervision?.health === "held") supervisor.release(actor, { retry: false });
-    else this.#runtime.ask(actor.chart, id, { type: event });
+    if (!supervisor.answer(actor, event)) this.#runtime.ask(actor.chart, id, { type: event });
     this.#follow(id);
   }
 }

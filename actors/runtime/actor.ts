@@ -35,10 +35,19 @@ export function storedForm(actor: Actor): StoredActor {
   return { id, chart: chart.name, name, position, value, context, ended, supervision, createdAt, since, seq };
 }
 
-function heldAttention({ about, supervision }: Actor): Attention | null {
-  if (supervision?.health !== "held") return null;
-  const text = `${about.name} keeps crashing and is held: ${supervision.error}`;
-  return { kind: "failed", text, options: [{ label: "Release", event: "release" }] };
+/** A hold outweighs what the chart asks of the boss, and missed news waits behind that. */
+export function supervisorsAttention({ about, supervision, ended }: Actor): Attention | null {
+  if (supervision?.health === "held") {
+    const text = `${about.name} keeps crashing and is held: ${supervision.error}`;
+    return { kind: "failed", text, options: [{ label: "Release", event: "release" }] };
+  }
+  if (supervision?.health !== "recovered" || !supervision.missed || ended || about.attention) return null;
+  const text = `${about.name} crashed on ${supervision.missed}, and may still wait for it: ${supervision.error}`;
+  const options = [
+    { label: "Drop it", event: "release" },
+    { label: "Send it again", event: "resend" },
+  ];
+  return { kind: "failed", text, options };
 }
 
 export function viewOf(actor: Actor): ActorView {
@@ -56,7 +65,7 @@ export function viewOf(actor: Actor): ActorView {
     parent,
     task,
     transcript,
-    attention: heldAttention(actor) ?? attention,
+    attention: supervisorsAttention(actor) ?? attention,
     pid: process?.pid ?? null,
     states: actor.configuration.leaves,
     chart: actor.chart.name,

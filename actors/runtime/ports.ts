@@ -20,6 +20,8 @@ export interface Supervision {
   /** When it crashed, within its policy's window. */
   crashes: readonly number[];
   error: string;
+  /** The type of the news that it last threw on. News has no sender who would try again, so the boss is asked. */
+  missed?: string;
 }
 
 export interface StoredActor {

@@ -1,7 +1,8 @@
 /**
  * The supervisor's contract: an actor that throws goes back to its last snapshot and the event is parked.
  * It takes events again after a pause. Past its budget it is held until the boss releases it. Events that
- * come meanwhile wait on disk, in order, and commands are refused. No other actor is touched.
+ * come meanwhile wait on disk, in order, and commands are refused. No other actor is touched. The boss is also told
+ * of parked news, which the actor may otherwise await for good.
  */
 import type { RestartPolicy } from "../../machines/chart.ts";
 import type { Supervision } from "./ports.ts";

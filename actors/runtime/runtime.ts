@@ -187,7 +187,7 @@ export class Runtime {
       if (!("facts" in event)) this.supervisor.postpone(id, event);
       return actor;
     }
-    const refusal = this.#toCompletion(() => this.#step(actor, event));
+    const refusal = this.#toCompletion(() => this.#step(actor, event, false));
     if (refusal && !(this.#told && refusal.code === "crashed")) throw refusal;
     return this.actors.get(id) as Actor<Context>;
   }
@@ -213,7 +213,7 @@ export class Runtime {
       const result = work();
       for (const [id, event] of told) {
         const actor = this.actors.get(id);
-        if (actor && takesEvents(actor.supervision)) this.#step(actor, event);
+        if (actor && takesEvents(actor.supervision)) this.#step(actor, event, true);
         else if (actor) this.supervisor.postpone(id, event);
       }
       return result;
@@ -222,7 +222,7 @@ export class Runtime {
     }
   }
 
-  #step(actor: Actor, event: EventObject): Refusal | undefined {
+  #step(actor: Actor, event: EventObject, isNews: boolean): Refusal | undefined {
     const toldBefore = this.#told?.length ?? 0;
     const take = (): Refusal | undefined => {
       const live = this.#live.get(actor.id) ?? LiveMachine.restore(actor);
@@ -235,7 +235,7 @@ export class Runtime {
     } catch (error) {
       this.#live.delete(actor.id);
       this.#told?.splice(toldBefore);
-      this.supervisor.crashed(actor, event, error);
+      this.supervisor.crashed(actor, event, error, isNews);
       const cause = `${actor.about.name} crashed on ${event.type} (${reasonOf(error)})`;
       return new Refusal("crashed", `${cause} and is back at its last snapshot. See sb actor show ${actor.id}.`);
     }

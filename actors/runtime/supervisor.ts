@@ -1,6 +1,6 @@
 import type { EventObject } from "xstate";
 import { Refusal, reasonOf } from "../../machines/refusal.ts";
-import type { Actor } from "./actor.ts";
+import { type Actor, supervisorsAttention } from "./actor.ts";
 import type { Clock, Collection, Log, Store, Supervision } from "./ports.ts";
 import { afterCrash, backoffMs, defaultRestartPolicy, takesEvents } from "./restart-policy.ts";
 import type { Timer, Timers } from "./timers.ts";
@@ -55,9 +55,11 @@ export class Supervisor {
     this.#onRecovery.push(listener);
   }
 
-  crashed(actor: Actor, event: EventObject, error: unknown): void {
+  crashed(actor: Actor, event: EventObject, error: unknown, isNews: boolean): void {
     const policy = actor.chart.restart ?? defaultRestartPolicy;
     const supervision = afterCrash(policy, actor.supervision, this.#clock.now(), reasonOf(error));
+    const missed = isNews ? event.type : actor.supervision?.missed;
+    if (missed) supervision.missed = missed;
     const held = supervision.health === "held";
     this.#log.error({ actor: actor.id, event: event.type, held, err: error }, "actor crashed");
     this.#keep(this.#parked, actor.id, event);
@@ -83,6 +85,13 @@ export class Supervisor {
     if (retry) this.#replay(this.#parked, actor.id);
     else for (const { key } of this.#parked.list(actor.id)) this.#parked.delete(key);
     this.#recover(actor.id);
+  }
+
+  /** Takes the event of an option that the supervisor's own attention offers. Returns false for any other. */
+  answer(actor: Actor, event: string): boolean {
+    if (!supervisorsAttention(actor)?.options.some((option) => option.event === event)) return false;
+    this.release(actor, { retry: event === "resend" });
+    return true;
   }
 
   forget(id: string): void {

@@ -54,6 +54,27 @@ test("an actor that keeps throwing is held, across a restart, until the boss rel
   expect(countOf(runtime, "a")).toBe(1);
 });
 
+test("the boss is asked about news that an actor threw on once, and can send it again", async () => {
+  const { open, clock } = bareRuntime([counterChart]);
+  const runtime = open();
+  let isBroken = true;
+  runtime.onStep(counterChart, ({ event }) => {
+    if (event.type === "add" && isBroken) throw new Error("boom");
+  });
+  await counters(runtime, "asked", "told");
+  expect(() => runtime.ask(counterChart, "asked", { type: "add" })).toThrow(/boom/);
+  runtime.tell(counterChart, "told", { type: "add" });
+  await runtime.transaction.committed();
+  clock.advance(50);
+
+  const attention = (id) => viewOf(runtime.actors.get(id)).attention;
+  expect(attention("asked")).toBeNull();
+  expect(attention("told").text).toBe("told crashed on add, and may still wait for it: boom");
+  isBroken = false;
+  expect(runtime.supervisor.answer(runtime.actors.get("told"), "resend")).toBe(true);
+  expect([countOf(runtime, "told"), attention("told")]).toEqual([1, null]);
+});
+
 test("crashes that lie further apart than the window never add up to a hold", async () => {
   const { open, clock } = bareRuntime([counterChart]);
   const runtime = open();

@@ -53,7 +53,7 @@ export function actorHandlers({ runtime, mail }: Core): Handlers<typeof actorCom
 
   function sendBossEvent(actor: Actor, event: string): ActorView {
     const { id, chart, about, seq } = actor;
-    if (event === "release" && actor.supervision?.health === "held") return release(actor, false);
+    if (supervisor.answer(actor, event)) return viewOf(actors.get(actor.id) ?? actor);
     if (!Object.hasOwn(chart.bossEvents, event)) {
       const known = Object.keys(chart.bossEvents).join(", ") || "none";
       throw new Refusal(
