@@ -9,7 +9,5 @@ export default defineConfig({
     // Most of a test's time is spent waiting for other processes.
     maxWorkers: availableParallelism() + 1,
     isolate: false,
-    // Real terminals and browsers on a shared runner. The report marks each test that needed this.
-    retry: process.env.CI ? 1 : 0,
   },
 });
