@@ -18,7 +18,7 @@ import type { Actor } from "../runtime/actor.ts";
 import type { Collection } from "../runtime/ports.ts";
 import type { Towers } from "../tower/towers.ts";
 import type { BoxMail } from "./box-mail.ts";
-import { clipped, type Parcel } from "./parcels.ts";
+import { clipped, longestMilestone, type Parcel } from "./parcels.ts";
 import type { FetchBranch } from "./ports.ts";
 import type { RelayedItems } from "./relayed-items.ts";
 
@@ -138,7 +138,7 @@ export class Dispatches {
     const sent = this.get(news.unit);
     if (!sent?.active.has("away") || sent.context.box !== from.device || sent.context.team !== from.team) return;
     if (news.type === "milestone") {
-      const milestones = [...(this.#reports.get(sent.id)?.milestones ?? []), oneLine(news.text, 1000)];
+      const milestones = [...(this.#reports.get(sent.id)?.milestones ?? []), oneLine(news.text, longestMilestone)];
       this.#note(sent.id, { milestones: milestones.slice(-milestonesKept) });
       const text = `${sent.context.order.label}: ${milestones.at(-1)}`;
       if (this.towerMayRead(from.device))

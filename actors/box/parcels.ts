@@ -6,6 +6,8 @@ import { itemKinds, verdicts } from "../../machines/queue/item.ts";
 /** In characters: with their overhead, any two of these fit one envelope. */
 export const longestText = 128 * 1024;
 
+export const longestMilestone = 1000;
+
 export const unitIdField = z.string().regex(/^u-[0-9a-z]{10}$/);
 export const commitField = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 export const labelField = z.string().transform((label) => plainName(label, "unit"));

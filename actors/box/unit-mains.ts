@@ -4,6 +4,7 @@ import { unitChart } from "../../machines/box/unit-chart.ts";
 import { claimChart, claimGroup } from "../../machines/claims/claim.ts";
 import { openingChart } from "../../machines/hosts/opening.ts";
 import { theNet } from "../../machines/message.ts";
+import { oneLine } from "../../machines/one-line.ts";
 import { itemChart } from "../../machines/queue/chart.ts";
 import { reasonOf } from "../../machines/refusal.ts";
 import { dutyOf, sessionChart } from "../../machines/session/chart.ts";
@@ -16,7 +17,7 @@ import { timeLimit, until } from "../runtime/until.ts";
 import type { Subagents } from "../subagent/subagents.ts";
 import type { Towers } from "../tower/towers.ts";
 import type { BoxMail } from "./box-mail.ts";
-import { clipped } from "./parcels.ts";
+import { clipped, longestMilestone } from "./parcels.ts";
 import type { Checkouts, Rules } from "./ports.ts";
 import { ownerOf, type Unit, type Units } from "./units.ts";
 
@@ -161,7 +162,8 @@ export class UnitMains implements Subject {
     });
     towers.onDelivery(({ from, kind, text }) => {
       const unit = kind === "milestone" && ledBy(from.id);
-      if (unit) post.send("news", ownerOf(unit), { type: "milestone", unit: unit.id, text: clipped(text) });
+      if (!unit || post.isFlooding(ownerOf(unit))) return;
+      post.send("news", ownerOf(unit), { type: "milestone", unit: unit.id, text: oneLine(text, longestMilestone) });
     });
   }
 

@@ -9,6 +9,8 @@ export const mostRuns = 5;
 /** How long an idle main waits for its tower or a claim. */
 const patienceMs = 60 * 60_000;
 const pushAgainMs = 10 * 60_000;
+/** Other computers refuse a parcel or an advert with a long reason. */
+const reasonLength = 400;
 
 export interface UnitInput extends Owned {
   label: string;
@@ -59,7 +61,7 @@ function endingOf(event: UnitEvent): Pick<UnitContext, "outcome" | "reason"> {
   if (event.type === "inspected") return { outcome: "done", reason: null };
   if (event.type === "stop") return { outcome: "stopped", reason: `${event.by} stopped it` };
   if (event.type === "revoke") return { outcome: "revoked", reason: "its controller may no longer dispatch there" };
-  const reason = "reason" in event ? oneLine(event.reason, 400) : `its main was lost ${mostRuns} times`;
+  const reason = "reason" in event ? oneLine(event.reason, reasonLength) : `its main was lost ${mostRuns} times`;
   return { outcome: "failed", reason };
 }
 
@@ -94,7 +96,9 @@ export const unitMachine = setup({
     clearRetry: emit({ type: "timer.clear", name: "retry" }),
     noteObjection: assign(({ event }) => {
       assertEvent(event, "admit");
-      return { reason: event.facts.objection ?? `${mostQueued} units already wait for a slot there` };
+      return {
+        reason: oneLine(event.facts.objection ?? `${mostQueued} units already wait for a slot there`, reasonLength),
+      };
     }),
     noteOpening: assign({ opening: ({ event }) => (event.type === "opening" ? event.opening : null) }),
     noteMain: assign({ main: ({ event }) => (event.type === "mainJoined" ? event.main : null) }),

@@ -15,7 +15,7 @@ function playedEnd() {
   const [kinds, sent] = [new Map(), []];
   const carry = (kind) => {
     kinds.set(kind.name, kind);
-    return (to, body) => sent.push({ to: to.device, ...body });
+    return (to, body) => sent.push({ to: to.device, ...kind.schema.parse(body) });
   };
   const hear = (from, kind, body) =>
     net.runtime.transaction.atomically(() => kinds.get(`box-${kind}`).receive(contact(from), body));
@@ -51,7 +51,7 @@ test.for([
   expect(raised.join()).toMatch(/REASON[\s\S]*REPORT/);
 });
 
-test("a stop gets the news of an ended unit again, and tells a stranger nothing of it", () => {
+test("a stop gets the news of an ended unit again, a stranger learns nothing of it, and a refusal fits its parcel", () => {
   const { net, post, hear, sent } = playedEnd();
   const rules = {
     onChange() {},
@@ -59,12 +59,22 @@ test("a stop gets the news of an ended unit again, and tells a stranger nothing 
     grantOf: () => ({ folders: ["/app"] }),
     policy: () => ({ slots: 0 }),
   };
-  new Units(net, { rules, contacts, post, checkouts: { plan: () => ({ repository: "/app" }), placeOf: () => "/app" } });
+  new Units(net, {
+    rules,
+    contacts,
+    post,
+    checkouts: {
+      plan: () => ({ repository: "/app" }),
+      placeOf: (_, folder) => (folder === "." ? "/app" : `/${folder}`),
+    },
+  });
   hear("ann", "order", { order, request: "Do it" });
   for (const from of ["bob", "ann", "ann", "bob"]) hear(from, "stop", { unit: order.id });
   const unknown = { to: "bob", outcome: "failed", reason: "the box no longer knows it" };
   const stopped = { to: "ann", outcome: "stopped", reason: "ann stopped it" };
   expect(sent).toMatchObject([{ type: "queued" }, unknown, stopped, stopped, unknown]);
+  hear("ann", "order", { order: { ...order, id: "u-9876543210", folder: "x".repeat(1000) }, request: "Do it" });
+  expect(sent.at(-1)).toMatchObject({ to: "ann", outcome: "refused" });
 });
 
 test("work goes to the willing box with the most room, then the least load, counting what is on its way", () => {
