@@ -72,12 +72,20 @@ export class Retention implements Subject {
     await this.#rules.clearUp(before);
   }
 
-  /** Returns the journal row to go on from, or null once the actors are recent. */
+  /**
+   * Returns the journal row to go on from, or null at the first recent actor. Whatever follows that one in the
+   * journal is recent too, even if a clock that was behind gave it an old date.
+   */
   #forgetSlice(from: number, before: number): number | null {
     const slice = this.#runtime.actors.endedAfter(from, actorsPerCommit);
-    const old = slice.filter(({ since }) => since < before);
+    const now = this.#runtime.clock.now();
     const isNeeded = this.#rules.isNeeded();
-    for (const actor of old) if (!isNeeded(actor)) this.#runtime.forget(actor);
-    return old.length > 0 ? (slice.at(-1)?.seq ?? null) : null;
+    for (const actor of slice) {
+      // A date in the future says nothing of those that follow.
+      if (actor.since > now) continue;
+      if (actor.since >= before) return null;
+      if (!isNeeded(actor)) this.#runtime.forget(actor);
+    }
+    return slice.at(-1)?.seq ?? null;
   }
 }

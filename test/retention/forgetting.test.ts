@@ -40,12 +40,15 @@ test("age is counted in the days on which the server ran, so a holiday or a wron
   await pass(1, 400 * day);
   await pass(14);
   await end("recent");
+  clock.advance(-1000 * day);
+  await end("misdated");
+  clock.advance(1000 * day);
   start();
   await pass(15);
-  expect(known()).toHaveLength(252);
+  expect(known()).toHaveLength(253);
 
   await pass(1);
-  expect(known()).toEqual(["needed", "recent"]);
+  expect(known()).toEqual(["needed", "recent", "misdated"]);
   expect(runtime.actors.holder("key of old 0")).toBeUndefined();
   expect(runtime.actors.all().map(({ id }) => id)).toEqual(["living"]);
   await end("old 0");
