@@ -2,6 +2,7 @@ import type { Decision, ReportedItem } from "../../machines/auto/report.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { itemChart } from "../../machines/queue/chart.ts";
 import { isBlocking, type QueueItem } from "../../machines/queue/item.ts";
+import { bounded } from "../bounded.ts";
 import type { Core } from "../core.ts";
 import type { Item } from "../queue/items.ts";
 import type { Listing } from "../queue/listing.ts";
@@ -43,15 +44,14 @@ export class AutoRecord {
     const { runtime } = core;
     this.#core = core;
     this.#listing = listing;
-    this.#records = runtime.collection("auto-record");
-    this.#handed = runtime.collection("auto-handed");
+    this.#records = bounded(runtime.collection("auto-record"), recordsKept);
+    this.#handed = bounded(runtime.collection("auto-handed"), recordsKept);
     runtime.onEffect(itemChart, "asker.refuse", (_, item) => this.#keep("refused", item));
     runtime.onEffect(itemChart, "asker.release", (_, item) => {
       const asker = runtime.actors.get(item.context.actor ?? "");
       const message = asker && item.context.kind === "question" && towers.ask(asker, listing.view(item));
       if (!message) return;
       this.#handed.put(message, item.id);
-      this.#handed.trim(recordsKept);
     });
   }
 
@@ -82,6 +82,5 @@ export class AutoRecord {
   #keep(scope: "refused" | "decided", item: Item, decision?: Pick<Decision, "answer" | "basis">): void {
     const record = reported(this.#listing.view(item), this.#core.runtime.clock.now());
     this.#records.put(item.id, { ...record, ...decision }, scope);
-    this.#records.trim(recordsKept);
   }
 }

@@ -3,6 +3,7 @@ import { theNet } from "../../machines/message.ts";
 import { reasonOf } from "../../machines/refusal.ts";
 import { dutyOf, sessionChart } from "../../machines/session/chart.ts";
 import { resumeText } from "../../machines/subagent/texts.ts";
+import { bounded } from "../bounded.ts";
 import type { Core } from "../core.ts";
 import type { Environment } from "../presence/ports.ts";
 import type { Collection } from "../runtime/ports.ts";
@@ -48,7 +49,7 @@ export class Absentees {
     this.#core = core;
     this.#openings = openings;
     this.#stashed = runtime.collection("stashed-session");
-    this.#deaths = runtime.collection("lost-session");
+    this.#deaths = bounded(runtime.collection("lost-session"), deathsKept);
     runtime.onStep(sessionChart, ({ before, actor }) => {
       const { id, active, context, ended } = actor;
       if (!before || before.ended === ended) return;
@@ -66,7 +67,6 @@ export class Absentees {
       if (active.has("connection.gone.stashed")) this.#stashed.put(id, absence);
       if (!active.has("connection.gone.died") || context.program !== "pi" || context.sharesProcess) return;
       this.#deaths.put(id, absence);
-      this.#deaths.trim(deathsKept);
     });
   }
 

@@ -7,6 +7,7 @@ import type { Sender } from "../../machines/message.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { integratorKey, sessionChart } from "../../machines/session/chart.ts";
 import type { Duty } from "../../machines/session/types.ts";
+import { bounded } from "../bounded.ts";
 import type { Core, Subject } from "../core.ts";
 import type { Actor } from "../runtime/actor.ts";
 import { newId } from "../runtime/new-id.ts";
@@ -68,7 +69,7 @@ export class Openings implements Subject {
     this.#core = core;
     this.#parts = parts;
     this.#requests = runtime.collection("opening-request");
-    this.#byKey = runtime.collection("opening-key");
+    this.#byKey = bounded(runtime.collection("opening-key"), keysKept);
     runOpeningJobs(core, parts.panes, parts.folders);
 
     runtime.onEffect(openingChart, "request.handOver", (_, { id, context: { session } }) => {
@@ -120,10 +121,7 @@ export class Openings implements Subject {
     });
     const admitted = runtime.ask(openingChart, id, { type: "admit", facts: this.#room(opening, order.project) });
     if (request) this.#requests.put(id, request);
-    if (key) {
-      this.#byKey.put(key, id);
-      this.#byKey.trim(keysKept);
-    }
+    if (key) this.#byKey.put(key, id);
     return admitted;
   }
 

@@ -1,5 +1,6 @@
 import { type Envelope, type Message, type MessageState, type Sender, theNet } from "../../machines/message.ts";
 import { Refusal } from "../../machines/refusal.ts";
+import { bounded } from "../bounded.ts";
 import type { Presence } from "../presence/presence.ts";
 import type { Actor } from "../runtime/actor.ts";
 import { newId } from "../runtime/new-id.ts";
@@ -37,7 +38,6 @@ export class Mail {
   readonly #listeners: ((envelope: Envelope) => void)[] = [];
   readonly #bossListeners: ((receiver: string, lost: Message[]) => void)[] = [];
   readonly #selfServed = new Set<string>();
-  #settledCount = 0;
   /** The teammate at whose request an agent works. All that it sends is marked so. */
   peerOf = (_agent: string): string | null => null;
 
@@ -46,7 +46,7 @@ export class Mail {
     this.#limits = limits;
     this.#inboxes = runtime.collection("inbox");
     this.#bodies = runtime.collection("message-body");
-    this.#settled = runtime.collection("settled-message");
+    this.#settled = bounded(runtime.collection("settled-message"), envelopesKept);
     this.#expiry = runtime.timers.topic("mail-expiry", (id) => this.#fail(id, this.#expiring(id)));
     this.#courier = new Courier(presence, {
       queued: (id) => (this.#isPushed(id) ? this.inbox(id).map((envelope) => envelope.id) : []),
@@ -143,7 +143,6 @@ export class Mail {
       this.#inboxes.delete(id);
       this.#bodies.delete(id);
       this.#settled.put(id, envelope);
-      if (this.#settledCount++ % 1000 === 0) this.#settled.trim(envelopesKept);
       this.#runtime.transaction.afterCommit(() => this.#courier.confirmed(to, id));
       for (const listener of this.#listeners) listener(envelope);
     }

@@ -1,13 +1,9 @@
 import { Refusal } from "../../machines/refusal.ts";
+import { listed } from "../../machines/words.ts";
 import type { Actor } from "../runtime/actor.ts";
 import { groupOf, type Registry } from "../runtime/registry.ts";
 
 const namesShown = 30;
-
-function listed(names: string[]): string {
-  const more = names.length - namesShown;
-  return `${names.slice(0, namesShown).join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
-}
 
 /** Among namesakes an agent means its own child, else the one in its workspace. */
 function nearest(candidates: Actor[], asker: Actor | null): Actor[] {
@@ -25,8 +21,8 @@ export function findActor(actors: Registry, who: string, asker: Actor | null = n
   if (found && others.length === 0) return found;
   if (found) {
     const candidates = [found, ...others].map(({ id, about }) => `${id} (${about.position} in ${about.workspace})`);
-    throw new Refusal("ambiguous-name", `several are called ${who}. Use an id: ${listed(candidates)}.`);
+    throw new Refusal("ambiguous-name", `several are called ${who}. Use an id: ${listed(candidates, namesShown)}.`);
   }
   const known = actors.all().flatMap(({ about }) => (about.position ? [about.name] : []));
-  throw new Refusal("unknown-name", `nobody is called ${who}. Known: ${listed(known) || "nobody yet"}.`);
+  throw new Refusal("unknown-name", `nobody is called ${who}. Known: ${listed(known, namesShown) || "nobody yet"}.`);
 }

@@ -2,6 +2,7 @@ import { theBoss } from "../../machines/message.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { itemChart } from "../../machines/queue/chart.ts";
 import { answerWords, type Outcome, type Request } from "../../machines/queue/item.ts";
+import { bounded } from "../bounded.ts";
 import type { Core } from "../core.ts";
 import type { Collection } from "../runtime/ports.ts";
 import type { Item, Items, Signal, Topic } from "./items.ts";
@@ -25,7 +26,6 @@ export class Asks {
   readonly #whenLeft: "withdraw" | "askerLeft";
   readonly #tickets: Collection<string>;
   readonly #callers = new Map<string, Set<() => void>>();
-  #ticketCount = 0;
 
   /** `whenLeft` is what an item hears when its caller goes without an answer. */
   constructor(core: Core, items: Items, name: string, whenLeft: "withdraw" | "askerLeft") {
@@ -34,7 +34,7 @@ export class Asks {
     this.#items = items;
     this.#name = name;
     this.#whenLeft = whenLeft;
-    this.#tickets = runtime.collection(`${name}-ticket`);
+    this.#tickets = bounded(runtime.collection(`${name}-ticket`), ticketsKept);
     this.#topic = items.topic(name, (outcome, item, request) => this.#mailLateAnswer(outcome, item, request));
     // A ticket is never raised again, so its dismissal need not be remembered.
     runtime.onStep(itemChart, ({ actor: { id, context, active } }) => {
@@ -114,7 +114,6 @@ export class Asks {
     }
     const id = this.#raise({ ...signal, key, ...(item && { since: item.context.since }) });
     this.#tickets.put(key, id);
-    if (this.#ticketCount++ % 100 === 0) this.#tickets.trim(ticketsKept);
     return id;
   }
 

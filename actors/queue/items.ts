@@ -5,6 +5,7 @@ import type { Answer, ItemKind, Outcome, Request, Verdict } from "../../machines
 import type { AutoRule, ItemContext, ItemEvent } from "../../machines/queue/machine.ts";
 import { type Given, readAnswer } from "../../machines/queue/read-answer.ts";
 import { Refusal } from "../../machines/refusal.ts";
+import { bounded } from "../bounded.ts";
 import type { Actor } from "../runtime/actor.ts";
 import { newId } from "../runtime/new-id.ts";
 import type { Collection } from "../runtime/ports.ts";
@@ -79,12 +80,11 @@ export class Items {
   readonly #requests: Collection<Request>;
   readonly #answers: Collection<{ request: Request; outcome: Outcome }>;
   readonly #handlers = new Map<string, AnswerHandler>();
-  #answerCount = 0;
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
     this.#requests = runtime.collection("item-request");
-    this.#answers = runtime.collection("item-answer");
+    this.#answers = bounded(runtime.collection("item-answer"), answersKept);
     for (const effect of ["asker.refuse", "asker.release"] as const) {
       runtime.onEffect(itemChart, effect, (_, item) =>
         this.#deliver(item, this.request(item.id), {
@@ -195,7 +195,6 @@ export class Items {
   #deliver(item: Item, request: Request, outcome: Outcome): void {
     const kept = { ...request, text: request.text.slice(0, keptTextLength).toWellFormed(), command: null };
     this.#answers.put(item.id, { request: kept, outcome });
-    if (this.#answerCount++ % 100 === 0) this.#answers.trim(answersKept);
     this.#handlers.get(item.context.topic)?.(outcome, item, request);
   }
 }

@@ -1,10 +1,10 @@
+import { coalesced } from "../../actors/coalesced.ts";
 import { paneOf } from "../../actors/hosts/pane-of.ts";
 import type { Actor } from "../../actors/runtime/actor.ts";
 import type { Registry } from "../../actors/runtime/registry.ts";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { mainKey } from "../../machines/session/chart.ts";
-import { coalesced } from "./coalesced.ts";
 import type { Follower } from "./follower.ts";
 import type { Badge, Layout } from "./host.ts";
 import type { Hosts } from "./hosts.ts";

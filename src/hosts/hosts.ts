@@ -1,8 +1,8 @@
 import { isAbsolute } from "node:path";
+import { coalesced } from "../../actors/coalesced.ts";
 import type { Environment } from "../../actors/presence/ports.ts";
 import { type HostKind, kindOfHost } from "../../machines/hosts/workspace.ts";
 import { withoutIdentity } from "../protocol/environment.ts";
-import { coalesced } from "./coalesced.ts";
 import { HerdrHost } from "./herdr-host.ts";
 import type { Host, Layout } from "./host.ts";
 import { TmuxHost } from "./tmux-host.ts";

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { coalesced } from "../../actors/coalesced.ts";
 import type { Core } from "../../actors/core.ts";
 import { Turns } from "../../actors/fleet/turns.ts";
 import { paneOf } from "../../actors/hosts/pane-of.ts";
@@ -6,7 +7,6 @@ import type { Actor } from "../../actors/runtime/actor.ts";
 import type { PaneRef } from "../../machines/hosts/pane.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import type { Screen } from "../protocol/commands/hosts.ts";
-import { coalesced } from "./coalesced.ts";
 import type { Host, Pane } from "./host.ts";
 import type { Hosts } from "./hosts.ts";
 import { terminalUse } from "./terminal-use.ts";

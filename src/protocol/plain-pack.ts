@@ -1,7 +1,7 @@
 import { Refusal } from "../../machines/refusal.ts";
 
 /** One byte can stand for an object, and cost a kilobyte if it fails validation, so a bound on bytes is not enough. */
-export const packLimits = { values: 50_000, depth: 64 };
+const packLimits = { values: 50_000, depth: 64 };
 
 const [bytesEach, oneValueEach, twoValuesEach] = [0, 1, 2];
 /** By first byte: the size of its length, the bytes that always follow, and what the length counts. */

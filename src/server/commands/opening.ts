@@ -44,7 +44,7 @@ function openedText({ opening, state, name, workspace, again }: Opened): string 
   return `${state === "open" ? "Opened" : "Opening"} ${name} in ${workspaceName(workspace)}.`;
 }
 
-export function closedOf({ runtime }: Net["core"], closing: Closing): Closed {
+function closedOf({ runtime }: Net["core"], closing: Closing): Closed {
   const { active, context } = runtime.actors.of(closingChart, closing.id) ?? closing;
   const { session, name, blockers } = context;
   return { id: session, name, state: active.has("waiting") ? "waiting" : "closed", blockers };

@@ -5,6 +5,7 @@ import { oneLine } from "../../../machines/one-line.ts";
 import { askResult, requestOfAsk } from "../../../machines/queue/ask.ts";
 import { answerWords } from "../../../machines/queue/item.ts";
 import { Refusal } from "../../../machines/refusal.ts";
+import { counted } from "../../../machines/words.ts";
 import { gatheredQueue } from "../../page/gathered.ts";
 import type { queueCommands } from "../../protocol/commands/queue.ts";
 import type { Queue } from "../../queue/parts.ts";
@@ -73,7 +74,7 @@ export function queueHandlers(
           dismissed: chosen.filter(({ ended }) => !ended).map((item) => items.send(item.id, { type: "dismiss" }).id),
         };
       },
-      text: ({ dismissed }) => `Dismissed ${dismissed.length} item${dismissed.length === 1 ? "" : "s"}.`,
+      text: ({ dismissed }) => `Dismissed ${counted(dismissed.length, "item")}.`,
     },
     "queue.open": {
       async run({ input: { id } }) {

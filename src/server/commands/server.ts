@@ -1,12 +1,13 @@
 import { viewOf } from "../../../actors/runtime/actor.ts";
 import type { Runtime } from "../../../actors/runtime/runtime.ts";
+import { counted } from "../../../machines/words.ts";
 import type { ServerStatus, serverCommands } from "../../protocol/commands/server.ts";
 import { manifest } from "../../protocol/manifest.ts";
 import type { Handlers } from "../handler.ts";
 import type { Lifecycle } from "../lifecycle.ts";
 
 function statusText({ pid, version, url, positions, waiting }: ServerStatus): string {
-  const counts = Object.entries(positions).map(([position, count]) => `${count} ${position}${count === 1 ? "" : "s"}`);
+  const counts = Object.entries(positions).map(([position, count]) => counted(count, position));
   return [
     `Straw Boss ${version} is running (pid ${pid}): ${counts.join(", ") || "no agents yet; start pi to add one"}.`,
     ...(url ? [`Page: ${url}`] : []),
