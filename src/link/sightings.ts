@@ -13,6 +13,9 @@ const liveSchema = z.object({
   body: z.unknown(),
 });
 
+/** A relay may drop a live envelope, so a greeting without an answer is repeated after each of these. */
+const greetAgainMs = [5000, 60_000];
+
 interface Meeting {
   mine: string;
   theirs: string | null;
@@ -112,6 +115,13 @@ export class Sightings {
     const meeting = { mine: randomBytes(12).toString("base64"), theirs: null, heard: 0, isProved: false };
     this.#of(team).set(device, meeting);
     this.#send(team, device, null, null);
+    const greetAgain = (): void => {
+      if (meeting.isProved || this.#of(team).get(device) !== meeting) return;
+      // Without its word echoed, the other side answers even if it has met us.
+      meeting.theirs = null;
+      this.#send(team, device, null, null);
+    };
+    for (const ms of greetAgainMs) setTimeout(greetAgain, ms).unref();
     return meeting;
   }
 

@@ -7,7 +7,8 @@ import { costGroupings } from "../../machines/spend/ledger.ts";
 import type { NetChange } from "../protocol/commands/actor.ts";
 import type { Screen } from "../protocol/commands/hosts.ts";
 
-const longestScreen = 1024 * 1024;
+const longestScreen = { characters: 256 * 1024, rows: 2000 };
+const mostStates = 64;
 
 /** A stream's schema is made for each request, since an item may build on the one before. */
 type Answer = { result: z.ZodType } | { items(): z.ZodType };
@@ -21,8 +22,28 @@ export interface Answers {
 function workspaceOn({ device, name }: { device: string; name: string }, workspace: string): string {
   const folder = folderOf(workspace);
   const inHost = workspaceName(workspace).slice(workspaceName(folder).length);
-  return `${folder}//@${device}:${`${name}${inHost}`.replaceAll("/", "-")}`;
+  const label = `${name}${inHost}`.replaceAll("/", "-");
+  // A label that is its folder's name would not be shown.
+  return `${folder}//@${device}:${folder.split(/[/\\]/).at(-1) === label ? `box ${label}` : label}`;
 }
+
+/** Gives up at the first bad item. `z.array` describes each one, and a million of those would fill the heap. */
+const listOf = <Item>(item: z.ZodType<Item>, most = Number.POSITIVE_INFINITY): z.ZodType<Item[]> =>
+  z
+    .array(z.unknown())
+    .max(most)
+    .transform((given, context) => {
+      const read: Item[] = [];
+      for (const one of given) {
+        const parsed = item.safeParse(one);
+        if (!parsed.success) {
+          context.addIssue("an item cannot be read");
+          break;
+        }
+        read.push(parsed.data);
+      }
+      return read;
+    });
 
 /**
  * What a box may answer. It is another's computer, so each answer is checked, and each id in it is marked as that box's:
@@ -31,7 +52,9 @@ function workspaceOn({ device, name }: { device: string; name: string }, workspa
 export function answersFrom(box: { device: string; name: string }): Answers {
   const [text, number, yesNo] = [z.string(), z.number(), z.boolean()];
   const line = text.transform((words) => oneLine(words, 200));
-  const words = z.array(line).max(1000);
+  const words = listOf(line, 1000);
+  // What is dated ahead would stay on a page for good, above all that happens here.
+  const past = number.transform((at) => Math.min(at, Date.now()));
   const id = text.max(4096).transform((own) => `${own}@${box.device}`);
   const refusal = z.object({ code: line, reason: text }).nullable();
   const viewFields = z.object({
@@ -42,8 +65,8 @@ export function answersFrom(box: { device: string; name: string }): Answers {
     name: line,
     workspace: text
       .max(4096)
-      .transform((workspace) => workspaceOn(box, workspace))
-      .nullable(),
+      .nullable()
+      .transform((workspace) => workspaceOn(box, workspace || "/")),
     tab: id.nullable(),
     parent: id.nullable(),
     actsFor: id.nullish(),
@@ -51,11 +74,11 @@ export function answersFrom(box: { device: string; name: string }): Answers {
     task: line.nullable(),
     transcript: line.nullable(),
     attention: z.object({ kind: z.enum(["permission", "plan", "question", "failed"]), text: line }).nullable(),
-    states: words,
+    states: listOf(line, mostStates),
     ended: yesNo,
     health: z.enum(["ok", "restarting", "held"]),
     createdAt: number,
-    since: number,
+    since: past,
     seq: number,
   });
   const placed = <View extends z.output<typeof viewFields>>({ attention, ...view }: View) => ({
@@ -65,23 +88,24 @@ export function answersFrom(box: { device: string; name: string }): Answers {
     box,
   });
   const view = viewFields.transform(placed);
-  const details = { context: z.unknown(), bossEvents: z.record(text, line), inbox: number, parked: words };
-  const steps = z.array(
+  const bossEvents = z.object({ interrupt: line.optional() });
+  const details = { context: z.unknown(), bossEvents, inbox: number, parked: words };
+  const steps = listOf(
     z.object({
-      ...{ seq: number, previous: number, at: number, actor: id, event: line, from: words, to: words, edges: words },
+      ...{ seq: number, previous: number, at: past, actor: id, event: line, from: words, to: words, edges: words },
       refusal,
       detail: z.record(text, z.unknown()).nullable(),
       was: z.custom<never>().optional(),
     }),
   );
-  const entries = z.array(
+  const entries = listOf(
     z.object({
       offset: number,
       at: number.nullable(),
       role: z.enum(["user", "assistant", "tool", "net", "note"]),
       text,
       ...{ thinking: text.optional(), call: text.optional(), diff: text.optional(), isError: yesNo.optional() },
-      calls: z.array(z.object({ id: text, tool: text, args: text })).optional(),
+      calls: listOf(z.object({ id: text, tool: text, args: text })).optional(),
     }),
   );
   const page = z.object({ entries, before: number.nullable() });
@@ -96,18 +120,23 @@ export function answersFrom(box: { device: string; name: string }): Answers {
     outcome: z.enum(["done", "idled", "failed", "interrupted", "stopped"]),
   });
   const desk = z
-    .object({ desk: view, run: view.nullable(), runs: z.array(run) })
+    .object({ desk: view, run: view.nullable(), runs: listOf(run) })
     .transform((own) => ({ ...own, queue: [], questions: [], conversation: [], instructions: [] }));
   const message = z.object({
     ...{ id: line, at: number, to: id, kind: line, wakes: yesNo, followUp: yesNo.optional(), state: line, text },
-    from: z.object({ role: line, id: id.nullable(), name: line }),
+    // The page calls the boss "you", and an operator may be anybody.
+    from: z.object({
+      role: line.transform((role) => (role === "boss" ? "operator" : role)),
+      id: id.nullable(),
+      name: line,
+    }),
   });
   const amounts = z.object(Object.fromEntries(Object.keys(nothing).map((field) => [field, number])));
-  const cost = { by: z.enum(costGroupings), since: number, rows: z.array(amounts.extend({ key: id, label: line })) };
+  const cost = { by: z.enum(costGroupings), since: number, rows: listOf(amounts.extend({ key: id, label: line })) };
   const diff = z.object({
     ...{ repository: line, branch: line, base: line, head: line, merged: yesNo, fileCount: number, uncommitted: words },
-    commits: z.array(z.object({ id: line, subject: line })),
-    files: z.array(
+    commits: listOf(z.object({ id: line, subject: line })),
+    files: listOf(
       z.object({ path: text, from: text.nullable(), added: number.nullable(), removed: number.nullable() }),
     ),
   });
@@ -116,8 +145,8 @@ export function answersFrom(box: { device: string; name: string }): Answers {
   function screens(): z.ZodType<Screen> {
     let shown = "";
     return z.object({ kept: number, added: text }).transform(({ kept, added }) => {
-      shown = (shown.slice(0, kept) + added).slice(0, longestScreen);
-      return { text: shown, columns: 0, rows: 0, cursor: null };
+      shown = (shown.slice(0, kept) + added).slice(0, longestScreen.characters);
+      return { text: shown.split("\n").slice(-longestScreen.rows).join("\n"), columns: 0, rows: 0, cursor: null };
     });
   }
 
@@ -133,12 +162,12 @@ export function answersFrom(box: { device: string; name: string }): Answers {
     ["transcript.page", { result: page }],
     ["transcript.watch", { items: () => transcriptChange }],
     ["send", { result: z.object({ id: line, state: line }) }],
-    ["messages.queued", { result: z.array(message) }],
+    ["messages.queued", { result: listOf(message) }],
     ["cost", { result: z.object({ ...cost, total: amounts }) }],
     ["branch.diff", { result: diff }],
     ["branch.patch", { result: z.object({ patch: text, cut: yesNo }) }],
     ["operate.stop", { result: z.object({ name: line }) }],
-    ["operate.audit", { result: z.array(z.object({ ...audited, target: line.nullable() })) }],
+    ["operate.audit", { result: listOf(z.object({ ...audited, target: line.nullable() })) }],
   ]);
-  return { feed: z.object({ actors: z.array(view), steps }), of: (command) => answers.get(command) };
+  return { feed: z.object({ actors: listOf(view), steps }), of: (command) => answers.get(command) };
 }

@@ -38,7 +38,11 @@ export class Audit {
 
   /** Oldest first. For a team's admin, only that team's share of them. */
   latest(limit: number, team?: string): AuditEntry[] {
-    const entries = this.#entries.latest(limit).filter((entry) => !team || entry.team === team);
-    return entries.map(({ number: _number, ...entry }) => entry);
+    for (let count = limit; ; count *= 4) {
+      const read = this.#entries.latest(count);
+      const entries = read.filter((entry) => !team || entry.team === team);
+      if (entries.length >= limit || read.length < count)
+        return entries.slice(-limit).map(({ number: _number, ...entry }) => entry);
+    }
   }
 }

@@ -30,6 +30,17 @@ type Request = z.output<typeof requestSchema>;
 
 const table: CommandTable = commands;
 
+/** The right that a service needs, unless the policy grants it. */
+function lackOf(service: Service | undefined, grant: Grant | null, actor: Actor | undefined): RequestFacts["lacks"] {
+  const granted = {
+    admin: () => grant?.isAdmin,
+    sight: () => actor && grant?.sees(actor),
+    control: () => actor && grant?.refusalToOperate(actor) === null,
+  };
+  const needs = service?.needs ?? "control";
+  return needs === "nothing" || granted[needs]() ? null : needs;
+}
+
 /** Serves the requests of one open session. Nothing is done, and nothing leaves, unless its chart agrees at that moment. */
 export class Operator {
   readonly #net: Net;
@@ -81,7 +92,9 @@ export class Operator {
     const life = new AbortController();
     this.#running.set(id, life);
     try {
-      this.#reply({ id, result: (await this.#serve(request, life.signal)) ?? null });
+      const result = (await this.#serve(request, life)) ?? null;
+      if (life.signal.reason instanceof Refusal) throw life.signal.reason;
+      this.#reply({ id, result });
     } catch (error) {
       if (!(error instanceof Refusal)) this.#net.core.runtime.log.error({ err: error }, "an operator's request failed");
       const { code, message } =
@@ -93,7 +106,8 @@ export class Operator {
     }
   }
 
-  #serve({ id, command, input: { key, input: given } }: Request, signal: AbortSignal): unknown {
+  #serve({ id, command, input: { key, input: given } }: Request, life: AbortController): unknown {
+    const { signal } = life;
     if (this.#running.size > mostOpenRequests)
       throw new Refusal("too-many", `a session has at most ${mostOpenRequests} open requests. Close some pages.`);
     const declared = Object.hasOwn(table, command) ? table[command] : undefined;
@@ -110,9 +124,16 @@ export class Operator {
     const input = target ? { ...fields, [target.field]: actor.id } : fields;
     const run: Order["run"] = (name, own, onItem) => this.#run(key, name, own, signal, onItem);
     if (!service?.serve) return run(command, input);
+    const loseSight = (): void => life.abort(new Refusal("moved", "an agent has moved out of this computer's reach."));
+    const send = (item: unknown): void => {
+      const now = target && this.#net.core.runtime.actors.get(actor.id);
+      if (now && lackOf(service, grant, now)) loseSight();
+      if (!signal.aborted) this.#reply({ id, item });
+    };
     return service.serve({
       ...{ net: this.#net, team: this.#who.team, secrets: this.#secrets, input, actor, grant, signal, run },
-      send: (item) => signal.aborted || this.#reply({ id, item }),
+      send,
+      loseSight,
       terminal: () => this.#terminalOf(actor.id),
     });
   }
@@ -127,16 +148,10 @@ export class Operator {
     this.#rate.count(this.#session);
     const { grant, facts: standing } = standingOf(this.#net, this.#who);
     const actor = grant && who ? this.#find(who, grant) : undefined;
-    const granted = {
-      admin: grant?.isAdmin,
-      sight: actor && grant?.sees(actor),
-      control: actor && grant?.refusalToOperate(actor) === null,
-    };
-    const needs = service?.needs ?? "control";
     const facts: RequestFacts = {
       ...standing,
       kind: service?.kind ?? null,
-      lacks: needs === "nothing" || granted[needs] ? null : needs,
+      lacks: lackOf(service, grant, actor),
       text,
       isTower: !!actor && (actor.about.position === "tower" || !!actor.about.actsFor),
     };

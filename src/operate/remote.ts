@@ -6,15 +6,18 @@ import { oneLine } from "../../machines/one-line.ts";
 import { answerMs, type RemoteContext, type RemoteEvent, remoteChart } from "../../machines/operate/remote.ts";
 import { remoteId } from "../../machines/operate/views.ts";
 import { Refusal } from "../../machines/refusal.ts";
+import { pack } from "../link/crypto/packing.ts";
 import type { Team } from "../link/team.ts";
 import type { NetChange } from "../protocol/commands/actor.ts";
 import { type Answers, answersFrom } from "./answers.ts";
 import { Call } from "./call.ts";
-import type { Carrier, ToBox, ToController } from "./signals.ts";
+import { type Carrier, requestBytes, type ToBox, type ToController } from "./signals.ts";
 
 /** A session outlasts its last use by this long, so that a reload or the next command finds it. */
 const lingerMs = 30_000;
-const mostActors = 5000;
+/** It also bounds how deep a page follows parents. */
+const mostActors = 1000;
+const mostInputBytes = requestBytes - 1024;
 
 export interface RemotePorts {
   runtime: Runtime;
@@ -40,6 +43,7 @@ export class Remote {
   #answers: Answers | undefined;
   #call: Call | undefined;
   #holds = 0;
+  #isRetired = false;
   #linger: NodeJS.Timeout | undefined;
 
   constructor(team: Team, device: string, ports: RemotePorts) {
@@ -75,6 +79,8 @@ export class Remote {
     try {
       const refusal = await this.refusal();
       if (refusal || !this.#call) throw refusal ?? this.#why();
+      // The box would end the session, and with it all that is being watched.
+      if (pack(input).length > mostInputBytes) throw new Refusal("too-long", "that is too long to send to a box.");
       const answer = this.#shapes.of(command);
       const schema = answer && ("items" in answer ? answer.items() : answer.result);
       const unreadable = new AbortController();
@@ -104,11 +110,17 @@ export class Remote {
   }
 
   tell(event: RemoteEvent): void {
+    if (this.#isRetired) return;
     const { runtime } = this.#ports;
     runtime.transaction.insist(() => {
       if (!this.actor) runtime.create(remoteChart, this.id, { team: this.#team.id, ...this.box });
       runtime.tell(remoteChart, this.id, event);
     });
+  }
+
+  /** Its actor passes to the `Remote` of a team that is joined again, so old holders must not speak for it. */
+  retire(): void {
+    this.#isRetired = true;
   }
 
   call(): void {
@@ -140,12 +152,14 @@ export class Remote {
 
   #fed(item: unknown): void {
     const change = this.#shapes.feed.parse(item);
-    for (const actor of change.actors) this.actors.set(actor.id, actor);
-    for (const { id, ended } of this.actors.size > mostActors ? this.actors.values() : [])
-      if (ended) this.actors.delete(id);
+    // A copy, since a piece of a string keeps all of it in memory.
+    for (const actor of change.actors) this.actors.set(actor.id, structuredClone(actor));
+    const crowd = this.actors.size > mostActors ? [...this.actors.values()] : [];
+    const gone = crowd.filter(({ ended }) => ended).map(({ id }) => id);
+    for (const id of gone) this.actors.delete(id);
     if (this.actors.size > mostActors) throw new Error("too many actors");
     if (this.actor?.active.has("session.calling")) this.tell({ type: "accepted" });
-    this.#ports.changed(change);
+    this.#ports.changed({ ...change, actors: change.actors.filter(({ id }) => this.actors.has(id)), gone });
   }
 
   #unreadable(): Refusal {

@@ -41,7 +41,11 @@ export class Remotes implements Subject {
         ?.tell({ type: "gone", reason: isMember ? isOffline : isParted });
     });
     net.link.teams.onChange((parted) => {
-      for (const id of parted.map(remoteId)) runtime.transaction.afterCommit(() => this.#remotes.delete(id));
+      for (const id of parted.map(remoteId))
+        runtime.transaction.afterCommit(() => {
+          this.#remotes.get(id)?.retire();
+          this.#remotes.delete(id);
+        });
     });
   }
 

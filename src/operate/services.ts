@@ -3,8 +3,10 @@ import { type Actor, viewOf } from "../../actors/runtime/actor.ts";
 import type { ActorView, Step } from "../../machines/actor-view.ts";
 import type { RequestKind } from "../../machines/operate/session.ts";
 import { shownCharts } from "../../machines/operate/views.ts";
+import { Refusal } from "../../machines/refusal.ts";
 import { gathered } from "../page/gathered.ts";
 import type { ActorDetails, NetChange } from "../protocol/commands/actor.ts";
+import type { BranchDiff } from "../protocol/commands/comms.ts";
 import type { DeskView } from "../protocol/commands/tower.ts";
 import type { TranscriptChange } from "../protocol/commands/transcript.ts";
 import { untilCancelled } from "../server/handler.ts";
@@ -26,6 +28,8 @@ export interface Order {
   secrets: Secrets;
   signal: AbortSignal;
   send(item: unknown): void;
+  /** Ends the request, since the grant no longer covers something that it has shown. */
+  loseSight(): void;
   terminal(): Terminal;
   /** Runs one of the server's own commands. */
   run<Output, Item>(command: string, input: object, onItem?: (item: Item) => void): Promise<Output>;
@@ -60,16 +64,21 @@ const outlinedStep = ({ refusal, ...step }: Step): Step => ({
 const viewFor = (grant: Grant, actor: Actor): ActorView =>
   mayRead(grant, actor) ? viewOf(actor) : outlined(viewOf(actor));
 
-async function feed({ net, grant, send, signal }: Order): Promise<null> {
+async function feed({ net, grant, send, loseSight, signal }: Order): Promise<null> {
   const { actors, transaction } = net.core.runtime;
   const seen = (all: readonly Actor[]): Actor[] =>
     all.filter((actor) => shownCharts.some((name) => name === actor.chart.name) && grant.sees(actor));
   await transaction.committed();
-  send({ actors: seen(actors.all()).map((actor) => viewFor(grant, actor)), steps: [] } satisfies NetChange);
+  const first = seen(actors.all());
+  const living = new Set(first.map(({ id }) => id));
+  send({ actors: first.map((actor) => viewFor(grant, actor)), steps: [] } satisfies NetChange);
   const tell = gathered(send);
   const stop = transaction.onCommit((commit) => {
     const changed = seen(commit.actors);
     const isRead = new Map(changed.map((actor) => [actor.id, mayRead(grant, actor)]));
+    // A controller whose feed ends forgets all that it was shown, and calls again.
+    if (commit.actors.some(({ id }) => living.has(id) && !isRead.has(id))) return loseSight();
+    for (const { id, ended } of changed) ended ? living.delete(id) : living.add(id);
     const steps = commit.steps.filter(({ actor }) => isRead.has(actor));
     if (changed.length === 0) return;
     tell({
@@ -138,7 +147,18 @@ export const services: ReadonlyMap<string, Service> = new Map<string, Service>([
   ["cost", { kind: "look" }],
   ["messages.queued", { kind: "look" }],
   ["branch.diff", { kind: "look" }],
-  ["branch.patch", { kind: "watch" }],
+  [
+    "branch.patch",
+    {
+      kind: "watch",
+      // The repository holds the commits of other controllers too.
+      async serve({ run, input }) {
+        const { base, head }: BranchDiff = await run("branch.diff", { who: input.who });
+        if (input.base === base && input.head === head) return run("branch.patch", input);
+        throw new Refusal("other-commits", "only the branch as it is now can be read. Open its diff again.");
+      },
+    },
+  ],
   ["transcript.page", { kind: "watch" }],
   ["transcript.watch", { kind: "watch", serve: (order) => followTranscript(order, order.input, order.send) }],
   [

@@ -6,12 +6,13 @@ import type { Team } from "../link/team.ts";
 import type { Net } from "../server/net.ts";
 import { RateLimit } from "../server/rate-limit.ts";
 import { Operator } from "./operator.ts";
-import type { Carrier, ToBox, ToController } from "./signals.ts";
+import { type Carrier, requestBytes, type ToBox, type ToController } from "./signals.ts";
 import { standingOf } from "./standing.ts";
 import { sessionKeyPair, Tunnel } from "./tunnel.ts";
 
 const callsPerSecond = 5;
-const requestBytes = 1024 * 1024;
+/** A relay may drop a live envelope, and a controller that missed its standing would never call. */
+const remindMs = 30_000;
 
 interface OpenSession {
   /** Its chart's actor. */
@@ -40,7 +41,7 @@ export class OperateSessions implements Subject {
 
   constructor(net: Net, carry: Carrier<ToController>) {
     const { runtime, mail } = net.core;
-    const { sightings, teams } = net.link;
+    const { sightings } = net.link;
     this.#net = net;
     this.#carry = carry;
     runtime.onEffect(operateSessionChart, "session.end", (_, actor) => this.#ended(actor));
@@ -49,10 +50,7 @@ export class OperateSessions implements Subject {
       // The check names a removal for what it is.
       if (this.#open.get(keyOf(team.id, device))?.operator.check()) this.#end(team, device, "lost");
     });
-    net.box.access.onChange(() => {
-      for (const { operator } of this.#open.values()) operator.check();
-      for (const team of teams.list()) for (const device of team.others) this.#tellStanding(team, device);
-    });
+    net.box.access.onChange(() => this.#review());
     mail.onChange(({ to }) => {
       for (const { operator } of this.#open.values()) runtime.transaction.afterCommit(() => operator.mailChanged(to));
     });
@@ -62,6 +60,7 @@ export class OperateSessions implements Subject {
     const { runtime } = this.#net.core;
     for (const { id } of runtime.actors.living(operateSessionChart))
       runtime.transaction.insist(() => runtime.tell(operateSessionChart, id, { type: "lost" }));
+    if (this.#net.box.access.isBox) setInterval(() => this.#review(), remindMs).unref();
   }
 
   hear(team: Team, device: string, signal: ToBox): void {
@@ -71,6 +70,11 @@ export class OperateSessions implements Subject {
     else if (signal.session !== open?.session) return;
     else if (signal.type === "frame") open.tunnel.receive(signal);
     else this.#end(team, device, "hangUp");
+  }
+
+  #review(): void {
+    for (const { operator } of this.#open.values()) operator.check();
+    for (const team of this.#net.link.teams.list()) for (const device of team.others) this.#tellStanding(team, device);
   }
 
   #called(team: Team, device: string, { session, key }: Extract<ToBox, { type: "call" }>): void {

@@ -3,6 +3,9 @@ import { bytesOf, bytesUpTo, countField } from "../link/crypto/packing.ts";
 import type { Team } from "../link/team.ts";
 import { pieceBytes } from "./tunnel.ts";
 
+/** The longest message that a box takes. */
+export const requestBytes = 1024 * 1024;
+
 const session = z.string().regex(/^[0-9a-f]{32}$/);
 const reason = z.string().max(2000);
 const frame = z.object({ type: z.literal("frame"), session, number: countField, sealed: bytesUpTo(pieceBytes + 64) });

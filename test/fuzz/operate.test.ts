@@ -1,10 +1,11 @@
 import * as fc from "fast-check";
-import { expect } from "vitest";
+import { expect, test } from "vitest";
 import { edited, emptyLine, keysOf } from "../../machines/operate/line.ts";
 import { pack, unpack } from "../../src/link/crypto/packing.ts";
 import { toBoxSchema, toControllerSchema } from "../../src/operate/signals.ts";
 import { pieceBytes, sessionKeyPair, Tunnel } from "../../src/operate/tunnel.ts";
-import { fuzz, isBadFrame, orRefused } from "./fuzz.ts";
+import { loneOperator } from "../operate/lone-operator.ts";
+import { fuzz, fuzzTimeoutMs, isBadFrame, orRefused, tryInputs } from "./fuzz.ts";
 import { damagedPack, textOf } from "./inputs.ts";
 
 const session = "0".repeat(32);
@@ -25,6 +26,39 @@ fuzz(
       if (value) expect(unpack(schema, pack(value))).toEqual(value);
     }
   },
+);
+
+const requests = ["ours", "theirs"]
+  .flatMap((who) => [
+    ["send", { to: who, message: "Hello" }],
+    ["send", { to: who, message: "!ls" }],
+    ["actor.send", { who, event: "interrupt" }],
+    ["actor.send", { who, event: "demote" }],
+    ["pane.keys", { who, data: "Hi\r\x1b" }],
+    ["pane.type", { who, text: "ls" }],
+    ["transcript.page", { who, limit: 5 }],
+    ["cost", { agent: who }],
+  ])
+  .map(([command, input]) => ({ id: "1", command, input: { key: "k", input } }));
+test(
+  "an operator's request, whole or damaged, reaches only what the policy grants, and never fails",
+  async () => {
+    const { operator, ran, replies } = loneOperator(() => null);
+    const frames = fc.oneof(fc.constantFrom(...requests).map(pack), damagedPack([...requests, { cancel: "1" }]));
+    await tryInputs("an operator's requests", 600, frames, async (bytes) => {
+      await orRefused(() => operator.hear(bytes), isBadFrame);
+      await new Promise(setImmediate);
+      for (const { command, input } of ran) {
+        expect(input.who ?? input.to ?? input.agent).toBe("ours");
+        expect(["send", "actor.send", "actor.stop", "transcript.page", "cost"]).toContain(command);
+        expect(`${input.event ?? "interrupt"} ${input.message}`).toMatch(/^interrupt (?!!)/);
+      }
+      ran.length = 0;
+    });
+    expect(replies.some((reply) => "result" in reply)).toBe(true);
+    expect(replies.filter(({ error }) => error?.code === "failed")).toEqual([]);
+  },
+  fuzzTimeoutMs,
 );
 
 const messages = [Buffer.from("first"), Buffer.alloc(pieceBytes + 1, 7), Buffer.from("last")];

@@ -8,6 +8,7 @@ import { services } from "../../src/operate/services.ts";
 import { pieceBytes, sessionKeyPair, Tunnel } from "../../src/operate/tunnel.ts";
 import { workspaceName } from "../../src/protocol/glance.ts";
 import { explore } from "../support/reach.ts";
+import { loneOperator } from "./lone-operator.ts";
 
 const input = { team: "t", device: "d", name: "ann" };
 
@@ -130,7 +131,38 @@ test("what a box says cannot pass for a local actor, and each thing that it does
   const [read] = answers.feed.parse({ actors: [whole], steps: [] }).actors;
   expect(read).toMatchObject({ id: "s-1@d", parent: "s-2@d", name: "a b", pid: null, box: { device: "d" } });
   expect(workspaceName(read.workspace)).toBe("app (box (x))");
+  const fed = (changes) => answers.feed.parse({ actors: [{ ...whole, ...changes }], steps: [] }).actors[0];
+  expect([null, "/w/box"].map((workspace) => workspaceName(fed({ workspace }).workspace))).toEqual([
+    "/ (box)",
+    "box (box box)",
+  ]);
+  expect(fed({ since: 1e15 }).since).toBeLessThanOrEqual(Date.now());
+  expect(answers.feed.safeParse({ actors: [], steps: Array(1000).fill({}) }).error.issues).toHaveLength(1);
   for (const wrong of [{ position: "head" }, { chart: "pause" }, { states: null }])
     expect(answers.feed.safeParse({ actors: [{ ...whole, ...wrong }], steps: [] }).success).toBe(false);
   expect([...services.keys()].filter((command) => !answers.of(command))).toEqual(["net.watch"]);
+});
+
+test("an agent that moves out of the team's project is shown no further", async () => {
+  let say;
+  const { runtime, replies, ask, move } = loneOperator((_, line) => {
+    say = (text) => line.send({ item: { type: "entries", entries: [{ text }] } });
+    return new Promise((resolve) => line.signal().addEventListener("abort", resolve));
+  });
+  const streams = [ask("a", "net.watch", {}), ask("b", "transcript.watch", { who: "ours" })];
+  await runtime.transaction.committed();
+  say("in the project");
+  move("ours");
+  say("in private");
+  expect((await Promise.all(streams)).map(({ error }) => error.code)).toEqual(["moved", "moved"]);
+  expect(JSON.stringify(replies)).toContain("in the project");
+  expect(JSON.stringify(replies)).not.toContain("private");
+});
+
+test("a patch is read only between the ends of the worker's own branch", async () => {
+  const [base, head, foreign] = [..."abc"].map((digit) => digit.repeat(40));
+  const { ask } = loneOperator(({ command }) => (command === "branch.diff" ? { base, head } : "hunks"));
+  const input = { who: "ours", base, head, paths: ["."] };
+  expect((await ask("a", "branch.patch", input)).result).toBe("hunks");
+  expect((await ask("b", "branch.patch", { ...input, head: foreign })).error.code).toBe("other-commits");
 });

@@ -93,6 +93,7 @@ test("no key, paste or command reaches a shell, /boss, a secret or the server", 
     ["close.tab", { who: "fixer@box" }],
   ])
     await expect(bob.ask(command, input)).rejects.toThrow(/secrets, settings and server are out of reach/);
+  await expect(bob.ask("send", { to: "fixer@box", message: "x".repeat(2 ** 20) })).rejects.toThrow(/too long to send/);
   expect(await box.ask("messages.queued", { who: fixer.id })).toEqual([]);
 });
 
