@@ -13,7 +13,7 @@ import type { ServerFrame } from "../protocol/frames.ts";
 import type { Caller } from "../server/handler.ts";
 import type { Net } from "../server/net.ts";
 import { RateLimit } from "../server/rate-limit.ts";
-import { Secrets } from "./secrets.ts";
+import { Secrets, storedLogins } from "./secrets.ts";
 import { type Order, type Service, services } from "./services.ts";
 import { standingOf } from "./standing.ts";
 import { targetOf } from "./target.ts";
@@ -60,7 +60,8 @@ export class Operator {
     this.#send = send;
     this.#rate = new RateLimit(net.config.limits.requestsPerSecond);
     const page = { PAGE_TOKEN: new URL(net.page.url).pathname.replaceAll("/", "") };
-    for (const environment of [environments.of(), environments.of(folder), page]) this.#secrets.learn(environment);
+    for (const environment of [environments.of(), environments.of(folder), page, storedLogins(net.paths.agent)])
+      this.#secrets.learn(environment);
   }
 
   /** Throws if it is no frame. */
@@ -121,6 +122,7 @@ export class Operator {
     // A name that is no command's is the controller's own text, which the journal must not hold.
     const { grant, actor } = this.#vet(declared ? command : "unknown", service, target?.who, text);
     if (target) this.#secrets.learn(this.#net.core.environments.of(actor.id, actor.about.parent ?? ""));
+    if (service?.kind === "watch") this.#secrets.learn(storedLogins(this.#net.paths.agent));
     const input = target ? { ...fields, [target.field]: actor.id } : fields;
     const run: Order["run"] = (name, own, onItem) => this.#run(key, name, own, signal, onItem);
     if (!service?.serve) return run(command, input);

@@ -1,8 +1,25 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Environment } from "../../actors/presence/ports.ts";
 
 const secretName = /KEY|TOKEN|SECRET|PASS|CREDENTIAL/i;
 const shortest = 8;
 const mask = "[secret]";
+
+/** What pi's `/login` has stored, as variables. Its tokens are renewed, so read it again now and then. */
+export function storedLogins(agentFolder: string): Environment {
+  const found: [string, string][] = [];
+  try {
+    JSON.parse(readFileSync(join(agentFolder, "auth.json"), "utf8").trim(), (field, value: unknown) => {
+      const name = field === "access" || field === "refresh" ? "TOKEN" : field;
+      if (typeof value === "string") found.push([`${name}_${found.length}`, value]);
+      return value;
+    });
+  } catch {
+    // Then pi has none either.
+  }
+  return Object.fromEntries(found);
+}
 
 /** Keeps the box's own secrets, such as its model's key, out of what an operator is shown. */
 export class Secrets {

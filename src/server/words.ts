@@ -1,6 +1,9 @@
 import type { ActorView, Step } from "../../machines/actor-view.ts";
 import { age } from "../protocol/glance.ts";
 
+/** A longer cell sticks out, so that it does not make every row as long. */
+const widestColumn = 200;
+
 /** Rows in aligned columns. */
 export function table(rows: readonly (readonly string[])[]): string {
   const widths: number[] = [];
@@ -9,7 +12,7 @@ export function table(rows: readonly (readonly string[])[]): string {
   return rows
     .map((row) =>
       row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .map((cell, column) => cell.padEnd(Math.min(widths[column] ?? 0, widestColumn)))
         .join("  ")
         .trimEnd(),
     )

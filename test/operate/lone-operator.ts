@@ -49,6 +49,7 @@ export function loneOperator(answer) {
   const net = {
     core: { runtime, environments: { of: () => ({}) } },
     config: { limits: { requestsPerSecond: 1e6 } },
+    paths: { agent: import.meta.dirname },
     page: { url: "http://localhost/token/" },
     box: { access },
     queue: { items: { of: () => [] } },

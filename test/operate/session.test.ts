@@ -7,6 +7,7 @@ import { main, userText } from "../tower/real-net.ts";
 import { followBoxes, openTerminal } from "./terminal.ts";
 
 const key = "k3y-of-the-model";
+const stored = "k3y-of-a-login";
 const closers = [];
 let relay, box, ann, bob, pages, fixer, local;
 const held = gate();
@@ -17,10 +18,14 @@ beforeAll(async () => {
   ({ relay, box, ann, bob } = await boxTeam(options, (close) => closers.push(close)));
   await box.sb("stop");
   box.env.MODEL_API_KEY = key;
+  box.write(
+    join(box.env.PI_CODING_AGENT_DIR, "auth.json"),
+    JSON.stringify({ other: { type: "api_key", key: stored } }),
+  );
   await box.up();
   await bob.sees(() => bob.member(box).box);
   pages = { ann: followBoxes(ann), bob: followBoxes(bob) };
-  const request = `Fix it ${box.model.script(bash("echo $MODEL_API_KEY; printf '\\033[2J'"), held)}`;
+  const request = `Fix it ${box.model.script(bash("echo $MODEL_API_KEY; cat $PI_CODING_AGENT_DIR/auth.json; printf '\\033[2J'"), held)}`;
   await bob.ask("link.dispatch", { device: box.id, request, label: "fixer", repo: bob.project });
   await held.reached;
   fixer = await box.actor(({ name, position }) => name === "fixer" && position === "main");
@@ -43,6 +48,10 @@ test("each controller sees and reaches what the policy grants it, and no agent d
   });
   expect((await bob.ask("cost", { agent: "fixer@box" })).rows[0].key).toBe(`${fixer.id}@${box.id}`);
 
+  expect(await bob.ask("branch.diff", { who: "fixer@box" })).toMatchObject({
+    branch: expect.stringContaining("fixer"),
+  });
+
   const refusalOf = (one, command, input) => one.ask(command, input).catch(({ message }) => message);
   const unknown = await refusalOf(bob, "actor.show", { who: "nobody@box" });
   expect(unknown).toMatch(/policy lets this computer reach nothing of that name/);
@@ -64,8 +73,8 @@ test("each controller sees and reaches what the policy grants it, and no agent d
 
 test("no key, paste or command reaches a shell, /boss, a secret or the server", async () => {
   const terminal = openTerminal(bob, "fixer@box");
-  await terminal.shows(/│ \[secret\]\n.*␛\[2J/);
-  expect(JSON.stringify(await bob.ask("transcript.page", { who: "fixer@box" }))).not.toContain(key);
+  await terminal.shows(/│ \[secret\]\n.*"key":"\[secret\]".*␛\[2J/);
+  expect(JSON.stringify(await bob.ask("transcript.page", { who: "fixer@box" }))).not.toMatch(/k3y-of/);
 
   const paste = (text) => [`\x1b[200~${text}\x1b[201~`];
   for (const [keys, reason] of [

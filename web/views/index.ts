@@ -83,7 +83,7 @@ export const panels: Panel[] = [
   {
     id: "diff",
     title: "Diff",
-    fits: ({ position }) => position === "subagent",
+    fits: ({ position, box }) => position === "subagent" || (position === "main" && !!box),
     load: () => import("./diff/diff-panel.tsx"),
   },
 ];

@@ -1,5 +1,7 @@
+import { unitOf } from "../../../actors/box/ownership.ts";
 import { findActor } from "../../../actors/presence/directory.ts";
 import type { Registry } from "../../../actors/runtime/registry.ts";
+import type { UnitContext } from "../../../machines/box/unit.ts";
 import { Refusal } from "../../../machines/refusal.ts";
 import { subagentChart } from "../../../machines/subagent/chart.ts";
 import type { Worktree } from "../../../machines/subagent/types.ts";
@@ -27,7 +29,8 @@ function diffText({ branch, base, head, merged, commits, files, fileCount, uncom
 export function commsHandlers(actors: Registry, uploads: Uploads): Handlers<typeof commsCommands> {
   function worktreeOf({ input, caller }: Call<{ who: string }>): Worktree {
     const { id, about } = findActor(actors, input.who, caller.actor);
-    const worktree = actors.of(subagentChart, id)?.context.worktree;
+    const unit = about.position === "main" ? (unitOf(actors, id)?.context as UnitContext | undefined) : undefined;
+    const worktree = (unit ?? actors.of(subagentChart, id)?.context)?.worktree;
     if (!worktree) throw new Refusal("no-branch", `${about.name} has no branch of its own.`);
     return worktree;
   }
