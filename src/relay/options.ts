@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from "node:querystring";
 import { parseArgs } from "node:util";
 import * as z from "zod";
 import { Refusal, reasonOf } from "../../machines/refusal.ts";
@@ -24,13 +25,14 @@ export const usage = `Usage: straw-relay <command> [options]
   --nats-ca <file>     The authority that signed the servers' certificates
   --nats-cert <file>   This relay's certificate, with --nats-key <file>`;
 
+/** Nothing may follow the host: a login with a bare `/` would be taken for the host, looked up and printed. */
 const natsUrl = z
   .string()
   .transform((text) => URL.parse(text.includes("://") ? text : `nats://${text}`))
   .pipe(
     z.custom<URL>(
-      (url) => url instanceof URL && /^(nats|tls):$/.test(url.protocol) && url.host !== "",
-      "must be like nats://host:4222",
+      (url) => url instanceof URL && /^(nats|tls):\/\/[^/?#]+\/?$/.test(url.href),
+      "must be like nats://host:4222, with any / ? # or comma in a login percent-encoded",
     ),
   );
 const path = z.string().min(1).transform(expandHome).optional();
@@ -80,7 +82,7 @@ export function parse(args: string[]): { command: "token" | "serve"; options: Op
 /** As in NATS's own tools, a URL's user without a password is a token. */
 export function natsAccess(servers: readonly URL[], options: Options, env: NodeJS.ProcessEnv): NatsAccess {
   const { username = "", password = "" } = servers.find((url) => url.username) ?? {};
-  const [name, secret] = [username, password].map(decodeURIComponent);
+  const [name, secret] = [username, password].map((text) => percentDecoded(text));
   const fromEnv = { user: env.NATS_USER, password: env.NATS_PASSWORD, token: env.NATS_TOKEN };
   return {
     servers,

@@ -40,7 +40,11 @@ export type Shout =
 
 /** A store announces its own changes, whichever relay made them. A change of roster comes before what relies on it. */
 export type Signal =
-  Shout | { type: "roster" } | { type: "invites" } | { type: "mail"; from: string; to: string; count: number };
+  | Shout
+  | { type: "roster" }
+  | { type: "invites" }
+  /** `count` is of envelopes that were stored just now, and count towards the team's rate. */
+  | { type: "mail"; from: string; to: string; count: number };
 
 /** One team's part of a store. What has expired by `now` is never returned. */
 export interface TeamStore {

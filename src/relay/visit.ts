@@ -99,6 +99,10 @@ export class Visit implements Guest {
     }
   }
 
+  get #isOpen(): boolean {
+    return this.#socket.readyState === this.#socket.OPEN;
+  }
+
   #yieldTo({ device, visit }: { device: string; visit: string }): void {
     if (device !== this.device || visit === this.#id) return;
     this.#isReplaced = true;
@@ -120,7 +124,9 @@ export class Visit implements Guest {
     const roster = await room.refresh();
     if (found && roster.hashes.length === 0) {
       extended(roster, found.entry);
-      if (!(await room.store.found(tokenHash(found.token), found.entry))) {
+      const isFounded = await room.store.found(tokenHash(found.token), found.entry);
+      // Its own attempt through a relay that died may have landed meanwhile.
+      if (!isFounded && (await room.refresh()).hashes.length === 0) {
         throw new Refusal("bad-token", "the token is unknown or was used. Get a new one with straw-relay token");
       }
       this.#house.log.info({ team }, "team founded");
@@ -148,7 +154,8 @@ export class Visit implements Guest {
       throw new Refusal("not-member", "this relay has no such team, or this device is not in it");
     }
     await this.#pushRoster(room, hashes.length);
-    if (!this.#desk) await this.#welcome(room, hashes.at(-1) as Buffer);
+    // One that gave up while the store was slow may be back on another connection, which a welcome would end.
+    if (!this.#desk && this.#isOpen) await this.#welcome(room, hashes.at(-1) as Buffer);
   }
 
   async #welcome(room: Room, head: Buffer): Promise<void> {
@@ -220,7 +227,7 @@ export class Visit implements Guest {
 
   #inTurn(work: () => Promise<void>): void {
     this.#pushing = this.#pushing
-      .then(() => (this.#socket.readyState === this.#socket.OPEN ? work() : undefined))
+      .then(() => (this.#isOpen ? work() : undefined))
       .catch((error: unknown) => this.#refuse(error));
   }
 

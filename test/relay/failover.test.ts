@@ -71,7 +71,8 @@ natsTest(
     ]);
     await killed;
     expect(swarm.missing.size).toBeGreaterThan(80);
-    await Promise.all(swarm.teams.map(([, , away]) => away.connect(origins)));
+    // The relay lets nobody in until the other streams have leaders too. Their lines try again.
+    await Promise.allSettled(swarm.teams.map(([, , away]) => away.connect(origins)));
     await swarm.drained(30_000);
     expect({ lost: swarm.missing.size, faults: swarm.faults }).toEqual({ lost: 0, faults: 0 });
 

@@ -89,6 +89,8 @@ export class NatsCluster {
       return new NatsNode(name, port, file);
     });
     await Promise.all(this.nodes.map((node) => node.start()));
+    // A first election on a busy machine can outlast a relay's patience.
+    if (this.size > 1) await this.nodes[0].says(/metadata leader/);
     return this;
   }
 

@@ -1,4 +1,5 @@
 import { expect, onTestFinished } from "vitest";
+import { natsAccess, parse } from "../../src/relay/options.ts";
 import { PaperTeam } from "../link/paper-team.ts";
 import { openNatsStore } from "./nats-cluster.ts";
 import { natsTest, startNats, startNatsRelays } from "./nats-setup.ts";
@@ -32,11 +33,12 @@ natsTest(
   "a relay that was paused until another gave it up ends its connections, so that they greet again",
   async () => {
     const { cluster, relays } = await startNatsRelays({ relays: 1 });
+    const token = await relays[0].quickToken();
     const watcher = await openNatsStore(cluster.urlFrom(), { beatMs: 50 });
     onTestFinished(() => watcher.close());
     const team = new PaperTeam(1);
     const here = await opened(watcher, team.id);
-    const found = { token: await relays[0].quickToken(), entry: team.entries[0] };
+    const found = { token, entry: team.entries[0] };
     const { ended } = await visit(relays[0], team, team.devices[0], { found });
     relays[0].process.kill("SIGSTOP");
     await here.hears(({ type }) => type === "gone");
@@ -55,4 +57,33 @@ natsTest("a relay that has not read a roster change announces it before the mail
   const here = second.open("t", ({ type }) => heard.push(type));
   expect(texts(await here.mail("bob", 0, 0))).toEqual(["1"]);
   expect(heard).toEqual(["roster", "mail"]);
+});
+
+natsTest(
+  "a relay that comes late finds the mail before a deleted one, and does not count it towards the rate",
+  async () => {
+    const open = await fresh();
+    const [first, second] = [await open(), await open()];
+    const there = await opened(first, "t");
+    for (const [name, from] of Object.entries({ 1: "ann", 2: "cat" }))
+      await there.putMail(letters(name, { from }), roomy);
+    await there.dropMail("cat");
+    const here = await opened(second, "t");
+    await there.putMail(letters("3"), roomy);
+    const { count } = await here.hears(({ type }) => type === "mail");
+    expect(texts(await here.mail("bob", 0, 0))).toEqual(["1", "3"]);
+    expect(count).toBe(0);
+  },
+);
+
+natsTest("a token is a login, from the environment or the URL, where a stray % stays as it is", async () => {
+  const url = (await startNats(1, 'authorization { token: "100%" }')).urlFrom();
+  const login = async (nats, env) => {
+    const { options } = parse(["token", "--nats", nats]);
+    await (await openNatsStore(url, natsAccess(options.nats, options, env))).close();
+  };
+  await login(url, { NATS_TOKEN: "100%" });
+  await login(url.replace("//", "//100%@"), {});
+  await expect(login(url, {})).rejects.toThrow(/Authorization/);
+  expect(() => parse(["token", "--nats", url.replace("//", "//open/sesame@")])).toThrow(/percent-encoded/);
 });

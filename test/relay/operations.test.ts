@@ -46,12 +46,12 @@ natsTest(
     expect(knocks[1 - winner].reason.message).toMatch(/invite has expired, was used/);
     expect(String((await anns.hears("knock")).sealed)).toBe(relays[winner].origin);
 
-    // Each relay alone would take these. The second's count may begin anew once, between the two.
+    // Each relay alone would take these. The second's count may begin anew between the two, so it can take rounds.
     const batch = (from, to, start) =>
       Array.from({ length: 101 }, (_, index) => sealed(from, to, "mail", start + index));
-    const rounds = [0, 200, 400].map((start) => [batch(ann, bob, start), batch(bob, ann, start)]);
     const refusals = [];
-    for (const [there, back] of rounds) {
+    for (let start = 0; start < 4000; start += 200) {
+      const [there, back] = [batch(ann, bob, start), batch(bob, ann, start)];
       await anns.line.request({ type: "put", envelopes: there });
       await bobs.hears("mail", ({ mail }) => mail.some(({ envelope }) => envelope.equals(there[0])));
       await bobs.line.request({ type: "put", envelopes: back }).catch(({ code }) => refusals.push(code));

@@ -9,6 +9,9 @@ const anything = z.unknown();
 export const decoded = <Value>({ buffer, byteOffset, byteLength }: Uint8Array): Value =>
   unpack(anything, Buffer.from(buffer, byteOffset, byteLength)) as Value;
 
+/** `isNews` is false for what was read afterwards, which may be old. */
+type Apply<Value> = (value: Value, seq: number, isNews: boolean) => void;
+
 /**
  * Follows the messages under one key, each once and in order. Every relay sees the same order, so where two writes
  * compete, all agree that the first has won.
@@ -16,11 +19,13 @@ export const decoded = <Value>({ buffer, byteOffset, byteLength }: Uint8Array): 
 export class Log<Value> {
   readonly #stream: Stream;
   readonly #key: string;
-  readonly #apply: (value: Value, seq: number) => void;
+  readonly #apply: Apply<Value>;
   /** All that is stored up to this sequence has been applied. */
   #known = 0;
+  /** It has read to the end, and has seen no gap since. */
+  #isCaughtUp = false;
 
-  constructor(stream: Stream, key: string, apply: (value: Value, seq: number) => void) {
+  constructor(stream: Stream, key: string, apply: Apply<Value>) {
     this.#stream = stream;
     this.#key = key;
     this.#apply = apply;
@@ -30,18 +35,23 @@ export class Log<Value> {
   readonly catchUp = coalesced(async () => {
     for (;;) {
       const message = await this.#stream.next(this.#key, this.#known + 1);
-      if (!message) return;
-      this.#take(message);
+      if (!message) break;
+      this.#take(message, false);
     }
+    this.#isCaughtUp = true;
   });
 
   /**
-   * News of a message. It names the one stored before it, which shows whether news was lost. That proves no more:
-   * NATS 2.9 names none if the newest was deleted, though older ones remain.
+   * News of a message. It names the one stored before it, which shows whether news was lost. NATS 2.9 also names
+   * none (0) if the newest was deleted and older ones remain, so a log that may lack those must look.
    */
   hear(message: Message, previous: number): void {
-    if (previous <= this.#known) this.#take(message);
-    else this.catchUp().catch(() => {});
+    const isNext = previous === 0 ? this.#isCaughtUp : previous <= this.#known;
+    if (isNext) this.#take(message, true);
+    else {
+      this.#isCaughtUp = false;
+      this.catchUp().catch(() => {});
+    }
   }
 
   /** Resolves once it is stored, and applied after all that came before it. */
@@ -49,9 +59,9 @@ export class Log<Value> {
     if ((await this.#stream.append(this.#key, pack(value), options)) > this.#known) await this.catchUp();
   }
 
-  #take({ seq, data }: Message): void {
+  #take({ seq, data }: Message, isNews: boolean): void {
     if (seq <= this.#known) return;
     this.#known = seq;
-    this.#apply(decoded(data), seq);
+    this.#apply(decoded(data), seq, isNews);
   }
 }

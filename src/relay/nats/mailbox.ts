@@ -38,13 +38,13 @@ export class Mailbox {
   readonly #named = new Map<string, Entry>();
   #isLoaded = false;
 
-  constructor(stream: Stream, key: string, arrived: (bundle: Bundle) => void) {
+  constructor(stream: Stream, key: string, arrived: (bundle: Bundle, isNews: boolean) => void) {
     this.#stream = stream;
     this.#key = key;
-    this.log = new Log(stream, key, (bundle, seq) => {
+    this.log = new Log(stream, key, (bundle, seq, isNews) => {
       this.#add(bundle, seq);
       if (this.#entries.length % trimEvery === 0) this.#trim().catch(() => {});
-      arrived(bundle);
+      arrived(bundle, isNews);
     });
   }
 

@@ -9,6 +9,8 @@ const bundleBytes = messageBytes - 32 * 1024;
 /** Each relay with a device of the team holds an index of them in memory. */
 const mostEnvelopes = 100_000;
 
+type Arrived = (to: string, bundle: Bundle, isNews: boolean) => void;
+
 /** Parts that each fit one message. */
 function partsOf(items: readonly MailItem[]): MailItem[][] {
   const parts: MailItem[][] = [];
@@ -28,13 +30,13 @@ function partsOf(items: readonly MailItem[]): MailItem[][] {
 export class TeamMail {
   readonly #team: string;
   readonly #stream: Stream;
-  readonly #arrived: (to: string, bundle: Bundle) => void;
+  readonly #arrived: Arrived;
   readonly #mailboxes = new Map<string, Mailbox>();
   #isAudited = false;
   /** What this relay is storing now. */
   #bytesUnderWay = 0;
 
-  constructor(team: string, stream: Stream, arrived: (to: string, bundle: Bundle) => void) {
+  constructor(team: string, stream: Stream, arrived: Arrived) {
     this.#team = team;
     this.#stream = stream;
     this.#arrived = arrived;
@@ -43,7 +45,7 @@ export class TeamMail {
   of(to: string): Mailbox {
     let mailbox = this.#mailboxes.get(to);
     if (!mailbox) {
-      mailbox = new Mailbox(this.#stream, `${this.#team}.${to}`, (bundle) => this.#arrived(to, bundle));
+      mailbox = new Mailbox(this.#stream, `${this.#team}.${to}`, (...news) => this.#arrived(to, ...news));
       this.#mailboxes.set(to, mailbox);
     }
     return mailbox;

@@ -47,9 +47,9 @@ export class NatsTeamStore implements TeamStore {
     this.#tell = tell;
     this.#roster = new FirstWins(records, `${team}.roster`, () => this.#announce(this.#roster.values.length));
     this.#invites = new TeamInvites(team, invites, () => tell({ type: "invites" }));
-    this.#mail = new TeamMail(team, mail, (to, { from, roster, items }) => {
+    this.#mail = new TeamMail(team, mail, (to, { from, roster, items }, isNews) => {
       this.#announce(roster);
-      tell({ type: "mail", from, to, count: items.length });
+      tell({ type: "mail", from, to, count: isNews ? items.length : 0 });
     });
     this.#subscription = cluster.connection.subscribe(newsSubject("*", `${team}.*`), {
       callback: (error, message) => void (error || this.#hear(message)),
