@@ -9,6 +9,7 @@ import {
   unapprovedGreens,
   verdictAt,
 } from "./evidence.ts";
+import { pausesMs } from "./full-disk.ts";
 import { answeredCheck, type Moment } from "./guards.ts";
 import { blameText, noVerdictHold, redBaseHold } from "./texts.ts";
 import type { DeployStep, Drop, RunningCheck, Ticket, TrainContext, TrainEffect, Verdict } from "./types.ts";
@@ -187,6 +188,7 @@ export const trainChanges = {
       landing: landing && { ...landing, cars: [] },
       landed: [...landed, ...branches(arrived)],
       span: { from: span?.from ?? base, to: event.tip },
+      pauses: 0,
       inDoubt: false,
       effects: [
         ...arrived.map(({ id }): TrainEffect => ({ type: "car.land", car: id, commit: event.tip })),
@@ -227,6 +229,10 @@ export const trainChanges = {
     const ms = Math.min(slowestLookMs, firstLookMs * 2 ** looks);
     return { looks: looks + 1, effects: [{ type: "timer.set", name: "look", ms, event: { type: "look" } }] };
   },
+  armPause: ({ context: { pauses } }: Moment): Change => ({
+    pauses: pauses + 1,
+    effects: [{ type: "timer.set", name: "look", ms: pausesMs[pauses] ?? 0, event: { type: "look" } }],
+  }),
   lookAtBase: ({ context }: Moment): Change => startJob(context, "base.look"),
   forgetFailures: ({ context }: Moment): Change => ({
     ...keepVerdicts(context, (_, { outcome }) => outcome === "passed"),

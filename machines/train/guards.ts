@@ -11,6 +11,7 @@ import {
   verdictAt,
   withoutVerdict,
 } from "./evidence.ts";
+import { pausesMs, tellsOfFullDisk } from "./full-disk.ts";
 import type { RunningCheck, TrainContext, TrainEvent } from "./types.ts";
 
 export interface Moment {
@@ -76,6 +77,8 @@ export const trainGuards = {
   carMayHaveLanded: (moment: Moment): boolean => isLanding(moment) && moment.context.inDoubt,
   localBaseLags: (moment: Moment): boolean =>
     isThisTurn(moment) && moment.event.type === "landed" && moment.event.obstacle !== null,
+  diskIsFullAndPausesLeft: ({ context: { hold, pauses } }: Moment): boolean =>
+    hold !== null && tellsOfFullDisk(hold.text) && pauses < pausesMs.length,
   baseOrRulesChanged: (moment: Moment): boolean =>
     isThisTurn(moment) && moment.event.type === "looked" && moment.event.mark !== moment.context.mark,
 

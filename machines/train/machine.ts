@@ -27,6 +27,7 @@ const rollBackIfPossible = { guard: "failedAndRollsBack", target: "rollingBack",
 const deployed = { guard: "stepSucceeded", target: "#train.ended.deployed" } as const;
 const stayIfLanding = { guard: "carIsLanding", actions: refuse("landing") } as const;
 const cancel = { target: regroup, actions: "returnCars" } as const;
+const tryAgain = { target: regroup, actions: ["forgetFailures", "acquit"] } as const;
 
 const initialContext = (input: TrainInput): TrainContext => ({
   ...input,
@@ -48,6 +49,7 @@ const initialContext = (input: TrainInput): TrainContext => ({
   pullRequest: null,
   hold: null,
   looks: 0,
+  pauses: 0,
   landed: [],
   dropped: [],
   span: null,
@@ -215,15 +217,18 @@ export const trainMachine = setup({
             },
           },
         },
+        awaitingSpace: {
+          description: "The disk was full. It tries again after a pause, which grows, before it calls the boss.",
+          entry: "armPause",
+          exit: "clearLook",
+          on: { look: tryAgain, retry: tryAgain, cancel },
+        },
         held: {
           description: "Blames nobody and lands nothing, until the boss acts or the base or the rules change.",
           initial: "waiting",
           exit: "clearHold",
-          on: {
-            retry: { target: "regrouping", actions: ["forgetFailures", "acquit"] },
-            coupled: { target: "regrouping", actions: "couple" },
-            cancel,
-          },
+          always: { guard: "diskIsFullAndPausesLeft", target: "awaitingSpace" },
+          on: { retry: tryAgain, coupled: { target: "regrouping", actions: "couple" }, cancel },
           states: {
             waiting: { tags: "stalled", entry: "armLook", exit: "clearLook", on: { look: "looking" } },
             looking: {

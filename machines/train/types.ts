@@ -122,6 +122,8 @@ export interface TrainContext extends TrainInput {
   hold: Hold | null;
   /** Fruitless looks in a row. The pause between them grows. */
   looks: number;
+  /** For a full disk, since its last landing. */
+  pauses: number;
   landed: readonly string[];
   dropped: readonly string[];
   /** The base before its first landing, and after its last. */

@@ -21,7 +21,7 @@ export async function guessBase(repository: string): Promise<string> {
   return (await currentBranch(repository)) || "main";
 }
 
-export const noRules = (repository: string): Refusal =>
+const noRules = (repository: string): Refusal =>
   new Refusal("no-rules", `${repository} has no train check yet. The boss can run: sb train init --check <command>`);
 
 export function rulesOf(project: Project, base: string): Rules | null {

@@ -30,8 +30,7 @@ function carTable(cars: readonly CarView[], trains: readonly TrainView[]): strin
   return table([["BRANCH", "HEAD", "STATE", ""], ...rows]);
 }
 
-export const trainText = ({ name, summary, hold }: TrainView): string =>
-  `${name}${hold ? " needs you" : ""}: ${summary}`;
+const trainText = ({ name, summary, hold }: TrainView): string => `${name}${hold ? " needs you" : ""}: ${summary}`;
 
 export function statusText(status: TrainStatus): string {
   const recent = status.cars.filter(

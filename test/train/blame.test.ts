@@ -17,7 +17,6 @@ test("a check that says nothing about the cars holds the train, names the cause 
 
   for (const [rules, cause, words, checks] of [
     [{ check: "kill -TERM $$" }, "no-verdict", "SIGTERM", 2],
-    [{ check: "echo No space left on device; exit 1" }, "no-verdict", "the disk is full", 2],
     [{ check: "sleep 60", timeoutMinutes: 0.002 }, "red-base", "timed out", 2],
     [{ check: "true", timeoutMinutes: 60, setup: "exit 3" }, "red-base", "the set-up failed (exit 3)", 2],
   ]) {
@@ -34,6 +33,17 @@ test("a check that says nothing about the cars holds the train, names the cause 
 
   depot.setRules({ check: usualCheck, setup: undefined });
   expect((await depot.wait()).states).toEqual({ a: "landed" });
+});
+
+test("a train that meets a full disk waits for space, without calling the boss", async () => {
+  const depot = new Depot(net, { check: `[ -e "$HOME/space" ] || { echo No space left on device; exit 1; }` });
+  await depot.add(depot.branches({ a: { a: "" } }));
+  await depot.request("depart");
+
+  expect(await depot.train("departed.awaitingSpace")).toMatchObject({ attention: null });
+
+  net.write("space", "");
+  expect((await depot.depart()).states).toEqual({ a: "landed" });
 });
 
 test("on a red base no car is blamed, and one that repairs it lands with the good ones", async () => {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { createActor } from "xstate";
+import { LiveMachine } from "../../actors/runtime/live-machine.ts";
 import { carMachine } from "../../machines/train/car-machine.ts";
 import { trainMachine } from "../../machines/train/machine.ts";
 import { planRound } from "../../machines/train/plan-round.ts";
@@ -22,6 +23,7 @@ test("generated paths reach every state of the train that it can rest in", () =>
     { type: "landed", turn, tip: "one", obstacle: null },
     { type: "obstructed", turn, reason: "a lock", inDoubt: false },
     { type: "hostPending", turn },
+    { type: "stuck", turn, hold: { cause: "error", text: "No space left on device" } },
     ...[true, false].map((ok) => ({ type: "stepEnded", turn, ok, detail: "" })),
     ...plain("waited", "look", "deploy"),
   ];
@@ -31,6 +33,23 @@ test("generated paths reach every state of the train that it can rest in", () =>
 
   // Each of these decides at once, and lies on the only way to a state that was reached.
   expect(unreached).toEqual(["departed.regrouping", "departed.judging", "departed.seekingRepair"]);
+});
+
+test("on a full disk a train tries again by itself, ever more slowly, and then holds", () => {
+  const train = new LiveMachine(trainMachine, { input: { name: "t" } });
+  train.decide({ type: "lineUp", waiting: 1, facts: { full: true, trackFree: true } });
+  let { context } = train.decide({ type: "coupled", facts: { cars: [{ id: "a" }] } });
+  const hold = { cause: "error", text: "fatal: write error: No space left on device" };
+  const fail = () => train.decide({ type: "stuck", turn: context.turn, hold });
+
+  for (const seconds of [5, 15, 45, 135, 400]) {
+    const paused = fail();
+    const { ms, event } = paused.effects.at(-1);
+    expect([paused.context.hold, ms]).toEqual([null, seconds * 1000]);
+    context = train.decide(event).context;
+  }
+
+  expect(fail().context.hold).toEqual(hold);
 });
 
 test("generated paths reach every state of a car", () => {

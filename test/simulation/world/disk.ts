@@ -1,4 +1,4 @@
-export const diskFull = new Error("database or disk is full");
+const diskFull = new Error("database or disk is full");
 
 const asRead = (actor) => actor && { ...actor, context: JSON.parse(JSON.stringify(actor.context)) };
 

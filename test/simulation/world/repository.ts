@@ -1,9 +1,14 @@
+import { diskIsFull } from "../../../machines/train/full-disk.ts";
 import { projectFileName } from "../../../machines/train/project.ts";
 
 export const base = "refs/heads/main";
 const tracking = "refs/remotes/origin/main";
 const passed = { outcome: "passed", detail: "exit 0" };
 const failed = { outcome: "failed", detail: "exit 1" };
+const brokenChecks = [
+  { outcome: "cutShort", detail: diskIsFull },
+  ...["cutShort", "couldNotStart", "timedOut"].map((outcome) => ({ outcome, detail: "no fault of the code" })),
+];
 
 /** A repository with perhaps a remote, and as much of the git program as trains run. */
 export class Repository {
@@ -59,10 +64,7 @@ export class Repository {
   check(commit) {
     const { faults, dice, record } = this.#world;
     if (faults.strikes("broken check")) {
-      return {
-        outcome: dice.pick(["cutShort", "cutShort", "couldNotStart", "timedOut"]),
-        detail: "no fault of the code",
-      };
+      return dice.pick(brokenChecks);
     }
     if (!this.isGood(commit) || faults.strikes("flaky check")) return failed;
     record.checkPassed(this, commit);
@@ -91,7 +93,8 @@ export class Repository {
   git(args, input = "") {
     const [name, ...rest] = args[0].startsWith("--") ? args.slice(1) : args;
     if (!this.#commands[name]) throw new Error(`git ${name} is not simulated`);
-    if (this.#world.faults.strikes("git fails")) return { code: 128, stderr: "fatal: out of memory" };
+    if (this.#world.faults.strikes("git fails"))
+      return { code: 128, stderr: `fatal: ${name === "merge-tree" ? "No space left on device" : "out of memory"}` };
     const answer = this.#commands[name](rest, input.split("\n").filter(Boolean));
     return typeof answer === "string" ? { stdout: answer } : answer;
   }
