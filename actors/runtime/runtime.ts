@@ -182,13 +182,15 @@ export class Runtime {
   ): Actor<Context> {
     const actor = this.actors.of(chart, id);
     if (!actor) throw new Refusal("unknown-actor", `${id} is no ${chart.name}.`);
+    const isNested = this.#told !== undefined;
+    const isNews = isNested && !("facts" in event);
     if (!takesEvents(actor.supervision)) {
-      if (!this.#told) throw this.#unavailable(actor);
-      if (!("facts" in event)) this.supervisor.postpone(id, event);
+      if (!isNested) throw this.#unavailable(actor);
+      if (isNews) this.supervisor.postpone(id, event);
       return actor;
     }
-    const refusal = this.#toCompletion(() => this.#step(actor, event, false));
-    if (refusal && !(this.#told && refusal.code === "crashed")) throw refusal;
+    const refusal = this.#toCompletion(() => this.#step(actor, event, isNews));
+    if (refusal && !(isNested && refusal.code === "crashed")) throw refusal;
     return this.actors.get(id) as Actor<Context>;
   }
 

@@ -5,9 +5,10 @@ import type { Clock, Collection, Log, Store, Supervision } from "./ports.ts";
 import { afterCrash, backoffMs, defaultRestartPolicy, takesEvents } from "./restart-policy.ts";
 import type { Timer, Timers } from "./timers.ts";
 
-export interface KeptEvent {
+interface KeptEvent {
   key: string;
   event: EventObject;
+  isNews: boolean;
 }
 
 export interface Supervised {
@@ -62,7 +63,7 @@ export class Supervisor {
     if (missed) supervision.missed = missed;
     const held = supervision.health === "held";
     this.#log.error({ actor: actor.id, event: event.type, held, err: error }, "actor crashed");
-    this.#keep(this.#parked, actor.id, event);
+    this.#keep(this.#parked, actor.id, event, isNews);
     for (const { key } of this.#parked.list(actor.id).slice(0, -parkedKept)) this.#parked.delete(key);
     const row = { type: held ? "supervisor.held" : "supervisor.crashed", on: event.type, error: supervision.error };
     this.#actors.note(actor, supervision, row);
@@ -71,7 +72,7 @@ export class Supervisor {
   }
 
   postpone(id: string, event: EventObject): void {
-    this.#keep(this.#waiting, id, event);
+    this.#keep(this.#waiting, id, event, true);
   }
 
   parked(id: string): EventObject[] {
@@ -90,6 +91,8 @@ export class Supervisor {
   /** Takes the event of an option that the supervisor's own attention offers. Returns false for any other. */
   answer(actor: Actor, event: string): boolean {
     if (!supervisorsAttention(actor)?.options.some((option) => option.event === event)) return false;
+    // The sender of a command was told that it failed, and may have decided otherwise since.
+    for (const { key, isNews } of this.#parked.list(actor.id)) if (!isNews) this.#parked.delete(key);
     this.release(actor, { retry: event === "resend" });
     return true;
   }
@@ -104,9 +107,9 @@ export class Supervisor {
     if (actor && takesEvents(actor.supervision)) for (const listener of this.#onRecovery) listener(actor);
   }
 
-  #keep(events: Collection<KeptEvent>, id: string, event: EventObject): void {
+  #keep(events: Collection<KeptEvent>, id: string, event: EventObject, isNews: boolean): void {
     const key = this.#actors.newKey();
-    events.put(key, { key, event }, id);
+    events.put(key, { key, event, isNews }, id);
   }
 
   #replay(events: Collection<KeptEvent>, id: string): void {

@@ -38,6 +38,7 @@ test("an actor that crashes on what it is asked within a step does so alone", as
   runtime.ask(counterChart, "a", { type: "work" });
 
   expect(["a", "b"].map((id) => runtime.actors.get(id).supervision?.health)).toEqual([undefined, "restarting"]);
+  expect(runtime.actors.get("b").supervision.missed, "nobody will ask again, so the boss must hear").toBe("throw");
   await runtime.transaction.committed();
 });
 

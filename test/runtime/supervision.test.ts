@@ -54,7 +54,7 @@ test("an actor that keeps throwing is held, across a restart, until the boss rel
   expect(countOf(runtime, "a")).toBe(1);
 });
 
-test("the boss is asked about news that an actor threw on once, and can send it again", async () => {
+test("the boss is asked about news that an actor threw on once, and can send it again without the failed commands", async () => {
   const { open, clock } = bareRuntime([counterChart]);
   const runtime = open();
   let isBroken = true;
@@ -70,6 +70,9 @@ test("the boss is asked about news that an actor threw on once, and can send it 
   const attention = (id) => viewOf(runtime.actors.get(id)).attention;
   expect(attention("asked")).toBeNull();
   expect(attention("told").text).toBe("told crashed on add, and may still wait for it: boom");
+  expect(() => runtime.ask(counterChart, "told", { type: "add" })).toThrow(/boom/);
+  await runtime.transaction.committed();
+  clock.advance(1000);
   isBroken = false;
   expect(runtime.supervisor.answer(runtime.actors.get("told"), "resend")).toBe(true);
   expect([countOf(runtime, "told"), attention("told")]).toEqual([1, null]);
