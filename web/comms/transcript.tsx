@@ -28,7 +28,7 @@ const ChunkView = memo(({ chunk, previous = [], next }: ChunkProps) => {
   const isNewest = useRef(!next).current;
   const isRendered = useTurn(chunkWeight, { lastFirst: true }) || isNewest;
   const element = useRef<HTMLDivElement>(null);
-  const parkedHeight = useParking(element, isRendered);
+  const parkedHeight = useParking(element, isRendered, chunkWeight);
   if (!isRendered) return null;
   if (parkedHeight !== null) return <div ref={element} class="chunk" style={{ height: `${parkedHeight}px` }} />;
   const around = [...previous, ...chunk, ...(next ?? [])];

@@ -21,17 +21,20 @@ function serve(): void {
 }
 
 /**
- * False until it is this component's turn to render, so that a long list comes over several frames and no one task
- * is long. `weight` is its size in rows. With `lastFirst`, later components go before earlier ones.
+ * Calls `start` in a frame that has room for `weight` rows. With `lastFirst`, it goes before those that wait already.
+ * Returns a function that gives the turn up.
  */
-export function useTurn(weight: number, { lastFirst = false } = {}): boolean {
+export function takeTurn(weight: number, start: () => void, { lastFirst = false } = {}): () => void {
+  const waiter = { weight, start };
+  waiting[lastFirst ? "unshift" : "push"](waiter);
+  if (!isScheduled) requestAnimationFrame(serve);
+  isScheduled = true;
+  return () => Object.assign(waiter, { weight: 0, start: () => {} });
+}
+
+/** False until it is this component's turn, so that a long list comes over several frames and no one task is long. */
+export function useTurn(weight: number, order?: { lastFirst: boolean }): boolean {
   const [hasTurn, setTurn] = useState(false);
-  useLayoutEffect(() => {
-    const waiter = { weight, start: () => setTurn(true) };
-    waiting[lastFirst ? "unshift" : "push"](waiter);
-    if (!isScheduled) requestAnimationFrame(serve);
-    isScheduled = true;
-    return () => Object.assign(waiter, { weight: 0, start: () => {} });
-  }, []);
+  useLayoutEffect(() => takeTurn(weight, () => setTurn(true), order), []);
   return hasTurn;
 }
