@@ -2,6 +2,7 @@ import { createAtom, shallowEqual, useSelector } from "@xstate/store-preact";
 import type { AutoStatus } from "../../machines/auto/chart.ts";
 import { isBlocking, type QueueItem } from "../../machines/queue/item.ts";
 import { follow } from "./commands.ts";
+import { connection } from "./connection.ts";
 
 export interface QueueState {
   /** Every open item in rank order, skipped and parked ones too. */
@@ -12,7 +13,9 @@ export interface QueueState {
   loaded: boolean;
 }
 
-export const queue = createAtom<QueueState>({ items: [], waiting: [], auto: null, loaded: false });
+const unknownQueue: QueueState = { items: [], waiting: [], auto: null, loaded: false };
+
+export const queue = createAtom(unknownQueue);
 export const useQueue = (): QueueState => useSelector(queue, (state) => state);
 
 /** Keeps still while only the other items change, which they do with every turn of every agent. */
@@ -26,4 +29,6 @@ export function watchQueue(): void {
     const waiting = items.filter((item) => item.place === "listed" && isBlocking(item));
     queue.set({ items, waiting, auto, loaded: true });
   });
+  // This also takes back the notifications and the title's count, which would otherwise stay for good.
+  connection.subscribe((state) => state === "signed-out" && queue.set(unknownQueue));
 }

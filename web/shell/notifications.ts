@@ -32,9 +32,9 @@ async function showThroughWorker(title: string, options: NotificationOptions): P
 export function notify(item: QueueItem): void {
   const { id, name } = item;
   if (globalThis.Notification?.permission !== "granted") return;
-  const [title, options] = [`${name} needs you`, { body: gistOf(item), tag: id, icon: "icon.svg" }];
+  const [title, options] = [`${name} needs you`, { tag: id, icon: "icon.svg" }];
   try {
-    const notification = new Notification(title, options);
+    const notification = new Notification(title, { ...options, body: gistOf(item) });
     notification.onclick = () => {
       window.focus();
       go("queue", id);
@@ -42,6 +42,7 @@ export function notify(item: QueueItem): void {
     shown.add(notification);
   } catch {
     // Phones allow notifications only from a service worker. Without one, the title and the count still tell.
+    // A locked screen shows them to anyone, and a command can hold a secret, so the item's words stay out.
     showThroughWorker(title, options).catch(() => {});
   }
 }
