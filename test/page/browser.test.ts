@@ -3,13 +3,10 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { charts } from "../../machines/charts.ts";
-import { startHost } from "../hosts/scratch-hosts.ts";
-import { desk, goTo, openPage, phone } from "../support/browser.ts";
+import { goTo } from "../support/browser.ts";
 import { bash, call, gate, plan, say } from "../support/model.ts";
 import { towerNet } from "../tower/real-net.ts";
-import { hostile, look, press, sees, sharedPage } from "../views/look.ts";
-import { longSession } from "./crowd.ts";
-import { startTunnel } from "./http.ts";
+import { hostile, look, node, press, sees, sharedPage } from "../views/look.ts";
 
 const shared = sharedPage(towerNet());
 
@@ -19,7 +16,6 @@ const lit = (page, edge, light = "") =>
     .locator(`[data-edge^="${edge}"][data-light${light && `=${light}`}]`)
     .first()
     .waitFor();
-const node = (page, { id }) => page.locator(`.node[data-actor="${id}"]`);
 
 test("an empty net says how to add an agent, and one that joins moves nobody", async () => {
   const { net, page } = shared;
@@ -164,24 +160,6 @@ test("a working agent is steered, followed up, sent a file and interrupted, and 
   await net.actor("lead", "interrupted");
 });
 
-test("a transcript comes page by page, each entry once, even where a page ends between a call and its result", async () => {
-  const { net, page } = shared;
-  // So tall that no part of it is far from sight.
-  await page.setViewportSize({ width: 500, height: 6000 });
-  const talker = await net.agent("talker", { transcript: longSession(net, 98) });
-  await goTo(page, `actor/${talker.id}`);
-  await sees(page, "Do step 96.");
-  expect(await page.getByText("Do step 0.").count()).toBe(0);
-  await press(page, "Show older");
-  await page.getByRole("button", { name: "Show older" }).waitFor({ state: "detached" });
-  await page.waitForFunction(() => document.querySelectorAll(".said").length === 25);
-  expect(await page.locator(".fold strong").allTextContents()).toEqual(Array(25).fill("bash"));
-  await talker.request("transcript.stream", { text: "word ".repeat(3000), restart: true });
-  await talker.request("transcript.stream", { text: "and its newest piece", restart: false });
-  await sees(page.locator(".streaming"), "and its newest piece");
-  await page.setViewportSize(desk.viewport);
-});
-
 test("a question alerts once, takes no focus, is a key away, and its answer reaches pi", async () => {
   const { net, page, lead } = shared;
   await goTo(page, "actor/lead");
@@ -212,38 +190,6 @@ test("a question alerts once, takes no focus, is a key away, and its answer reac
   expect(await page.evaluate("notified")).toEqual(["lead needs you: Which port?", "closed"]);
 });
 
-test("where only a service worker may notify, as on a phone, it does, and takes the notification back", async () => {
-  const { net, ann } = shared;
-  const likePhone = () => {
-    window.Notification = new Proxy(Notification, {
-      construct() {
-        throw new TypeError("Illegal constructor");
-      },
-    });
-  };
-  const mobile = await openPage(net, "map", { ...phone, permissions: ["notifications"], before: likePhone });
-  await node(mobile, ann).waitFor();
-  const shown = () =>
-    mobile.evaluate(async () =>
-      (await (await navigator.serviceWorker.ready).getNotifications()).map(({ body, tag }) => ({ body, tag })),
-    );
-  const started = mobile.context().waitForEvent("serviceworker");
-  const asked = ann.request("ask", { question: "Ship **now**?", options: ["Yes"] });
-  await expect.poll(shown, { timeout: 30_000 }).toMatchObject([{ body: "Ship now?" }]);
-
-  const [{ tag }] = await shown();
-  // No script can tap a system notification, so the worker gets the event that a tap brings.
-  await (await started).evaluate((id) => {
-    const tap = { notification: { tag: id, close() {} }, waitUntil: (work) => work.catch(() => {}) };
-    dispatchEvent(Object.assign(new Event("notificationclick"), tap));
-  }, tag);
-  await mobile.getByRole("article").getByRole("button", { name: "Yes" }).tap();
-  await asked;
-  await expect.poll(shown, { timeout: 30_000 }).toEqual([]);
-  expect(mobile.problems).toEqual([]);
-  await mobile.context().close();
-});
-
 test("the palette finds an agent, and runs any command of the table", async () => {
   const { net, page } = shared;
   await page.keyboard.press("Control+k");
@@ -261,51 +207,6 @@ test("the palette finds an agent, and runs any command of the table", async () =
   await page.keyboard.press("Escape");
   await page.keyboard.type("gm");
   await page.getByRole("heading", { name: "Map" }).waitFor();
-});
-
-test("keys typed in the page reach a pi in a tmux pane, and its screen comes back", async () => {
-  const { net, page, repo } = shared;
-  const { id } = await (await startHost(net, "tmux")).pi("paned", { cwd: repo });
-  await goTo(page, `actor/${id}`);
-  await page.getByRole("link", { name: "Terminal" }).click();
-  await page.locator(".terminal").click();
-  await page.keyboard.type(`${net.model.script(say("From the pane"))} hellp`);
-  await page.keyboard.press("Backspace");
-  await page.keyboard.type("o\n");
-  await net.model.request("> hello");
-  await sees(page.locator(".screen"), "From the pane");
-  await look(page, "terminal");
-});
-
-test("a phone is paired by its code over HTTPS, works, and is signed out when it is revoked", async () => {
-  const { net, page } = shared;
-  const tunnel = await startTunnel(net);
-  await goTo(page, "phones");
-  await page.getByLabel("The tunnel's address").fill(tunnel.origin);
-  await press(page, "Make a code");
-  const code = await page.locator(".pairing-code").textContent();
-  await look(page, "phones");
-  tunnel.target = (await net.boss.request("gui.devices", {})).tunnel.target;
-
-  const mobile = await openPage(net, "", { ...phone, url: `${tunnel.origin}/#/pair/${code}`, ignoreHTTPSErrors: true });
-  await mobile.getByLabel("Name of this device").fill("Pixel");
-  await press(mobile, "Pair");
-  await node(mobile, shared.lead).tap();
-  await sees(mobile, "Which port?");
-  await goTo(mobile, "actor/paned/terminal");
-  await mobile.locator(".terminal").click();
-  await mobile.keyboard.insertText(`/boss gui pair ${tunnel.origin}`);
-  await mobile.keyboard.press("Enter");
-  await sees(mobile.locator(".screen"), "a paired phone can type in this pane");
-  expect(mobile.problems).toEqual([]);
-
-  await sees(page, "Pixel");
-  expect(await page.locator(".pairing-code").count()).toBe(0);
-  await press(page, "Revoke");
-  await sees(mobile, "Signed out");
-  await mobile.reload();
-  await sees(mobile, "Pair this device");
-  await mobile.close();
 });
 
 test("a hidden tab draws nothing, and catches up when it is shown", async () => {

@@ -52,10 +52,13 @@ export async function flawsOf(page) {
   if (!(await page.evaluate("!!window.axe")))
     await page.evaluate(readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8"));
   return page.evaluate(async () => {
-    const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
-    const flaws = violations
-      .filter(({ impact }) => impact === "serious" || impact === "critical")
-      .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
+    // A finding has its rule's impact, so the lesser rules need not run. `getRules` does not tell the impact.
+    const lesser = axe._audit.rules.filter(({ impact }) => impact === "minor" || impact === "moderate");
+    const rules = Object.fromEntries(lesser.map(({ id }) => [id, { enabled: false }]));
+    const { violations } = await axe.run({ rules, resultTypes: ["violations"], preload: false, selectors: false });
+    const flaws = violations.flatMap(({ id, nodes }) =>
+      nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
+    );
     for (const element of document.querySelectorAll("html, .app, .stage, .scroll"))
       if (element.scrollWidth > element.clientWidth) flaws.push(`scrolls sideways: ${element.className}`);
     if (innerWidth > 400) return flaws;

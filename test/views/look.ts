@@ -18,6 +18,9 @@ export function sharedPage(options) {
 
 export const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
 export const sees = (scope, text) => scope.getByText(text).filter({ visible: true }).first().waitFor();
+export const node = (page, { id }) => page.locator(`.node[data-actor="${id}"]`);
+export const section = (page, name) =>
+  page.locator(".section", { has: page.getByRole("heading", { name, exact: true }) });
 
 /** Fills in the open dialog's fields by their labels, and submits it. */
 export async function submit(page, fields = {}) {
