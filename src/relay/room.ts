@@ -1,5 +1,5 @@
+import { coalesced } from "../../actors/coalesced.ts";
 import { emptyRoster, extended, type Roster } from "../link/crypto/roster.ts";
-import { coalesced } from "./coalesced.ts";
 import type { RelayStore, Signal, TeamStore } from "./store.ts";
 
 /** A connection, as its room sees it. */

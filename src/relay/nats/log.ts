@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { coalesced } from "../../../actors/coalesced.ts";
 import { pack, unpack } from "../../link/crypto/packing.ts";
-import { coalesced } from "../coalesced.ts";
 import type { Message, Stream } from "./stream.ts";
 
 const anything = z.unknown();

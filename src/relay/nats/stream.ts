@@ -8,7 +8,7 @@ import {
   StorageType,
 } from "@nats-io/jetstream";
 import { type NatsConnection, nanos } from "@nats-io/transport-node";
-import { coalesced } from "../coalesced.ts";
+import { coalesced } from "../../../actors/coalesced.ts";
 import { endOfTick } from "../end-of-tick.ts";
 
 /** NATS's default `max_payload`. */

@@ -1,4 +1,4 @@
-import { coalesced } from "../coalesced.ts";
+import { coalesced } from "../../../actors/coalesced.ts";
 import { bytesIn } from "../frames.ts";
 import type { Mail, MailItem } from "../store.ts";
 import { type Bundle, Mailbox } from "./mailbox.ts";
