@@ -1,3 +1,4 @@
+import { bounded } from "../../actors/bounded.ts";
 import type { Collection } from "../../actors/runtime/ports.ts";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
 import { Refusal } from "../../machines/refusal.ts";
@@ -40,7 +41,6 @@ export class Dispatcher {
   readonly #rateLimit: RateLimit;
   /** The results of recent requests, so that one which is sent again takes effect once. */
   readonly #receipts: Collection<{ result: unknown }>;
-  #receiptCount = 0;
   /** Set while the server stops: only agents' own reports and reads are still taken. */
   stopping = false;
   /** Stands before every handler, so that a request can be answered by another computer. */
@@ -50,7 +50,7 @@ export class Dispatcher {
     this.#runtime = runtime;
     this.#commands = new Map(Object.entries(commands));
     this.#rateLimit = new RateLimit(requestsPerSecond);
-    this.#receipts = runtime.collection("receipt");
+    this.#receipts = bounded(runtime.collection("receipt"), receiptsKept);
   }
 
   handle(handlers: Readonly<Record<string, Handler<never, unknown, unknown>>>): void {
@@ -106,7 +106,6 @@ export class Dispatcher {
     const result = work();
     if (result instanceof Promise) return result;
     this.#receipts.put(receipt, { result });
-    if (this.#receiptCount++ % 1000 === 0) this.#receipts.trim(receiptsKept);
     return result;
   }
 }

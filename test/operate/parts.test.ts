@@ -1,7 +1,9 @@
-import { expect, test } from "vitest";
+import { EventEmitter } from "node:events";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { edited, emptyLine, keysOf } from "../../machines/operate/line.ts";
 import { remoteMachine } from "../../machines/operate/remote.ts";
 import { operateMachine } from "../../machines/operate/session.ts";
+import { Sightings } from "../../src/link/sightings.ts";
 import { answersFrom } from "../../src/operate/answers.ts";
 import { Secrets } from "../../src/operate/secrets.ts";
 import { services } from "../../src/operate/services.ts";
@@ -91,6 +93,48 @@ test("ends that disagree on who they are share no key", () => {
   const { to, first } = tunnels({ controller: "another" });
   to.tunnel.receive(first);
   expect([to.heard, to.broke]).toEqual([[], 1]);
+});
+
+function fakeTimers() {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+}
+
+test("a quiet session lives on its pulses, and ends after 30 seconds without one", () => {
+  fakeTimers();
+  const { from, to } = tunnels();
+  for (let pulse = 0; pulse < 2; pulse++) {
+    vi.advanceTimersByTime(10_000);
+    for (const frame of from.frames) to.tunnel.receive(frame);
+  }
+  vi.advanceTimersByTime(29_000);
+  expect([to.heard, to.broke]).toEqual([["first", "second"], 0]);
+  vi.advanceTimersByTime(1000);
+  expect(to.broke).toBe(1);
+});
+
+test.each([0, 1, 2])("two devices meet although the relay drops envelope %i of their greeting", (lost) => {
+  fakeTimers();
+  const onTheWay = [];
+  const ends = ["a", "b"].map((from, index) => {
+    const news = new EventEmitter();
+    const seal = (_to, _lane, seq, payload) => ({ header: { from, seq }, payload });
+    const line = { send: ({ envelope }) => onTheWay.push([1 - index, envelope]) };
+    const team = { online: true, isIn: true, others: ["ba"[index]], seal, line };
+    return { news, team, sightings: new Sightings(null, { news }) };
+  });
+  let count = 0;
+  const deliver = () => {
+    while (onTheWay.length > 0) {
+      const [to, envelope] = onTheWay.shift();
+      if (count++ !== lost) ends[to].news.emit("live", ends[to].team, envelope);
+    }
+  };
+  ends[0].news.emit("online", ends[0].team);
+  deliver();
+  vi.advanceTimersByTime(5000);
+  deliver();
+  expect(ends.map(({ sightings, team }) => sightings.isOnline(team, team.others[0]))).toEqual([true, true]);
 });
 
 test("a key is hidden wherever it stands, also when it comes in pieces", () => {

@@ -1,4 +1,4 @@
-export interface Look {
+interface Look {
   color?: string | undefined;
   background?: string | undefined;
   bold?: boolean;

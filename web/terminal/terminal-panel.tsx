@@ -8,6 +8,7 @@ import { act, useStream } from "../net/commands.ts";
 import { client, whileOnline } from "../net/connection.ts";
 import type { PanelProps } from "../shell/view.ts";
 import { Button } from "../ui/button.tsx";
+import { isPhone } from "../ui/is-phone.ts";
 import { Empty, Problem } from "../ui/layout.tsx";
 import { memo } from "../ui/memo.ts";
 import { toast } from "../ui/toast.tsx";
@@ -146,7 +147,7 @@ export default function TerminalPanel({ actor: { id, name, box } }: PanelProps):
         <span class="grow muted terminal-hint">
           Click the screen to type. {box && "Enter sends, Esc interrupts. "}Shift+Esc leaves it.
         </span>
-        {!box && <Button onClick={() => act("pane.focus", { who: id })}>Go to its pane</Button>}
+        {!box && !isPhone() && <Button onClick={() => act("pane.focus", { who: id })}>Go to its pane</Button>}
       </div>
     </div>
   );
