@@ -1,4 +1,5 @@
 import { type Resource, shortForm } from "../../machines/claims/resource.ts";
+import { bounded } from "../bounded.ts";
 import type { Core } from "../core.ts";
 import type { Actor } from "../runtime/actor.ts";
 import type { Collection } from "../runtime/ports.ts";
@@ -23,13 +24,12 @@ export class Edits {
   readonly #writers: Collection<string[]>;
   /** By claim and writer: that the two were told. */
   readonly #warned: Collection<true>;
-  #count = 0;
 
   constructor(core: Core, claims: Claims) {
     this.#core = core;
     this.#claims = claims;
-    this.#writers = core.runtime.collection("file-writers");
-    this.#warned = core.runtime.collection("claim-warning");
+    this.#writers = bounded(core.runtime.collection("file-writers"), documentsKept);
+    this.#warned = bounded(core.runtime.collection("claim-warning"), documentsKept);
   }
 
   otherWriters(file: string, writer: string): Actor[] {
@@ -41,22 +41,17 @@ export class Edits {
     const known = this.#writers.get(file) ?? [];
     const others = uncommitted ? this.otherWriters(file, writer.id) : [];
     const writers = [...others.map(({ id }) => id), writer.id];
-    if (writers.toSorted().join() !== known.toSorted().join()) this.#put(this.#writers, file, writers);
+    if (writers.toSorted().join() !== known.toSorted().join()) this.#writers.put(file, writers);
     if (!known.includes(writer.id))
       for (const { id } of others) this.#warn(writer, id, resource, "has uncommitted edits in the same checkout");
     const { actors } = this.#core.runtime;
     for (const claim of rivalsOf(actors, writer.id, [resource]).filter(isHeld)) {
       const key = `${claim.id}/${writer.id}`;
       if (this.#warned.get(key)) continue;
-      this.#put(this.#warned, key, true);
+      this.#warned.put(key, true);
       if (!others.some(({ id }) => id === claim.context.holder) || known.includes(writer.id))
         this.#warn(writer, claim.context.holder, resource, "holds a claim");
     }
-  }
-
-  #put<Value>(collection: Collection<Value>, key: string, value: Value): void {
-    collection.put(key, value);
-    if (this.#count++ % 1000 === 0) for (const each of [this.#writers, this.#warned]) each.trim(documentsKept);
   }
 
   #warn({ id, about }: Actor, other: string, resource: Resource, because: string): void {

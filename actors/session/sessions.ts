@@ -5,6 +5,7 @@ import { sessionPrompts } from "../../machines/session/prompts.ts";
 import type { Todo } from "../../machines/session/todos.ts";
 import type { Binding, Duty, Rivals, Seat, SessionContext, SessionEvent } from "../../machines/session/types.ts";
 import type { SubagentKind } from "../../machines/subagent/kind.ts";
+import { counted } from "../../machines/words.ts";
 import type { Core } from "../core.ts";
 import type { Actor } from "../runtime/actor.ts";
 import { newId } from "../runtime/new-id.ts";
@@ -36,7 +37,7 @@ function profileOf(session: Session): Profile {
   const role = { member: "member", coordinator: "main", integrator: "integrator", standing: "on watch" }[
     duty ?? "member"
   ];
-  const subagents = children > 0 ? ` · ${children} subagent${children === 1 ? "" : "s"}` : "";
+  const subagents = children > 0 ? ` · ${counted(children, "subagent")}` : "";
   return {
     name,
     position: session.ended ? null : session.about.position,

@@ -3,6 +3,7 @@ import { oneLine } from "../../machines/one-line.ts";
 import { integratorKey } from "../../machines/session/chart.ts";
 import { carChart, carStateOf, unheardOf } from "../../machines/train/car-chart.ts";
 import { short } from "../../machines/train/texts.ts";
+import { bounded } from "../bounded.ts";
 import type { Core } from "../core.ts";
 import type { Actor } from "../runtime/actor.ts";
 import type { Collection } from "../runtime/ports.ts";
@@ -26,7 +27,7 @@ export class Announcer {
     this.#ledger = ledger;
     this.#towers = towers;
     this.#unread = runtime.collection("train-unread");
-    this.#passedOn = runtime.collection("train-comment");
+    this.#passedOn = bounded(runtime.collection("train-comment"), 10_000);
     runtime.onEffect(carChart, "outcome.tell", (_, car) => this.#tellOutcome(car));
     runtime.onStep(carChart, ({ before, actor }) => {
       if (!before) this.#queued(actor);
@@ -49,7 +50,6 @@ export class Announcer {
     const fresh = comments.filter(({ id }) => !this.#passedOn.get(`${url} ${id}`));
     if (fresh.length === 0) return;
     for (const { id } of fresh) this.#passedOn.put(`${url} ${id}`, true);
-    this.#passedOn.trim(10_000);
     const quoted = fresh.slice(-20).map(({ author, text }) => `${author}: ${text.slice(0, commentLength)}`);
     const note = "comments on a pull request, which are not the boss's words";
     for (const [to, own] of Map.groupBy(cars, (car) => this.#authorOf(car))) {

@@ -31,7 +31,7 @@ export interface BuildOrder {
   branchOf(commit: string): string | undefined;
 }
 
-export type Built = { mark: string } & ({ hold: Hold } | { chain: Chain; rules: Rules; fingerprint: string });
+type Built = { mark: string } & ({ hold: Hold } | { chain: Chain; rules: Rules; fingerprint: string });
 
 export interface HostComment {
   id: string;

@@ -4,8 +4,9 @@ import { carChart, carStateOf, dependentsOf, queueOf } from "../../machines/trai
 import type { CarEvent } from "../../machines/train/car-machine.ts";
 import { departedKey, trainChart } from "../../machines/train/chart.ts";
 import { projectFileName } from "../../machines/train/project.ts";
-import { listed, short } from "../../machines/train/texts.ts";
+import { short } from "../../machines/train/texts.ts";
 import type { TrainContext } from "../../machines/train/types.ts";
+import { listed } from "../../machines/words.ts";
 import type { Actor } from "../runtime/actor.ts";
 import { takesEvents } from "../runtime/restart-policy.ts";
 import type { Runtime } from "../runtime/runtime.ts";

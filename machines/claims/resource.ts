@@ -3,7 +3,7 @@ import { folderOf } from "../hosts/workspace.ts";
 /** What can be claimed: `port:3000`, `lock:staging`, or an absolute path in a project's main checkout. */
 export type Resource = string;
 
-export const isPath = (resource: Resource): boolean => !/^(port|lock):/.test(resource);
+const isPath = (resource: Resource): boolean => !/^(port|lock):/.test(resource);
 
 /** The folders that hold a path, outermost first. A port or a lock has none. */
 export function foldersOf(resource: Resource): Resource[] {

@@ -14,7 +14,7 @@ export interface Todo {
   metadata: Record<string, unknown>;
 }
 
-export type TodoFields = Partial<Omit<Todo, "id">>;
+type TodoFields = Partial<Omit<Todo, "id">>;
 
 export type TodoChange =
   | { action: "create"; fields: TodoFields & { subject: string } }

@@ -1,3 +1,4 @@
+import { counted } from "../words.ts";
 import type { Outcome, SubagentContext } from "./types.ts";
 
 const outcomeWords: Readonly<Record<Outcome, string>> = {
@@ -10,7 +11,7 @@ const outcomeWords: Readonly<Record<Outcome, string>> = {
 function workLines({ worktree, work }: SubagentContext): string[] {
   if (!worktree) return [];
   if (!work) return [`Branch ${worktree.branch}: its worktree ${worktree.path} could not be read.`];
-  const commits = `${work.commits} new commit${work.commits === 1 ? "" : "s"}`;
+  const commits = counted(work.commits, "new commit");
   return [
     `Branch ${worktree.branch}, head ${work.head} (${commits}), in ${worktree.path}`,
     work.uncommitted.length > 0 ? `Uncommitted:\n${work.uncommitted.join("\n")}` : "Nothing is uncommitted.",

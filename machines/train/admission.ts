@@ -5,7 +5,7 @@ import type { CarState } from "./views.ts";
 /** The commits that the base lacks, and at their edge the base's own, which have no `parents`. */
 export type History = ReadonlyMap<string, { tree: string; parents: readonly string[] | null }>;
 
-export interface KnownCar {
+interface KnownCar {
   id: string;
   branch: string;
   head: string;

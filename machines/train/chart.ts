@@ -1,7 +1,8 @@
 import type { Attention, Chart, ChartState } from "../chart.ts";
 import { oneLine } from "../one-line.ts";
+import { counted, listed } from "../words.ts";
 import { trainMachine } from "./machine.ts";
-import { counted, listed, short } from "./texts.ts";
+import { short } from "./texts.ts";
 import type { TrainContext, TrainEffect, TrainEvent, TrainInput } from "./types.ts";
 
 type TrainState = ChartState<TrainContext>;

@@ -1,17 +1,9 @@
+import { listed } from "../words.ts";
 import { ticketsOf, verdictAt, withoutVerdict } from "./evidence.ts";
 import { projectFileName } from "./project.ts";
 import type { Hold, TrainContext, Verdict } from "./types.ts";
 
-const shownAtMost = 8;
-
 export const short = (commit: string): string => commit.slice(0, 8);
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
-export function listed(names: readonly string[]): string {
-  const more = names.length - shownAtMost;
-  return `${names.slice(0, shownAtMost).join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
-}
 
 function failure({ outcome, detail }: Verdict): string {
   const words = {

@@ -149,7 +149,7 @@ export type LandingResult =
   | { type: "hostRefused"; drop: Drop };
 
 /** What a job answers. */
-export type Answer =
+type Answer =
   | LandingResult
   | { type: "built"; base: string; facts: Chain & { policy: Policy; mark: string } }
   | ({ type: "checked"; slot: number } & CheckResult)

@@ -1,7 +1,7 @@
 import type { BuildOrder, Cargo, Site } from "../../actors/train/ports.ts";
 import { projectFileName } from "../../machines/train/project.ts";
-import { listed } from "../../machines/train/texts.ts";
 import type { Chain, Link } from "../../machines/train/types.ts";
+import { listed } from "../../machines/words.ts";
 import { git, tryGit } from "../git/git.ts";
 import { parseProject } from "../project/project-file.ts";
 import type { CommitWriter, Draft } from "./commit-writer.ts";

@@ -10,7 +10,7 @@ import { fetchTip, isAncestor, localTip, unpushedHold } from "./upstream.ts";
 const lockPatience = { tries: 5, ms: 100 };
 const protection = /protected branch|GH006|GH013|pull request|merge request/i;
 
-export const wordsOf = ({ stdout, stderr }: { stdout: string; stderr: string }): string =>
+const wordsOf = ({ stdout, stderr }: { stdout: string; stderr: string }): string =>
   `${stdout}${stderr}`.trim().slice(-1500);
 
 /** Hooks may run the project's tests, so they get as long as a check. */

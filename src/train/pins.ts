@@ -3,7 +3,7 @@ import type { Site } from "../../actors/train/ports.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import type { History } from "../../machines/train/admission.ts";
 import { projectFileName } from "../../machines/train/project.ts";
-import { listed } from "../../machines/train/texts.ts";
+import { listed } from "../../machines/words.ts";
 import { commitOf, git } from "../git/git.ts";
 import { isAncestor, localTip, remoteOf, trackingRef } from "./upstream.ts";
 

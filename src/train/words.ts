@@ -1,5 +1,6 @@
-import { counted, listed, short } from "../../machines/train/texts.ts";
+import { short } from "../../machines/train/texts.ts";
 import type { CarView, CheckView, LineView, TrainStatus, TrainView } from "../../machines/train/views.ts";
+import { counted, listed } from "../../machines/words.ts";
 import type { TrainLog } from "../protocol/commands/train.ts";
 import { table, timeOfDay } from "../server/words.ts";
 

@@ -7,7 +7,7 @@ import { nameField, noInput, orJson, textField } from "../fields.ts";
 const optionalText = z.string().trim().max(1000).optional();
 
 /** What only the calling pi knows. Its extension adds this to the model's arguments. */
-export const launcherFacts = z.object({
+const launcherFacts = z.object({
   model: z.string().nullable(),
   models: z.array(z.string()),
   trusted: z.boolean().nullable(),
