@@ -1,4 +1,3 @@
-import { getPriority } from "node:os";
 import type { ExtensionAPI, ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent";
 import type { Profile, Pushes } from "../src/protocol/agent-types.ts";
 import type { InputOf, Reply, RequestOptions } from "../src/protocol/client.ts";
@@ -74,7 +73,6 @@ export class Membership {
     this.#newConversation = reason === "new";
     this.profile = processFacts.profile ?? expectedProfile(context);
     this.line = new StandingLine(import.meta.dirname, paths, {
-      startsLast: processFacts.launch !== undefined && getPriority() > 0,
       hello: () => this.#hello(),
       onWelcome: ({ agent }) => {
         if (!agent) return;

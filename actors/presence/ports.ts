@@ -28,7 +28,7 @@ export interface Launch {
   environment: Environment;
   /** More arguments for pi. */
   args?: readonly string[];
-  /** Nobody waits for it, so it runs at a lower priority. So would its children. */
+  /** Nobody waits for it, so it starts at a lower priority. */
   background?: boolean;
 }
 

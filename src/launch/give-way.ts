@@ -1,15 +1,19 @@
-import { constants, setPriority } from "node:os";
+import { constants } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { ProcessId } from "../../machines/chart.ts";
 import { platform } from "../procs/platform.ts";
 
-const nice = constants.priority.PRIORITY_BELOW_NORMAL;
+const { PRIORITY_BELOW_NORMAL, PRIORITY_NORMAL } = constants.priority;
+/** About as long as several pis take to start at once. Any longer, and a busy computer would starve its towers. */
+const startMs = 3000;
 
-/** Lets a process that was just started, detached, give way to the user's programs. Where that fails, it runs as usual. */
-export function giveWay(target: ProcessId): void {
-  try {
-    setPriority(target.pid, nice);
-  } catch {
-    return;
-  }
-  void platform.lowerSession?.(target, nice);
+/**
+ * Lets a process that was just started, detached, give way to the user's programs while it loads. Its own nice value
+ * is left alone: a user cannot raise that again, and a server that it started would inherit it.
+ */
+export async function giveWay(target: ProcessId): Promise<void> {
+  if (!platform.setSessionPriority) return;
+  await platform.setSessionPriority(target, PRIORITY_BELOW_NORMAL);
+  await sleep(startMs, null, { ref: false });
+  await platform.setSessionPriority(target, PRIORITY_NORMAL);
 }

@@ -46,7 +46,7 @@ export class HeadlessLauncher implements Launcher {
       await once(child, "spawn");
       const started = child.pid && identify(child.pid);
       if (!started) throw new Error("it ended at once");
-      if (launch.background) giveWay(started);
+      if (launch.background) void giveWay(started);
       return started;
     } catch (error) {
       throw new Error(`pi could not be started: ${reasonOf(error)}`);

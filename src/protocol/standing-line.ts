@@ -8,8 +8,6 @@ import type { Paths } from "./paths.ts";
 import { startServer } from "./start-server.ts";
 
 export interface LineOwner {
-  /** It runs at a lowered priority, which a server would inherit and pass on to every check and worker. */
-  startsLast?: boolean;
   hello(): Hello;
   onWelcome(welcome: Welcome): void;
   /** `lasting` is a refusal of the hello: the line has given up. */
@@ -19,8 +17,6 @@ export interface LineOwner {
 const slowestRetryMs = 30_000;
 /** One agent's attempt to start the server stands for all for this long. */
 const startStampMs = 3000;
-/** About a second, in which any other client has started the server. */
-const triesBeforeLastStart = 4;
 /** The server's own troubles. Any other refusal is its verdict on this agent. */
 const passingRefusals = new Set([
   "no-server",
@@ -54,7 +50,7 @@ export class StandingLine {
     const { signal } = this.#closing;
     for (let failures = 0; !signal.aborted; failures++) {
       try {
-        const line = await this.#dialOrStart(!this.#owner.startsLast || failures >= triesBeforeLastStart);
+        const line = await this.#dialOrStart();
         const welcome = await line.welcome.catch((error: unknown) => {
           line.close();
           throw error;
@@ -90,7 +86,7 @@ export class StandingLine {
     this.client.failPending(new Refusal("no-server", "the session has ended."));
   }
 
-  async #dialOrStart(mayStart: boolean): Promise<Line> {
+  async #dialOrStart(): Promise<Line> {
     // Loaded only now: ws is most of the extension's weight.
     const { dial } = await import("./dial.ts");
     const { signal } = this.#closing;
@@ -98,7 +94,7 @@ export class StandingLine {
     try {
       return await attempt();
     } catch (error) {
-      if (!mayStart || signal.aborted || this.isStopped() || !this.#claimStart()) throw error;
+      if (signal.aborted || this.isStopped() || !this.#claimStart()) throw error;
       await startServer(this.#dist, this.#paths, signal);
       return attempt();
     }

@@ -102,7 +102,7 @@ export function linux(): Platform {
       return stat && terminalFacts(stat.field(5), stat.field(8), String(stat.field(7)));
     },
     // See autogroup in sched(7).
-    async lowerSession({ pid, start }, nice) {
+    async setSessionPriority({ pid, start }, nice) {
       for (let tries = 0; tries < groupTries && system.isAlive({ pid, start }); tries++) {
         const error = await writeFile(`/proc/${pid}/autogroup`, `${nice}`, { flag: "r+" }).catch((it) => it);
         if (error?.code !== "EAGAIN") return;

@@ -32,7 +32,7 @@ export interface Platform {
   /** A switch that keeps the computer from idle sleep, never for longer than this process lives. */
   awakeSwitch(failed: () => void): (on: boolean) => void;
   /** Where the processor is shared among sessions, and a nice value counts only within one. */
-  lowerSession?(leader: ProcessId, nice: number): Promise<void>;
+  setSessionPriority?(leader: ProcessId, nice: number): Promise<void>;
   /** How to start, detached, a program whose input must never end. Close `stdin` once it has started. */
   holdingInput(argv: string[], folder: string): { argv: string[]; stdin: number | "ignore" };
   /** Makes a folder, and what is made in it, its owner's alone. */
