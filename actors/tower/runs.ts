@@ -15,7 +15,7 @@ import { until } from "../runtime/until.ts";
 import type { Desk, Run, RunPlace, RunPolicy, ToolCall, TowerSettings } from "./ports.ts";
 import { type Closing, runRunJobs } from "./run-jobs.ts";
 
-export const readingTools = ["read", "grep", "find", "ls"] as const;
+const readingTools = ["read", "grep", "find", "ls"] as const;
 /** A run can call none of these, so it need not load them. */
 export const leanArgs = ["--no-mcp", "--no-skills", "--no-prompt-templates", "--no-themes"] as const;
 

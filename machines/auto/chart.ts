@@ -1,5 +1,6 @@
 import { assertEvent, assign, emit, setup } from "xstate";
 import type { Chart, RuntimeEffect } from "../chart.ts";
+import { described, explainNothing } from "../describe.ts";
 
 /** There is one for the whole computer. */
 export const autoId = "auto";
@@ -64,17 +65,6 @@ export const autoChart: Chart<AutoContext, AutoEvent, AutoEffect, null> = {
   name: "auto",
   machine: autoMachine,
   bossEvents: { off: "Switch auto mode off" },
-  explain: (code) => code,
-  describe: () => ({
-    position: null,
-    kind: null,
-    name: "auto mode",
-    workspace: null,
-    tab: null,
-    parent: null,
-    task: null,
-    process: null,
-    transcript: null,
-    attention: null,
-  }),
+  explain: explainNothing,
+  describe: () => described({ name: "auto mode" }),
 };

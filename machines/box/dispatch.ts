@@ -1,6 +1,6 @@
 import { assertEvent, assign, emit, setup } from "xstate";
 import type { Chart, ChartState, JobFailed, RuntimeEffect } from "../chart.ts";
-import { describeAs } from "../link/description.ts";
+import { described, explainNothing } from "../describe.ts";
 import { type Order, type UnitOutcome, type UnitState, unitOutcomes } from "./views.ts";
 
 export interface DispatchInput {
@@ -105,7 +105,7 @@ export const dispatchChart: Chart<DispatchContext, DispatchEvent, DispatchEffect
   machine: dispatchMachine,
   bossEvents: { stop: "Have its box stop it, and keep its work" },
   describe: ({ context: { order, boxName, repository } }) =>
-    describeAs({ name: `${order.label} on ${boxName}`, workspace: repository, attention: null }),
+    described({ name: `${order.label} on ${boxName}`, workspace: repository }),
   keys: ({ context: { key }, tags }) => (key && !tags.has("ended") ? [dispatchKey(key)] : []),
-  explain: (code) => code,
+  explain: explainNothing,
 };

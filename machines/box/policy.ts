@@ -1,7 +1,7 @@
 import type { TeamRole } from "../link/views.ts";
 
 /** Whole device ids, `admins` and `members`. Never names: a device picks its own. */
-export type Who = readonly string[];
+type Who = readonly string[];
 
 export interface Policy {
   /** `folders` are real paths. */

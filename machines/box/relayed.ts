@@ -1,6 +1,6 @@
 import { setup } from "xstate";
 import type { Chart, RuntimeEffect } from "../chart.ts";
-import { describeAs } from "../link/description.ts";
+import { described, explainNothing } from "../describe.ts";
 
 export interface RelayedContext {
   team: string;
@@ -50,8 +50,8 @@ export const relayedChart: Chart<RelayedContext, RelayedEvent, RuntimeEffect, Re
   name: "relayed",
   machine: relayedMachine,
   bossEvents: {},
-  describe: ({ context: { name, workspace } }) => describeAs({ name, workspace, attention: null }),
+  describe: ({ context: { name, workspace } }) => described({ name, workspace }),
   keys: ({ context, active }) => (active.has("open") ? [relayedKey(context)] : []),
   groups: ({ context }) => [relayedFrom(context.box)],
-  explain: (code) => code,
+  explain: explainNothing,
 };

@@ -1,5 +1,5 @@
 import type { Attention, Chart, ChartState } from "../chart.ts";
-import { describeAs } from "../link/description.ts";
+import { described, explainNothing } from "../describe.ts";
 import { ownedKey } from "./ownership.ts";
 import { type UnitContext, type UnitEffect, type UnitEvent, type UnitInput, unitMachine } from "./unit.ts";
 import { type UnitState, unitOutcomes } from "./views.ts";
@@ -32,12 +32,12 @@ export const unitChart: Chart<UnitContext, UnitEvent, UnitEffect, UnitInput> = {
   machine: unitMachine,
   bossEvents: { retry: "Push its branch again", giveUp: "End it, and leave its branch unpushed on this computer" },
   describe: (state) =>
-    describeAs({
+    described({
       name: `unit ${state.context.label}`,
       workspace: state.context.worktree.repository,
       task: `for ${state.context.controllerName}`,
       attention: attentionOf(state),
     }),
   keys: ({ context: { opening, main } }) => [opening, main].flatMap((id) => (id ? ownedKey(id) : [])),
-  explain: (code) => code,
+  explain: explainNothing,
 };

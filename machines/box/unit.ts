@@ -4,8 +4,8 @@ import { oneLine } from "../one-line.ts";
 import type { Worktree } from "../subagent/types.ts";
 import type { Owned } from "./ownership.ts";
 
-export const mostQueued = 100;
-export const mostRuns = 5;
+const mostQueued = 100;
+const mostRuns = 5;
 /** How long an idle main waits for its tower or a claim. */
 const patienceMs = 60 * 60_000;
 const pushAgainMs = 10 * 60_000;

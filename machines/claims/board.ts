@@ -1,5 +1,6 @@
 import { assign, emit, setup } from "xstate";
 import type { Chart, RuntimeEffect } from "../chart.ts";
+import { described, explainNothing } from "../describe.ts";
 import type { BoardText, Summary } from "./board-line.ts";
 
 export interface BoardTimes {
@@ -89,17 +90,7 @@ export const boardChart: Chart<BoardContext, BoardEvent, RuntimeEffect, BoardInp
   name: "board",
   machine: boardMachine,
   bossEvents: { clear: "Take the line off the board" },
-  describe: ({ context: { main, summary, manual } }) => ({
-    position: null,
-    kind: null,
-    name: boardId(main),
-    workspace: summary?.workspace ?? null,
-    tab: null,
-    parent: null,
-    task: (manual ?? summary)?.now ?? null,
-    process: null,
-    transcript: null,
-    attention: null,
-  }),
-  explain: (code) => code,
+  describe: ({ context: { main, summary, manual } }) =>
+    described({ name: boardId(main), workspace: summary?.workspace ?? null, task: (manual ?? summary)?.now ?? null }),
+  explain: explainNothing,
 };

@@ -1,5 +1,6 @@
 import { assign, emit, setup } from "xstate";
 import type { Chart, RuntimeEffect } from "../chart.ts";
+import { described } from "../describe.ts";
 import { oneLine } from "../one-line.ts";
 import { refuse } from "../refusal.ts";
 import { foldersOf, listResources, type Resource } from "./resource.ts";
@@ -106,18 +107,8 @@ export const claimChart: Chart<ClaimContext, ClaimEvent, ClaimEffect, ClaimInput
   name: "claim",
   machine: claimMachine,
   bossEvents: { revoke: "Take it from its holder" },
-  describe: ({ context: { id, resources, workspace } }) => ({
-    position: null,
-    kind: null,
-    name: id,
-    workspace,
-    tab: null,
-    parent: null,
-    task: oneLine(listResources(resources, workspace)),
-    process: null,
-    transcript: null,
-    attention: null,
-  }),
+  describe: ({ context: { id, resources, workspace } }) =>
+    described({ name: id, workspace, task: oneLine(listResources(resources, workspace)) }),
   groups: ({ context: { holder, resources }, active }) => [
     claimGroup.of(holder),
     ...resources.map(claimGroup.on),

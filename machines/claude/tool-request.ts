@@ -3,7 +3,7 @@ import type { AutoRule } from "../queue/machine.ts";
 
 export type ToolInput = Record<string, unknown>;
 
-export interface ClaudeQuestion {
+interface ClaudeQuestion {
   question: string;
   options: { label: string; description?: string | undefined }[];
   multiSelect?: boolean | undefined;

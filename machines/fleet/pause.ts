@@ -1,12 +1,12 @@
 import { setup } from "xstate";
 import type { Chart, RuntimeEffect } from "../chart.ts";
-import { described, explainNothing } from "./describe.ts";
+import { described, explainNothing } from "../describe.ts";
 
 export type PauseEvent = { type: "pause" | "resume" };
 
 export const pauseId = "pause";
 
-export const pauseMachine = setup({ types: {} as { events: PauseEvent } }).createMachine({
+const pauseMachine = setup({ types: {} as { events: PauseEvent } }).createMachine({
   id: "pause",
   initial: "paused",
   states: {

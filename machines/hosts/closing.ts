@@ -1,5 +1,6 @@
 import { assertEvent, assign, emit, setup } from "xstate";
 import type { Chart, JobFailed, ProcessId, RuntimeEffect } from "../chart.ts";
+import { described } from "../describe.ts";
 import { refuse } from "../refusal.ts";
 import type { PaneRef } from "./pane.ts";
 
@@ -91,18 +92,13 @@ export const closingChart: Chart<ClosingContext, ClosingEvent, ClosingEffect, Cl
   name: "closing",
   machine: closingMachine,
   bossEvents: { cancel: "Leave the session open" },
-  describe: ({ context: { name, workspace, closer, blockers } }) => ({
-    position: null,
-    kind: null,
-    name: `closing ${name}`,
-    workspace,
-    tab: null,
-    parent: closer,
-    task: blockers.length > 0 ? `waits for ${blockers.join(", ")}` : null,
-    process: null,
-    transcript: null,
-    attention: null,
-  }),
+  describe: ({ context: { name, workspace, closer, blockers } }) =>
+    described({
+      name: `closing ${name}`,
+      workspace,
+      parent: closer,
+      task: blockers.length > 0 ? `waits for ${blockers.join(", ")}` : null,
+    }),
   keys: ({ active, context }) => (active.has("waiting") ? [closingKey(context.session)] : []),
   explain: (code, { context: { name } }) =>
     code === "standing"

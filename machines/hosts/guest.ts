@@ -1,6 +1,7 @@
 import { assertEvent, assign, setup } from "xstate";
 import { type PresenceEvent, processKey, type Report } from "../agent.ts";
 import type { Chart, ProcessId, RuntimeEffect } from "../chart.ts";
+import { explainNothing } from "../describe.ts";
 import type { SubagentKind } from "../subagent/kind.ts";
 import type { PaneRef } from "./pane.ts";
 
@@ -90,5 +91,5 @@ export const guestChart: Chart<GuestContext, GuestEvent, RuntimeEffect, GuestInp
   bossEvents: {},
   describe: ({ context: { pane: _pane, ...facts } }) => ({ ...facts, position: "subagent", attention: null }),
   keys: ({ context: { transcript, process } }) => [guestKey(transcript), ...(process ? [processKey(process)] : [])],
-  explain: (code) => code,
+  explain: explainNothing,
 };

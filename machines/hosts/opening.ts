@@ -1,6 +1,7 @@
 import { assertEvent, assign, emit, setup } from "xstate";
 import type { PresenceEvent } from "../agent.ts";
 import type { Attention, Chart, ChartState, JobFailed, ProcessId, RuntimeEffect } from "../chart.ts";
+import { described } from "../describe.ts";
 import { refuse } from "../refusal.ts";
 import type { Duty } from "../session/types.ts";
 import type { PaneRef } from "./pane.ts";
@@ -234,18 +235,16 @@ export const openingChart: Chart<OpeningContext, OpeningEvent, OpeningEffect, Op
     distrust: "Open it without its folder's settings and extensions",
     cancel: "Do not open it",
   },
-  describe: (state) => ({
-    position: null,
-    kind: state.context.duty,
-    name: `opening ${state.context.label}`,
-    workspace: state.context.workspace,
-    tab: null,
-    parent: state.context.opener,
-    task: state.context.failure,
-    process: state.active.has("underWay.starting") ? state.context.process : null,
-    transcript: null,
-    attention: attentionOf(state),
-  }),
+  describe: (state) =>
+    described({
+      kind: state.context.duty,
+      name: `opening ${state.context.label}`,
+      workspace: state.context.workspace,
+      parent: state.context.opener,
+      task: state.context.failure,
+      process: state.active.has("underWay.starting") ? state.context.process : null,
+      attention: attentionOf(state),
+    }),
   keys: ({ active, context }) => (active.has("open") && context.session ? [openedKey(context.session)] : []),
   explain(code, _, event) {
     assertEvent(event, "admit");

@@ -1,7 +1,7 @@
 import { emit, setup } from "xstate";
 import type { Chart, JobFailed, RuntimeEffect } from "../chart.ts";
+import { described } from "../describe.ts";
 import { refuse } from "../refusal.ts";
-import { describeAs } from "./description.ts";
 import type { Trust } from "./trust.ts";
 import type { ConfirmKind } from "./views.ts";
 
@@ -100,7 +100,7 @@ export const confirmChart: Chart<ConfirmContext, ConfirmEvent, ConfirmEffect, Co
   machine: confirmMachine,
   bossEvents: { allow: "Allow it, this once", deny: "Deny it" },
   describe: ({ context, active }) =>
-    describeAs({
+    described({
       name: `confirm for ${context.from}`,
       kind: context.kind,
       parent: context.parent,

@@ -1,7 +1,7 @@
 import { assertEvent, assign, emit, setup } from "xstate";
 import type { Chart, JobFailed, RuntimeEffect } from "../chart.ts";
+import { described } from "../describe.ts";
 import { refuse } from "../refusal.ts";
-import { describeAs } from "./description.ts";
 import { inviteMs } from "./limits.ts";
 
 export interface InviteInput {
@@ -101,7 +101,7 @@ export const inviteChart: Chart<InviteContext, InviteEvent, InviteEffect, Invite
   machine: inviteMachine,
   bossEvents: { cancel: "End it, and turn away the device that waits" },
   describe: ({ context: { parent, teamName, joiner }, active }) =>
-    describeAs({
+    described({
       name: `invite to ${teamName}`,
       parent,
       attention: active.has("valid.knocked")

@@ -1,8 +1,8 @@
 import { assertEvent, assign, emit, setup } from "xstate";
 import type { Attention, Chart, ChartState, RuntimeEffect } from "../chart.ts";
+import { described, dismissal } from "../describe.ts";
 import { refuse } from "../refusal.ts";
 import { type Alarm, alarmText } from "./alarms.ts";
-import { describeAs, dismissal } from "./description.ts";
 import { leavingMs } from "./limits.ts";
 
 const alarmsKept = 20;
@@ -180,7 +180,7 @@ export const teamChart: Chart<TeamContext, TeamEvent, TeamEffect, TeamInput> = {
   name: "link-team",
   machine: teamMachine,
   bossEvents: { dismiss: "Clear its alarms, or the notice that this computer is out" },
-  describe: (state) => describeAs({ name: `team ${state.context.name}`, attention: attentionOf(state) }),
+  describe: (state) => described({ name: `team ${state.context.name}`, attention: attentionOf(state) }),
   keys: ({ context, active }) => (active.has("outside") ? [] : [`team:${context.team}`]),
   explain(code, { context: { name } }) {
     if (code === "not-admin") return `only an admin of ${name} may do that. Ask one; sb link lists them.`;

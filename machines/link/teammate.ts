@@ -1,6 +1,6 @@
 import { assertEvent, assign, emit, setup } from "xstate";
 import type { Chart, ChartState, RuntimeEffect } from "../chart.ts";
-import { describeAs, dismissal } from "./description.ts";
+import { described, dismissal, explainNothing } from "../describe.ts";
 import { allyRuns } from "./limits.ts";
 import { type Trust, trustLevels } from "./trust.ts";
 
@@ -120,12 +120,12 @@ export const teammateChart: Chart<TeammateContext, TeammateEvent, TeammateEffect
   machine: teammateMachine,
   bossEvents: { dismiss: "Mark the news on your messages as read" },
   describe: ({ context: { name }, active }) =>
-    describeAs({
+    described({
       // A teammate picks its own name, which must not shadow a local agent's.
       name: `teammate ${name}`,
       attention: active.has("known.news.unread")
         ? { kind: "question", text: `There is news on your message to ${name}: sb link messages`, options: dismissal }
         : null,
     }),
-  explain: (code) => code,
+  explain: explainNothing,
 };

@@ -6,7 +6,7 @@ export const teamRoles = ["admin", "member"] as const;
 export type TeamRole = (typeof teamRoles)[number];
 
 /** One main, as its computer shares it. All of it is a teammate's text. */
-export type SharedLine = Pick<BoardLine, "name" | "duty" | "state" | "now" | "items" | "done" | "total" | "updatedAt">;
+type SharedLine = Pick<BoardLine, "name" | "duty" | "state" | "now" | "items" | "done" | "total" | "updatedAt">;
 
 /** One workspace of a teammate. `folder` is relative to the team's project, so `.` is the project itself. */
 export interface SharedBase {

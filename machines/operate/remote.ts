@@ -1,6 +1,6 @@
 import { assign, emit, setup } from "xstate";
 import type { Chart, RuntimeEffect } from "../chart.ts";
-import { describeAs } from "../link/description.ts";
+import { described, explainNothing } from "../describe.ts";
 
 export const answerMs = 5000;
 const restMs = { first: 250, longest: 30_000 };
@@ -82,6 +82,6 @@ export const remoteChart: Chart<RemoteContext, RemoteEvent, RemoteEffect, Remote
   name: "operate-box",
   machine: remoteMachine,
   bossEvents: {},
-  describe: ({ context: { name, reason } }) => describeAs({ name: `box ${name}`, task: reason, attention: null }),
-  explain: (code) => code,
+  describe: ({ context: { name, reason } }) => described({ name: `box ${name}`, task: reason }),
+  explain: explainNothing,
 };

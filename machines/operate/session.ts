@@ -1,6 +1,6 @@
 import { assertEvent, assign, emit, setup } from "xstate";
 import type { Chart, RuntimeEffect } from "../chart.ts";
-import { describeAs } from "../link/description.ts";
+import { described } from "../describe.ts";
 import { refuse } from "../refusal.ts";
 
 export interface OperateInput {
@@ -138,6 +138,6 @@ export const operateSessionChart: Chart<OperateContext, OperateEvent, OperateEff
   name: "operate-session",
   machine: operateMachine,
   bossEvents: { cutOff: "End this session. The policy says whether its controller may open another" },
-  describe: ({ context: { name } }) => describeAs({ name: `operator ${name}`, attention: null }),
+  describe: ({ context: { name } }) => described({ name: `operator ${name}` }),
   explain: (code, _, event) => explanations[code] ?? ("facts" in event ? (event.facts.barred ?? code) : code),
 };

@@ -1,4 +1,5 @@
 import type { Chart, ChartState } from "../chart.ts";
+import { described } from "../describe.ts";
 import { type ItemContext, type ItemEffect, type ItemEvent, itemMachine } from "./machine.ts";
 
 export const itemKey = (topic: string, key: string): string => `item:${topic}:${key}`;
@@ -29,18 +30,7 @@ export const itemChart: Chart<ItemContext, ItemEvent, ItemEffect, ItemContext> =
   machine: itemMachine,
   bossEvents: {},
   explain,
-  describe: ({ context: { id, kind } }) => ({
-    position: null,
-    kind,
-    name: id,
-    workspace: null,
-    tab: null,
-    parent: null,
-    task: null,
-    process: null,
-    transcript: null,
-    attention: null,
-  }),
+  describe: ({ context: { id, kind } }) => described({ kind, name: id }),
   keys: ({ context: { topic, key }, active }) =>
     active.has("open") || active.has("closed.dismissed") ? [itemKey(topic, key)] : [],
   groups: ({ context: { actor } }) => (actor ? [itemsOf(actor)] : []),

@@ -1,6 +1,6 @@
 import { assign, emit, setup } from "xstate";
 import type { Chart, JobFailed, RuntimeEffect } from "../chart.ts";
-import { described } from "../fleet/describe.ts";
+import { described } from "../describe.ts";
 import { refuse } from "../refusal.ts";
 import type { Worktree } from "../subagent/types.ts";
 
@@ -29,7 +29,7 @@ const longestRestMs = 24 * 3_600_000;
 
 export const worktreeId = (owner: string): string => `worktree-${owner}`;
 
-export const worktreeMachine = setup({
+const worktreeMachine = setup({
   types: {} as { context: WorktreeContext; events: WorktreeEvent; emitted: WorktreeEffect; input: WorktreeInput },
   guards: { nothingWasInTheWay: ({ event }) => event.type === "judged" && event.reasons.length === 0 },
   actions: {

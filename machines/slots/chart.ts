@@ -1,7 +1,7 @@
 import { emit, setup } from "xstate";
 import type { PresenceEvent } from "../agent.ts";
 import type { Chart, JobFailed, ProcessId, RuntimeEffect } from "../chart.ts";
-import { described, explainNothing } from "../fleet/describe.ts";
+import { described, explainNothing } from "../describe.ts";
 
 export interface SlotContext {
   label: string;
@@ -21,7 +21,7 @@ export type SlotEvent =
 
 export type SlotEffect = RuntimeEffect | { type: "command.end" };
 
-export const slotMachine = setup({
+const slotMachine = setup({
   types: {} as { context: SlotContext; events: SlotEvent; emitted: SlotEffect; input: SlotContext },
   guards: {
     slotIsFree: ({ event }) => event.type === "offer" && event.facts.taken < event.facts.max && !event.facts.paused,

@@ -1,6 +1,6 @@
 import { emit, setup } from "xstate";
 import type { Chart, RuntimeEffect } from "../chart.ts";
-import { described, explainNothing } from "../fleet/describe.ts";
+import { described, explainNothing } from "../describe.ts";
 
 export interface BreakerContext {
   kind: "loop" | "storm";
@@ -14,7 +14,7 @@ export interface BreakerContext {
 export type BreakerEvent = { type: "continue" | "stop" | "agentEnded" };
 export type BreakerEffect = RuntimeEffect | { type: "agents.interrupt" };
 
-export const breakerMachine = setup({
+const breakerMachine = setup({
   types: {} as { context: BreakerContext; events: BreakerEvent; emitted: BreakerEffect; input: BreakerContext },
   guards: { isLoop: ({ context }) => context.kind === "loop" },
   actions: { interruptAgents: emit({ type: "agents.interrupt" }) },

@@ -1,6 +1,6 @@
 import { assign, emit, setup } from "xstate";
 import type { Chart, RuntimeEffect } from "../chart.ts";
-import { described, explainNothing } from "../fleet/describe.ts";
+import { described, explainNothing } from "../describe.ts";
 import type { BudgetScope } from "./budget.ts";
 
 export interface BudgetInput extends BudgetScope {
@@ -22,7 +22,7 @@ export type BudgetEvent =
 
 export type BudgetEffect = RuntimeEffect;
 
-export const budgetMachine = setup({
+const budgetMachine = setup({
   types: {} as { context: BudgetContext; events: BudgetEvent; emitted: BudgetEffect; input: BudgetInput },
   guards: {
     isUsedUp: ({ context, event }) => event.type === "spent" && event.used >= context.allowance,

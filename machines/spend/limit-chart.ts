@@ -1,6 +1,6 @@
 import { assign, emit, setup } from "xstate";
 import type { Chart, RuntimeEffect } from "../chart.ts";
-import { described, explainNothing } from "../fleet/describe.ts";
+import { described, explainNothing } from "../describe.ts";
 
 export interface LimitInput {
   agent: string;
@@ -28,7 +28,7 @@ const patientHits = 15;
 export const limitWords = ({ provider, until }: LimitContext): string =>
   `waits out a limit of ${provider}, until ${new Date(until).toTimeString().slice(0, 8)}`;
 
-export const limitMachine = setup({
+const limitMachine = setup({
   types: {} as { context: LimitContext; events: LimitEvent; emitted: LimitEffect; input: LimitInput },
   actions: {
     noteHit: assign(({ context, event }) =>

@@ -1,6 +1,6 @@
 import { assign, emit, setup } from "xstate";
 import type { Chart, RuntimeEffect } from "../chart.ts";
-import { described, explainNothing } from "../fleet/describe.ts";
+import { described, explainNothing } from "../describe.ts";
 
 export interface StallContext {
   agent: string;
@@ -19,7 +19,7 @@ export type StallEvent =
 
 export type StallEffect = RuntimeEffect | { type: "tower.tell" } | { type: "agent.interrupt" };
 
-export const stallMachine = setup({
+const stallMachine = setup({
   types: {} as { context: StallContext; events: StallEvent; emitted: StallEffect; input: StallContext },
   guards: { hasTower: ({ event }) => event.type === "report" && event.facts.hasTower },
   actions: {

@@ -1,5 +1,6 @@
 import { assign, emit, setup } from "xstate";
 import type { Chart, RuntimeEffect } from "../chart.ts";
+import { described, explainNothing } from "../describe.ts";
 
 const patienceMs = 30 * 60_000;
 
@@ -72,18 +73,8 @@ export const instructionChart: Chart<InstructionContext, InstructionEvent, Instr
   name: "instruction",
   machine: instructionMachine,
   bossEvents: {},
-  describe: ({ context: { head, towerName } }) => ({
-    position: null,
-    kind: "instruction",
-    name: `instruction to ${towerName}`,
-    workspace: null,
-    tab: null,
-    parent: head,
-    task: null,
-    process: null,
-    transcript: null,
-    attention: null,
-  }),
+  describe: ({ context: { head, towerName } }) =>
+    described({ kind: "instruction", name: `instruction to ${towerName}`, parent: head }),
   keys: ({ context }) => [instructionKey(context.message)],
-  explain: (code) => code,
+  explain: explainNothing,
 };

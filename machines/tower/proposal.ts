@@ -1,5 +1,6 @@
 import { emit, setup } from "xstate";
 import type { Chart, RuntimeEffect } from "../chart.ts";
+import { described, explainNothing } from "../describe.ts";
 import type { MemoryKind } from "./memory.ts";
 
 export interface ProposalContext {
@@ -34,26 +35,22 @@ export const proposalChart: Chart<ProposalContext, ProposalEvent, ProposalEffect
   name: "memory-proposal",
   machine: proposalMachine,
   bossEvents: { confirm: "Keep it in the tower's memory", reject: "Drop it" },
-  describe: ({ context: { tower, towerName, workspace, kind }, active }) => ({
-    position: null,
-    kind: "memory",
-    name: `memory of ${towerName}`,
-    workspace,
-    tab: null,
-    parent: tower,
-    task: null,
-    process: null,
-    transcript: null,
-    attention: active.has("proposed")
-      ? {
-          kind: "question",
-          text: `${towerName} wants to remember a new ${kind}. See: sb memory -w ${towerName}`,
-          options: [
-            { label: "Confirm", event: "confirm" },
-            { label: "Reject", event: "reject" },
-          ],
-        }
-      : null,
-  }),
-  explain: (code) => code,
+  describe: ({ context: { tower, towerName, workspace, kind }, active }) =>
+    described({
+      kind: "memory",
+      name: `memory of ${towerName}`,
+      workspace,
+      parent: tower,
+      attention: active.has("proposed")
+        ? {
+            kind: "question",
+            text: `${towerName} wants to remember a new ${kind}. See: sb memory -w ${towerName}`,
+            options: [
+              { label: "Confirm", event: "confirm" },
+              { label: "Reject", event: "reject" },
+            ],
+          }
+        : null,
+    }),
+  explain: explainNothing,
 };

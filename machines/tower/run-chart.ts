@@ -1,5 +1,6 @@
 import { processKey } from "../agent.ts";
 import type { Chart } from "../chart.ts";
+import { described } from "../describe.ts";
 import { runMachine } from "./run-machine.ts";
 import type { RunContext, RunEffect, RunEvent, RunInput } from "./run-types.ts";
 
@@ -7,20 +8,17 @@ export const runChart: Chart<RunContext, RunEvent, RunEffect, RunInput> = {
   name: "run",
   machine: runMachine,
   bossEvents: { interrupt: "End it" },
-  describe: ({ context: { kind, desk, deskName, workspace, process, transcript, peer } }) => ({
-    position: null,
-    kind: kind ?? "spare",
-    name: kind ? `${deskName} ${kind} run` : "spare run",
-    workspace: workspace ?? null,
-    tab: null,
-    parent: desk ?? null,
-    actsFor: desk ?? null,
-    peer,
-    task: null,
-    process,
-    transcript: transcript ?? null,
-    attention: null,
-  }),
+  describe: ({ context: { kind, desk, deskName, workspace, process, transcript, peer } }) =>
+    described({
+      kind: kind ?? "spare",
+      name: kind ? `${deskName} ${kind} run` : "spare run",
+      workspace: workspace ?? null,
+      parent: desk ?? null,
+      actsFor: desk ?? null,
+      peer,
+      process,
+      transcript: transcript ?? null,
+    }),
   keys: ({ context: { process } }) => (process ? [processKey(process)] : []),
   explain(code, _, event) {
     if (code === "reply-owed" && event.type === "done")

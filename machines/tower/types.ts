@@ -1,7 +1,6 @@
 import type { RuntimeEffect } from "../chart.ts";
 
 export const callReasons = ["blocked", "shared", "milestone"] as const;
-export type CallReason = (typeof callReasons)[number];
 
 export const maxSelfWakes = 6;
 

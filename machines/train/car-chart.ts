@@ -1,4 +1,5 @@
 import type { Attention, Chart, ChartState } from "../chart.ts";
+import { described } from "../describe.ts";
 import { type CarContext, type CarEffect, type CarEvent, type CarInput, carMachine } from "./car-machine.ts";
 import type { CarState } from "./views.ts";
 
@@ -33,9 +34,8 @@ export const carChart: Chart<CarContext, CarEvent, CarEffect, CarInput> = {
   bossEvents: { allow: "Let a held car ride", deny: "Return a held car", dismiss: "Note that it was dropped" },
   describe(state) {
     const { branch, workspace, reason } = state.context;
-    const place = { workspace, tab: null, parent: null, process: null, transcript: null };
     // Prefixed, since a branch is often named after its agent.
-    return { position: null, kind: null, name: `car ${branch}`, task: reason, attention: attentionOf(state), ...place };
+    return described({ name: `car ${branch}`, workspace, task: reason, attention: attentionOf(state) });
   },
   groups: ({ active, context: { repository, after } }) =>
     active.has("queued") ? [queueOf(repository), ...after.map(dependentsOf)] : [unheardOf(repository)],

@@ -1,4 +1,5 @@
 import type { Attention, Chart, ChartState } from "../chart.ts";
+import { described } from "../describe.ts";
 import { oneLine } from "../one-line.ts";
 import { counted, listed } from "../words.ts";
 import { trainMachine } from "./machine.ts";
@@ -74,8 +75,7 @@ export const trainChart: Chart<TrainContext, TrainEvent, TrainEffect, TrainInput
   describe(state) {
     const { name, workspace, parent } = state.context;
     const [task, attention] = [oneLine(summaryOf(state)), attentionOf(state)];
-    const place = { workspace, tab: null, parent, process: null, transcript: null };
-    return { position: "train", kind: null, name, task, attention, ...place };
+    return described({ position: "train", name, workspace, parent, task, attention });
   },
   keys({ active, context: { repository } }) {
     if (active.has("boarding")) return [boardingKey(repository)];

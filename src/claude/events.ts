@@ -18,7 +18,7 @@ export interface ClaudeServices {
   pulses: ClaudePulses;
 }
 
-export interface HookCall {
+interface HookCall {
   session: Session;
   payload: HookPayload;
   ticket: string;

@@ -1,4 +1,4 @@
-export interface Question {
+interface Question {
   field: string;
   prompt: string;
   /** What an empty answer means. */

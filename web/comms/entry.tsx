@@ -39,7 +39,7 @@ function argumentsOf(json: string): [name: string, value: string][] {
   }
 }
 
-export function ToolCall({ call, result }: { call?: Call; result?: TranscriptEntry | undefined }): JSX.Element {
+function ToolCall({ call, result }: { call?: Call; result?: TranscriptEntry | undefined }): JSX.Element {
   const given = argumentsOf(call?.args ?? "{}");
   const telling = given.find(([name]) => tellingArguments.includes(name)) ?? given[0];
   const [tone, label] = !result

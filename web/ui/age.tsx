@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 const clock = createAtom(0);
 setInterval(() => document.hidden || clock.set(Date.now()), 5000);
 
-export function ageOf(since: number): string {
+function ageOf(since: number): string {
   const minutes = Math.floor((Date.now() - since) / 60_000);
   if (minutes < 60) return minutes < 1 ? "now" : `${minutes}m`;
   return minutes < 2880 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`;

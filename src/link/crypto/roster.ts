@@ -6,7 +6,7 @@ import { deviceIdOf, type PublicKeys, publicKeysSchema } from "./identity.ts";
 import { bytesOf, bytesUpTo, idField, idOf, unpack } from "./packing.ts";
 import { hash, isSigned } from "./primitives.ts";
 
-export const rosterLimits = { devices: 50, entries: 1000, entryBytes: 32 * 1024 };
+const rosterLimits = { devices: 50, entries: 1000, entryBytes: 32 * 1024 };
 
 const changeSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("found"), keys: publicKeysSchema }),
@@ -30,7 +30,7 @@ const bodySchema = z.object({
 });
 export type EntryBody = z.output<typeof bodySchema>;
 
-export interface Member {
+interface Member {
   keys: PublicKeys;
   role: TeamRole;
   /** The roster's length once it was in. A device that comes back is a new member. */
@@ -41,7 +41,7 @@ export interface Member {
 
 export type Members = ReadonlyMap<string, Member>;
 
-export interface Epoch {
+interface Epoch {
   /** The roster's length once it began. */
   since: number;
   sealedKeys: ReadonlyMap<string, Buffer | undefined>;

@@ -27,7 +27,7 @@ export function awakeWhile(command: readonly string[], failed: () => void): (on:
 
 /** What Linux and macOS share. */
 export function posix(
-  own: Pick<Platform, "factsOf" | "list" | "pathsInUse" | "terminalOf" | "lowerSession" | "awakeSwitch">,
+  own: Pick<Platform, "factsOf" | "list" | "pathsInUse" | "terminalOf" | "setSessionPriority" | "awakeSwitch">,
 ): Platform {
   return {
     ...own,

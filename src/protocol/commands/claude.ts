@@ -3,7 +3,7 @@ import { anyone, type CommandTable, returns } from "../command.ts";
 import { noInput } from "../fields.ts";
 
 /** The fields of Claude Code's hook input that are read. Any other is dropped. */
-export const hookPayload = z.object({
+const hookPayload = z.object({
   hook_event_name: z.string(),
   session_id: z.string().min(1).max(200),
   transcript_path: z.string().nullish(),

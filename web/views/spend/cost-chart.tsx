@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { type Amounts, dayOf, dollars, grouped, nothing } from "../../../machines/spend/amounts.ts";
 import type { CostRow } from "../../../machines/spend/ledger.ts";
 
-export const amountWords = ({ cost, tokens }: Amounts): string => `${dollars(cost)} · ${grouped(tokens)} tokens`;
+const amountWords = ({ cost, tokens }: Amounts): string => `${dollars(cost)} · ${grouped(tokens)} tokens`;
 
 /** A bar for each of the last `days` days, in dollars, or in tokens where no model has a price. */
 export function CostChart({ rows, days }: { rows: readonly CostRow[]; days: number }): JSX.Element {
