@@ -1,8 +1,9 @@
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Subject } from "../../actors/core.ts";
 import { neededNow } from "../../actors/retention/needed.ts";
 import { Retention } from "../../actors/retention/retention.ts";
 import { groupOf } from "../../actors/runtime/registry.ts";
+import { sessionChart } from "../../machines/session/chart.ts";
 import { subagentChart } from "../../machines/subagent/chart.ts";
 import type { Net } from "../server/net.ts";
 import { namesIn, removeIfEmpty, removeUnused } from "./old-files.ts";
@@ -17,7 +18,23 @@ export function wireRetention({
   const { actors, transaction } = runtime;
   /** Forgotten subagents whose folders are still there. Any other conversation is the user's, like pi's own. */
   const withFiles = runtime.collection<string>("forgotten-subagent");
-  runtime.onForget(subagentChart, ({ id }) => withFiles.put(id, id));
+  /** Subagents whose conversation the user has resumed as a session, which makes it theirs. */
+  const takenOver = runtime.collection<string>("taken-over-subagent");
+  runtime.onForget(subagentChart, ({ id }) => (takenOver.get(id) ? takenOver.delete(id) : withFiles.put(id, id)));
+  runtime.onStep(
+    sessionChart,
+    ({
+      before,
+      actor: {
+        context: { transcript },
+      },
+    }) => {
+      if (!transcript || transcript === before?.context.transcript) return;
+      const id = basename(dirname(transcript));
+      if (withFiles.get(id)) withFiles.delete(id);
+      else if (actors.of(subagentChart, id)) takenOver.put(id, id);
+    },
+  );
 
   async function clearAgentFolders(before: number): Promise<void> {
     const agents = join(paths.state, "agents");

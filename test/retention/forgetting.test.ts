@@ -74,11 +74,14 @@ test("old agents go with their mail and files, and whatever can still be resumed
     await parent.received("finished");
     return { parent, child, folder: dirname(child.transcript) };
   }
-  const [living, working, gone] = await Promise.all([
+  const [living, working, gone, taken] = await Promise.all([
     family("living", "scout"),
     family("working", "worker", bash("echo unsaved > notes")),
     family("gone", "scout"),
+    family("taken", "scout"),
   ]);
+  await net.agent("resumed", { transcript: taken.child.transcript });
+  await taken.parent.request("session.quit", {});
   const outside = await net.agent("outside");
   await outside.request("session.leave", {});
   await working.parent.request("session.quit", {});
@@ -89,13 +92,14 @@ test("old agents go with their mail and files, and whatever can still be resumed
   const errors = net.write(join(net.paths.state, "agents", "o-opened", "stderr.log"), "");
   await net.boss.request("send", { to: "gone", message: "Please rebase" });
   await gone.parent.request("session.quit", {});
-  for (const { line } of [outside, working.parent, gone.parent]) line.close();
+  for (const { line } of [outside, working.parent, gone.parent, taken.parent]) line.close();
 
-  const leftOver = () => [...stored(gone.parent.id), ...stored(gone.child.id), ...[gone.folder].filter(existsSync)];
+  const leftOver = () =>
+    [gone.parent, gone.child, taken.child].flatMap(({ id }) => stored(id)).concat([gone.folder].filter(existsSync));
   await expect.poll(leftOver, { timeout: 45_000 }).toEqual([]);
 
   expect([upload, errors, inUse, opened].map(existsSync)).toEqual([false, false, true, true]);
-  for (const { child } of [living, working]) expect(existsSync(child.transcript)).toBe(true);
+  for (const { child } of [living, working, taken]) expect(existsSync(child.transcript)).toBe(true);
   const names = (await net.boss.request("actor.ls", { all: true })).map(({ name }) => name);
   expect(names).toEqual(expect.arrayContaining(["living-child", "working", "working-child", "outside"]));
   expect((await living.parent.request("subagent.list", {})).children).toHaveLength(1);
