@@ -61,3 +61,6 @@ export function deliveryOf(message: Message): Delivery {
   const content = `${header}\n${text.replaceAll(headerLookalike, "\\[")}\n[sb end ${id}]`;
   return { id, content, wakes, followUp, fromBoss: from.role === "boss" };
 }
+
+/** On a box a teammate has the boss's part, and is never called the boss. */
+export const theOperator = (name: string): Sender => ({ ...theBoss, name: `the operator ${JSON.stringify(name)}` });

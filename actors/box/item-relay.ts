@@ -1,6 +1,7 @@
 import { outcomeText } from "../../machines/box/texts.ts";
 import { unitChart } from "../../machines/box/unit-chart.ts";
 import type { UnitView } from "../../machines/box/views.ts";
+import { theOperator } from "../../machines/message.ts";
 import { itemChart } from "../../machines/queue/chart.ts";
 import type { Request } from "../../machines/queue/item.ts";
 import { Refusal } from "../../machines/refusal.ts";
@@ -132,7 +133,7 @@ export class ItemRelay {
       (this.#shown.get(id)?.to ?? []).filter((one) => !isAmong([from], one)),
     );
     try {
-      if (this.#concerns(from, item)) this.#parts.items.answer(id, given);
+      if (this.#concerns(from, item)) this.#parts.items.answer(id, given, theOperator(from.name));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
     }

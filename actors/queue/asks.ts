@@ -139,6 +139,6 @@ export class Asks {
   #mailLateAnswer(outcome: Outcome, { active, context: { actor } }: Item, request: Request): void {
     if (!actor || outcome.by === "auto" || !active.has("open.asker.released")) return;
     const text = `You asked: ${oneLine(request.text, 300)}\nThe answer: ${answerWords(outcome)}`;
-    this.#core.mail.post({ from: theBoss, to: actor, kind: "answer", wakes: true, text });
+    this.#core.mail.post({ from: outcome.operator ?? theBoss, to: actor, kind: "answer", wakes: true, text });
   }
 }

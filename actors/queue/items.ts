@@ -1,5 +1,6 @@
 import { autoId } from "../../machines/auto/chart.ts";
 import { autoNote } from "../../machines/auto/notes.ts";
+import { type Sender, theBoss } from "../../machines/message.ts";
 import { itemChart, itemKey, itemsOf } from "../../machines/queue/chart.ts";
 import type { Answer, ItemKind, Outcome, Request, Verdict } from "../../machines/queue/item.ts";
 import type { AutoRule, ItemContext, ItemEvent } from "../../machines/queue/machine.ts";
@@ -155,11 +156,11 @@ export class Items {
   }
 
   /** The boss's answer. The first one wins; the same one again is harmless. */
-  answer(id: string, given: Given): { answer: Answer; isRepeat: boolean } {
+  answer(id: string, given: Given, from: Sender = theBoss): { answer: Answer; isRepeat: boolean } {
     const item = this.get(id);
     const request = this.request(id);
     const answer = readFor(item, request, given);
-    const outcome: Outcome = { ...answer, by: "boss" };
+    const outcome: Outcome = { ...answer, by: "boss", ...(from.name !== theBoss.name && { operator: from }) };
     const isRepeat = isSame(this.outcome(id), outcome);
     const closing = (): Refusal | undefined => {
       try {

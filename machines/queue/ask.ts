@@ -17,8 +17,9 @@ export function requestOfAsk({ question, options = [], kind }: AskInput): Reques
 /** What `boss_ask` returns to the model. */
 export function askResult(outcome: Outcome | null): string {
   if (!outcome) return "The boss closed this without an answer. Take nothing as approved.";
-  if (outcome.verdict === "allow") return "The boss approved the plan.";
-  if (outcome.verdict !== "deny") return `The boss answered: ${answerWords(outcome)}`;
+  const who = outcome.operator?.name.replace(/^the/, "The") ?? "The boss";
+  if (outcome.verdict === "allow") return `${who} approved the plan.`;
+  if (outcome.verdict !== "deny") return `${who} answered: ${answerWords(outcome)}`;
   if (outcome.by === "auto") return outcome.reason;
-  return `The boss rejected the plan${outcome.reason ? `: ${outcome.reason}` : "."}`;
+  return `${who} rejected the plan${outcome.reason ? `: ${outcome.reason}` : "."}`;
 }

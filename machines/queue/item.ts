@@ -1,3 +1,5 @@
+import type { Sender } from "../message.ts";
+
 /** In rank order. */
 export const itemKinds = ["permission", "plan", "question", "failed", "idle"] as const;
 export type ItemKind = (typeof itemKinds)[number];
@@ -32,8 +34,8 @@ export type Answer =
   | { verdict: "pick"; picks: string[][] }
   | { verdict: "reply"; text: string };
 
-/** Only the boss ever allows. Auto mode denies, with its note as the reason. */
-export type Outcome = Answer & { by: "boss" | "auto" };
+/** Only the boss ever allows, or on a box an `operator` in its place. Auto mode denies, with its note as the reason. */
+export type Outcome = Answer & { by: "boss" | "auto"; operator?: Sender };
 
 /** An open item as every view shows it. */
 export interface QueueItem extends Request {

@@ -3,6 +3,7 @@ import type { Grant } from "../../actors/box/ports.ts";
 import type { Actor } from "../../actors/runtime/actor.ts";
 import { newId } from "../../actors/runtime/new-id.ts";
 import { groupOf } from "../../actors/runtime/registry.ts";
+import { theOperator } from "../../machines/message.ts";
 import { type OperateInput, operateSessionChart, type RequestFacts } from "../../machines/operate/session.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { pack, unpack } from "../link/crypto/packing.ts";
@@ -196,7 +197,7 @@ export class Operator {
   ): Promise<Output> {
     const { device, name } = this.#who;
     // The policy makes an operator the boss of these agents. The header still says which one it is.
-    const sender = { role: "boss", id: null, name: `the operator ${JSON.stringify(name)}` } as const;
+    const sender = theOperator(name);
     const nowhere = { actor: null, cwd: null, workspace: null, pid: null, env: {} };
     const caller: Caller = { role: "boss", sender, door: "page", ...nowhere };
     const line = {

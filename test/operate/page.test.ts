@@ -52,7 +52,7 @@ test("a box's main is watched, typed to and stopped from the controller's page",
   await sees(screen, "❯ 2");
   await look(page, "operate-terminal");
   await page.keyboard.press("Enter");
-  await sees(screen, "The boss answered: Drop");
+  await sees(screen, 'The operator "ann" answered: Drop');
 
   await press(page, "Stop");
   await look(page, "operate-stop");

@@ -120,7 +120,7 @@ test("a headless main is interrupted, typed to and answered, and a line never an
   await terminal.keys("\r");
   await terminal.shows(/❯ 2 \nsb: a question came while you typed/);
   await terminal.keys("\r");
-  await box.model.request("The boss answered: blue");
+  await box.model.request("answered: blue");
 });
 
 test("the audit log names who did what and holds no content, and the relay stores nothing of a session", async () => {

@@ -52,9 +52,9 @@ export function queueHandlers(
       text: detailsText,
     },
     "queue.answer": {
-      run({ input: { id, ...given } }) {
+      run({ input: { id, ...given }, caller }) {
         mail.checkSize(Object.values(given).flat(2).join(""));
-        return { id, ...items.answer(id, given) };
+        return { id, ...items.answer(id, given, caller.sender) };
       },
       text: ({ id, answer, isRepeat }) =>
         `${isRepeat ? "Already answered" : "Answered"} ${askerOf(id)?.about.name ?? id}: ${oneLine(answerWords(answer))}`,
