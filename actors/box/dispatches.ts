@@ -9,7 +9,7 @@ import { outcomeText } from "../../machines/box/texts.ts";
 import { branchOf, type UnitView } from "../../machines/box/views.ts";
 import { type Sender, theNet } from "../../machines/message.ts";
 import { oneLine } from "../../machines/one-line.ts";
-import { reasonOf } from "../../machines/refusal.ts";
+import { Refusal, reasonOf } from "../../machines/refusal.ts";
 import type { Core } from "../core.ts";
 import type { Contact, Contacts } from "../link/ports.ts";
 import type { Teammates } from "../link/teammates.ts";
@@ -28,6 +28,7 @@ export type Dispatch = Actor<DispatchContext>;
 interface Reports {
   id: string;
   reason: string | null;
+  fetchFault?: string;
   milestones: string[];
   report: string;
 }
@@ -80,9 +81,10 @@ export class Dispatches {
       } catch (error) {
         return () => {
           this.#note(id, {
-            reason: `the box says that it pushed ${branchOf(order)}, but ${oneLine(reasonOf(error), 400)}`,
+            fetchFault: `the box says that it pushed ${branchOf(order)}, but ${oneLine(reasonOf(error), 400)}`,
           });
-          runtime.tell(dispatchChart, id, { type: "job.failed", job: "branch.fetch", reason: "git did not find it" });
+          const notFound = { type: "job.failed", job: "branch.fetch", reason: "git did not find it" } as const;
+          runtime.tell(dispatchChart, id, error instanceof Refusal ? { type: "gitFailed" } : notFound);
         };
       }
     });
@@ -115,10 +117,11 @@ export class Dispatches {
   viewOf(sent: Dispatch): UnitView {
     const { id, since, context } = sent;
     const { order, team, box, boxName, head } = context;
+    const reports = this.#reports.get(id);
     return {
       ...{ id, label: order.label, team, box: { device: box, name: boxName }, controller: this.#parts.self() },
       ...{ state: stateOfDispatch(sent), base: order.base, branch: branchOf(order), head, since },
-      reason: this.#reports.get(id)?.reason ?? null,
+      reason: (head === null && reports?.fetchFault) || (reports?.reason ?? null),
     };
   }
 

@@ -21,20 +21,25 @@ export interface DispatchContext extends DispatchInput {
   /** What the box says that it pushed. It counts only once git here has found it on the remote. */
   claimed: string | null;
   head: string | null;
+  failedFetches: number;
 }
 
 export type DispatchEvent =
   | JobFailed
-  | { type: "queued" | "started" | "stop" | "lost" | "fetched" }
+  | { type: "queued" | "started" | "stop" | "lost" | "fetched" | "gitFailed" | "retry" }
   | { type: "finished"; outcome: UnitOutcome; head: string | null };
 
 export type DispatchEffect =
   RuntimeEffect | { type: "unit.stop" } | { type: "branch.fetch" } | { type: "outcome.tell" };
 
+/** News often comes as a laptop wakes, before its network reaches the remote. */
+const fetchAgainMs = [15, 60, 240, 900, 3600].map((seconds) => seconds * 1000);
+
 export const dispatchMachine = setup({
   types: {} as { context: DispatchContext; events: DispatchEvent; emitted: DispatchEffect; input: DispatchInput },
   guards: {
     boxSaysItPushed: ({ event }) => event.type === "finished" && event.head !== null,
+    hasTriesLeft: ({ context }) => context.failedFetches < fetchAgainMs.length,
     isDone: ({ context }) => context.outcome === "done",
     wasStopped: ({ context }) => context.outcome === "stopped",
     wasRefused: ({ context }) => context.outcome === "refused",
@@ -47,11 +52,18 @@ export const dispatchMachine = setup({
       assertEvent(event, "finished");
       return { outcome: event.outcome, claimed: event.head };
     }),
+    armRetry: emit(({ context }) => ({
+      type: "timer.set" as const,
+      name: "retry",
+      ms: fetchAgainMs[context.failedFetches] ?? 0,
+      event: { type: "retry" },
+    })),
+    countFailure: assign({ failedFetches: ({ context }) => context.failedFetches + 1 }),
     believeClaim: assign({ head: ({ context }) => context.claimed }),
   },
 }).createMachine({
   id: "dispatch",
-  context: ({ input }) => ({ ...input, outcome: null, claimed: null, head: null }),
+  context: ({ input }) => ({ ...input, outcome: null, claimed: null, head: null, failedFetches: 0 }),
   initial: "away",
   states: {
     away: {
@@ -73,7 +85,16 @@ export const dispatchMachine = setup({
     fetching: {
       description: "Git here looks for the branch on the remote, and fetches it.",
       entry: "fetchBranch",
-      on: { fetched: { target: "back", actions: "believeClaim" }, "job.failed": "ended.failed" },
+      on: {
+        fetched: { target: "back", actions: "believeClaim" },
+        gitFailed: [{ guard: "hasTriesLeft", target: "awaitingRemote" }, { target: "ended.failed" }],
+        "job.failed": "ended.failed",
+      },
+    },
+    awaitingRemote: {
+      description: "Git could not fetch, and tries again.",
+      entry: ["armRetry", "countFailure"],
+      on: { retry: "fetching" },
     },
     back: {
       always: [
@@ -103,7 +124,7 @@ export const stateOfDispatch = ({ active }: ChartState<DispatchContext>): UnitSt
 export const dispatchChart: Chart<DispatchContext, DispatchEvent, DispatchEffect, DispatchInput> = {
   name: "dispatch",
   machine: dispatchMachine,
-  bossEvents: { stop: "Have its box stop it, and keep its work" },
+  bossEvents: { stop: "Have its box stop it, and keep its work", retry: "Fetch its branch now" },
   describe: ({ context: { order, boxName, repository } }) =>
     described({ name: `${order.label} on ${boxName}`, workspace: repository }),
   keys: ({ context: { key }, tags }) => (key && !tags.has("ended") ? [dispatchKey(key)] : []),

@@ -48,14 +48,18 @@ export async function sourceAt(
   return { team, main, repository, folder, base };
 }
 
-/** The box that is named, where the unit may have to queue. Else the one with the most room, then the least load. */
+/**
+ * The box that is named, where the unit may have to queue. Else, of those that an admin invited as boxes, the one with
+ * the most room, then the least load.
+ */
 export function chooseBox(
   { teams, adverts, dispatches }: { teams: Teams; adverts: Adverts; dispatches: Dispatches },
   team: Team,
   named: string | undefined,
 ): Contact {
   const contacts = teams.contactsIn(team);
-  const boxes = (named ? [findContact(contacts, named)] : contacts).flatMap((contact) => {
+  const invited = contacts.filter(({ device }) => team.roster.members.get(device)?.asBox);
+  const boxes = (named ? [findContact(contacts, named)] : invited).flatMap((contact) => {
     const box = adverts.boxOf(team, contact.device);
     // Its advert cannot yet count what is still on its way there.
     const sent = dispatches
@@ -69,7 +73,7 @@ export function chooseBox(
   if (boxes.length === 0)
     throw new Refusal(
       "no-box",
-      `${named ? `${named} is no box, or is offline` : "no box of this team is online"}. See: sb link`,
+      `${named ? `${named} is no box, or is offline` : "no device that was invited as a box is online. Name any other with --device"}. See: sb link`,
     );
   const causes = boxes.map(({ contact, box }) => {
     // Not the fault itself: that is the box's own text, and a tower may be reading.

@@ -145,12 +145,12 @@ export class Invites {
     const knock = team && this.#knockOf(team, invite);
     if (!team || !knock) throw new Error("this computer has left the team");
     await team.whenOnline();
-    const { slot } = invite.context;
+    const { slot, pinned } = invite.context;
     if (team.roster.members.get(knock.device)?.slot === slot) return;
     // Names address devices, so a joiner cannot take one that is in use.
     const isTaken = Object.values(team.names.devices).some((name) => name.toLowerCase() === knock.name.toLowerCase());
     const name = isTaken ? `${knock.name.slice(0, 50).toWellFormed()}-${knock.device.slice(0, 6)}` : knock.name;
-    await team.change({ type: "add", keys: knock.keys, slot }, { [knock.device]: name });
+    await team.change({ type: "add", keys: knock.keys, slot, asBox: pinned !== null }, { [knock.device]: name });
   }
 
   /** If this fails, the relay shows the knock again on the next connection, or lets the invite expire. */

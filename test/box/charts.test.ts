@@ -31,7 +31,10 @@ test("every state of a unit is reached, and none is done or has a head before gi
 
 test("every lasting state of a dispatch and of a relayed item is reached", () => {
   const finished = unitOutcomes.flatMap((outcome) => [null, "f"].map((head) => ({ type: "finished", outcome, head })));
-  const events = [...plain("queued", "started", "lost", "fetched", "answered", "dismissed", "withdrawn"), ...finished];
+  const events = [
+    ...plain("queued", "started", "lost", "gitFailed", "fetched", "answered", "dismissed", "withdrawn"),
+    ...finished,
+  ];
   expect(explore(dispatchMachine, { input: {}, events }).unreached).toEqual(["back"]);
   expect(explore(relayedMachine, { input: {}, events }).unreached).toEqual([]);
 });

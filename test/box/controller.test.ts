@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { BoxMail } from "../../actors/box/box-mail.ts";
 import { Dispatches } from "../../actors/box/dispatches.ts";
 import { Units } from "../../actors/box/units.ts";
+import { Refusal } from "../../machines/refusal.ts";
 import { chooseBox } from "../../src/box/place-order.ts";
 import { playedNet } from "../tower/played-net.ts";
 
@@ -51,6 +52,25 @@ test.for([
   expect(raised.join()).toMatch(/REASON[\s\S]*REPORT/);
 });
 
+test("a branch is fetched again when git could not reach the remote", async () => {
+  const { net, post, hear } = playedEnd();
+  const faults = [new Refusal("git-failed", "no route")];
+  const fetchBranch = async () => {
+    if (faults.length > 0) throw faults.pop();
+  };
+  const parts = { contacts, post, fetchBranch, towers: net.towers, teammates: { trustOf: () => "reply" } };
+  const dispatches = new Dispatches(net, { ...parts, self: () => contact("ann"), relayed: { raise() {} } });
+  const where = { team: "team", box: "forge", boxName: "forge", repository: "/app" };
+  dispatches.send({ order, ...where, asker: null, key: null }, "Do it");
+  const view = () => dispatches.viewOf(dispatches.get(order.id));
+  const head = "e".repeat(40);
+  hear("forge", "news", { type: "finished", unit: order.id, outcome: "done", head, reason: null, text: "" });
+  await expect.poll(view).toMatchObject({ state: "fetching", reason: expect.stringContaining("no route") });
+  await net.runtime.transaction.committed();
+  net.runtime.clock.advance(15_000);
+  await expect.poll(view).toMatchObject({ state: "done", head, reason: null });
+});
+
 test("a stop gets the news of an ended unit again, a stranger learns nothing of it, and a refusal fits its parcel", () => {
   const { net, post, hear, sent } = playedEnd();
   const rules = {
@@ -77,7 +97,7 @@ test("a stop gets the news of an ended unit again, a stranger learns nothing of 
   expect(sent.at(-1)).toMatchObject({ to: "ann", outcome: "refused" });
 });
 
-test("work goes to the willing box with the most room, then the least load, counting what is on its way", () => {
+test("work goes to the invited, willing box with the most room, then the least load, counting what is on its way", () => {
   const room = (free, more) => ({ slots: 4, free, queued: 0, load: 0.5, mayDispatch: true, fault: null, ...more });
   const boxes = {
     laptop: null,
@@ -86,16 +106,20 @@ test("work goes to the willing box with the most room, then the least load, coun
     busy: room(2, { load: 3 }),
     calm: room(2),
     small: room(1, { load: 0 }),
+    selfMade: room(4, { load: 0 }),
   };
+  const members = new Map(Object.keys(boxes).map((device) => [device, { asBox: device !== "selfMade" }]));
+  const team = { roster: { members } };
   const sent = [];
   const parts = {
     teams: { contactsIn: () => Object.keys(boxes).map(contact) },
     adverts: { boxOf: (_, device) => boxes[device] },
     dispatches: { living: () => sent.map((box) => ({ active: new Set(["away.sent"]), context: { box } })) },
   };
-  for (let count = 0; count < 5; count++) sent.push(chooseBox(parts, {}).device);
+  for (let count = 0; count < 5; count++) sent.push(chooseBox(parts, team).device);
   expect(sent).toEqual(["calm", "busy", "small", "calm", "busy"]);
-  expect(() => chooseBox(parts, {})).toThrow(/broken: its policy is unusable; busy: .*Name a box to queue there/);
-  expect(chooseBox(parts, {}, "busy").device).toBe("busy");
-  expect(() => chooseBox(parts, {}, "closed")).toThrow(/does not let this computer dispatch/);
+  expect(() => chooseBox(parts, team)).toThrow(/broken: its policy is unusable; busy: .*Name a box to queue there/);
+  expect(chooseBox(parts, team, "busy").device).toBe("busy");
+  expect(chooseBox(parts, team, "selfMade").device).toBe("selfMade");
+  expect(() => chooseBox(parts, team, "closed")).toThrow(/does not let this computer dispatch/);
 });

@@ -10,7 +10,7 @@ const rosterLimits = { devices: 50, entries: 1000, entryBytes: 32 * 1024 };
 
 const changeSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("found"), keys: publicKeysSchema }),
-  z.object({ type: z.literal("add"), keys: publicKeysSchema, slot: idField }),
+  z.object({ type: z.literal("add"), keys: publicKeysSchema, slot: idField, asBox: z.boolean().optional() }),
   z.object({ type: z.literal("remove"), device: idField }),
   z.object({ type: z.literal("rotate") }),
   z.object({ type: z.literal("role"), device: idField, role: z.enum(teamRoles) }),
@@ -37,6 +37,8 @@ interface Member {
   since: number;
   /** The invite that let it in. */
   slot: string | null;
+  /** An admin invited it as a box. Any member can say that it is one. */
+  asBox?: boolean;
 }
 
 export type Members = ReadonlyMap<string, Member>;
@@ -91,7 +93,13 @@ export function membersAfter({ members, hashes, stale }: Roster, author: string,
     const device = deviceIdOf(change.keys);
     if (members.has(device)) throw invalid("that device is in the team already");
     if (members.size >= rosterLimits.devices) throw invalid(`a team has at most ${rosterLimits.devices} devices`);
-    after.set(device, { keys: change.keys, role: "member", since, slot: change.slot });
+    after.set(device, {
+      keys: change.keys,
+      role: "member",
+      since,
+      slot: change.slot,
+      ...(change.asBox && { asBox: true }),
+    });
   } else if (change.type !== "rotate" && change.type !== "relays") {
     const device = change.type === "leave" ? author : change.device;
     const member = members.get(device);
