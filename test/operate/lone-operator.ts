@@ -1,6 +1,6 @@
 import { createMachine } from "xstate";
 import * as z from "zod";
-import { describeAs } from "../../machines/link/description.ts";
+import { described } from "../../machines/describe.ts";
 import { operateSessionChart } from "../../machines/operate/session.ts";
 import { Access } from "../../src/box/access.ts";
 import { pack, unpack } from "../../src/link/crypto/packing.ts";
@@ -17,7 +17,7 @@ const agentChart = {
   }),
   bossEvents: {},
   describe: ({ id, active }) => ({
-    ...describeAs({ name: id, attention: null }),
+    ...described({ name: id, attention: null }),
     position: "main",
     workspace: active.has("inside") ? "/project" : "/private",
   }),
