@@ -41,14 +41,23 @@ export function whatWas(before: unknown, after: unknown): Was | undefined {
   return hasFields(before) && hasFields(after) ? fieldsWere(before, after) : { value: before };
 }
 
+/** For one that comes from another computer. */
+export function isWas(given: unknown): given is Was {
+  if (!hasFields(given)) return false;
+  if ("items" in given) return Array.isArray(given.items) && [given.at, given.count].every(Number.isInteger);
+  return !("keys" in given) || (hasFields(given.keys) && Object.values(given.keys).every(isWas));
+}
+
+/** A box's journal may not fit the context that it shows, so no shape of `after` is taken for granted. */
 export function undone(after: unknown, was: Was | null | undefined): unknown {
   if (!was) return after;
   if ("items" in was) {
-    const list = after as unknown[];
+    const list = Array.isArray(after) ? after : [];
     return [...list.slice(0, was.at), ...was.items, ...list.slice(was.at + was.count)];
   }
   if (!("keys" in was)) return was.value;
-  const restored = Object.entries(was.keys).map(([key, inner]) => [key, undone(fieldOf(after as Fields, key), inner)]);
-  const all = [...Object.entries(after as Fields), ...restored];
+  const fields = hasFields(after) ? after : {};
+  const restored = Object.entries(was.keys).map(([key, inner]) => [key, undone(fieldOf(fields, key), inner)]);
+  const all = [...Object.entries(fields), ...restored];
   return Object.fromEntries(Object.entries(Object.fromEntries(all)).filter(([, value]) => value !== undefined));
 }

@@ -1,9 +1,11 @@
-import { assign, emit, setup } from "xstate";
+import { assign, emit, not, setup, stateIn } from "xstate";
 import type { Chart, RuntimeEffect } from "../chart.ts";
 import { described, explainNothing } from "../describe.ts";
 
 export const answerMs = 5000;
 const restMs = { first: 250, longest: 30_000 };
+/** Each step is a journal row here, so a box may cause only so many in this time, and is then not heard for as long. */
+export const mostUnrest = { steps: 200, ms: 5 * 60_000 };
 
 export interface RemoteInput {
   team: string;
@@ -22,7 +24,7 @@ export interface RemoteContext extends RemoteInput {
 /** `isWanted`: a page is open, or a command is under way. */
 export type RemoteEvent =
   | { type: "invited"; facts: { isWanted: boolean } }
-  | { type: "barred" | "broke" | "gone"; reason: string }
+  | { type: "barred" | "broke" | "gone" | "restless"; reason: string }
   | { type: "wanted" | "unwanted" | "accepted" | "rested" };
 
 export type RemoteEffect = RuntimeEffect | { type: "session.call" } | { type: "session.drop" };
@@ -32,7 +34,10 @@ const noAnswer = { type: "broke", reason: "the box does not answer." };
 
 export const remoteMachine = setup({
   types: {} as { context: RemoteContext; events: RemoteEvent; emitted: RemoteEffect; input: RemoteInput },
-  guards: { isWanted: ({ event }) => "facts" in event && event.facts.isWanted },
+  guards: {
+    isWanted: ({ event }) => "facts" in event && event.facts.isWanted,
+    isHeard: not(stateIn("ignored")),
+  },
   actions: {
     callBox: emit({ type: "session.call" }),
     dropSession: emit({ type: "session.drop" }),
@@ -41,6 +46,7 @@ export const remoteMachine = setup({
       const ms = Math.min(restMs.first * 2 ** context.failures, restMs.longest);
       return { type: "timer.set" as const, name: "wait", ms, event: { type: "rested" } };
     }),
+    ignoreAWhile: emit({ type: "timer.set", name: "wait", ms: mostUnrest.ms, event: { type: "rested" } }),
     countFailure: assign({ failures: ({ context }) => context.failures + 1 }),
     forgetFailures: assign({ failures: 0 }),
     stopWaiting: emit({ type: "timer.clear", name: "wait" }),
@@ -50,7 +56,11 @@ export const remoteMachine = setup({
   id: "remote",
   context: ({ input }) => ({ ...input, reason: null, failures: 0 }),
   initial: "away",
-  on: { barred: ".barred", gone: ".away" },
+  on: {
+    barred: { guard: "isHeard", target: ".barred" },
+    gone: { guard: "isHeard", target: ".away" },
+    restless: { guard: "isHeard", target: ".ignored" },
+  },
   states: {
     away: { tags: "ended", entry: "noteReason", on: { invited: callIfWanted } },
     barred: {
@@ -73,6 +83,11 @@ export const remoteMachine = setup({
       entry: ["noteReason", "rest", "countFailure"],
       exit: "stopWaiting",
       on: { rested: "session", unwanted: "ready" },
+    },
+    ignored: {
+      description: "The box came, went or changed its word too often, and is not heard for a while.",
+      entry: ["noteReason", "ignoreAWhile"],
+      on: { rested: "away" },
     },
   },
 });

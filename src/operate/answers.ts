@@ -1,7 +1,9 @@
 import * as z from "zod";
+import { isWas, type Was } from "../../machines/context-change.ts";
 import { folderOf, workspaceName } from "../../machines/hosts/workspace.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { shownCharts } from "../../machines/operate/views.ts";
+import { maxTodos, todoStatuses } from "../../machines/session/todos.ts";
 import { nothing } from "../../machines/spend/amounts.ts";
 import { costGroupings } from "../../machines/spend/ledger.ts";
 import type { NetChange } from "../protocol/commands/actor.ts";
@@ -89,13 +91,22 @@ export function answersFrom(box: { device: string; name: string }): Answers {
   });
   const view = viewFields.transform(placed);
   const bossEvents = z.object({ interrupt: line.optional() });
-  const details = { context: z.unknown(), bossEvents, inbox: number, parked: words };
+  const todo = z.looseObject({
+    ...{ id: number, subject: text, description: text.optional(), owner: text.optional() },
+    ...{ status: z.enum(todoStatuses), blockedBy: listOf(number, 1000), metadata: z.record(text, z.unknown()) },
+  });
+  // The page reads these fields, and shows the others only as a tree of values.
+  const context = z.looseObject({
+    ...{ todos: listOf(todo, maxTodos).optional(), cwd: text.nullish(), model: text.nullish() },
+    worktree: z.looseObject({ branch: text }).nullish(),
+  });
+  const details = { context: context.nullable(), bossEvents, inbox: number, parked: words };
   const steps = listOf(
     z.object({
       ...{ seq: number, previous: number, at: past, actor: id, event: line, from: words, to: words, edges: words },
       refusal,
       detail: z.record(text, z.unknown()).nullable(),
-      was: z.custom<never>().optional(),
+      was: z.custom<Was>(isWas).nullish(),
     }),
   );
   const entries = listOf(

@@ -12,9 +12,9 @@ const keptEach = 5000;
 export class Audit {
   readonly #entries: Collection<AuditEntry & { number: number }>;
 
-  constructor(runtime: Runtime) {
+  constructor(runtime: Runtime, keep = keptEach) {
     this.#entries = runtime.collection(name);
-    const log = new BoundedLog<AuditEntry>(runtime, name, keptEach);
+    const log = new BoundedLog<AuditEntry>(runtime, name, keep);
     runtime.onStep(operateSessionChart, ({ actor: { id, context, ended }, event, step }) => {
       const { team, device, name } = context;
       const hasChanged = event.type === "request" && event.facts.kind === "act" && !step.refusal;

@@ -3,7 +3,13 @@ import type { Runtime } from "../../actors/runtime/runtime.ts";
 import { until } from "../../actors/runtime/until.ts";
 import type { ActorView } from "../../machines/actor-view.ts";
 import { oneLine } from "../../machines/one-line.ts";
-import { answerMs, type RemoteContext, type RemoteEvent, remoteChart } from "../../machines/operate/remote.ts";
+import {
+  answerMs,
+  mostUnrest,
+  type RemoteContext,
+  type RemoteEvent,
+  remoteChart,
+} from "../../machines/operate/remote.ts";
 import { remoteId } from "../../machines/operate/views.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { pack } from "../link/crypto/packing.ts";
@@ -18,6 +24,7 @@ const lingerMs = 30_000;
 /** It also bounds how deep a page follows parents. */
 const mostActors = 1000;
 const mostInputBytes = requestBytes - 1024;
+const isRestless = "it came, went or changed its word too often, and is ignored for five minutes.";
 
 export interface RemotePorts {
   runtime: Runtime;
@@ -44,6 +51,7 @@ export class Remote {
   #call: Call | undefined;
   #holds = 0;
   #isRetired = false;
+  #unrest = { since: 0, steps: 0 };
   #linger: NodeJS.Timeout | undefined;
 
   constructor(team: Team, device: string, ports: RemotePorts) {
@@ -69,7 +77,7 @@ export class Remote {
   /** For one who holds it: waits for the session. Returns why there is none. */
   async refusal(): Promise<Refusal | null> {
     const isIn = (...states: string[]): boolean => states.some((state) => this.actor?.active.has(state) ?? true);
-    const isSettled = (): boolean => isIn("session.open", "barred", "away");
+    const isSettled = (): boolean => isIn("session.open", "barred", "away", "ignored");
     if (!isSettled()) await until(this.#ports.runtime, isSettled, AbortSignal.timeout(answerMs));
     return this.#call && isIn("session.open") ? null : this.#why();
   }
@@ -113,8 +121,10 @@ export class Remote {
     if (this.#isRetired) return;
     const { runtime } = this.#ports;
     runtime.transaction.insist(() => {
+      const before = this.actor?.seq;
       if (!this.actor) runtime.create(remoteChart, this.id, { team: this.#team.id, ...this.box });
       runtime.tell(remoteChart, this.id, event);
+      if (this.actor?.seq !== before) this.#countStep();
     });
   }
 
@@ -148,6 +158,14 @@ export class Remote {
   get #shapes(): Answers {
     this.#answers ??= answersFrom(this.box);
     return this.#answers;
+  }
+
+  #countStep(): void {
+    const { runtime } = this.#ports;
+    const now = runtime.clock.now();
+    if (now - this.#unrest.since >= mostUnrest.ms) this.#unrest = { since: now, steps: 0 };
+    if (++this.#unrest.steps >= mostUnrest.steps)
+      runtime.tell(remoteChart, this.id, { type: "restless", reason: isRestless });
   }
 
   #fed(item: unknown): void {

@@ -1,14 +1,18 @@
 import { EventEmitter } from "node:events";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { undone } from "../../machines/context-change.ts";
 import { edited, emptyLine, keysOf } from "../../machines/operate/line.ts";
-import { remoteMachine } from "../../machines/operate/remote.ts";
-import { operateMachine } from "../../machines/operate/session.ts";
+import { mostUnrest, remoteChart, remoteMachine } from "../../machines/operate/remote.ts";
+import { operateMachine, operateSessionChart } from "../../machines/operate/session.ts";
 import { Sightings } from "../../src/link/sightings.ts";
 import { answersFrom } from "../../src/operate/answers.ts";
+import { Audit } from "../../src/operate/audit.ts";
+import { Remote } from "../../src/operate/remote.ts";
 import { Secrets } from "../../src/operate/secrets.ts";
 import { services } from "../../src/operate/services.ts";
 import { pieceBytes, sessionKeyPair, Tunnel } from "../../src/operate/tunnel.ts";
 import { workspaceName } from "../../src/protocol/glance.ts";
+import { bareRuntime } from "../support/bare-runtime.ts";
 import { explore } from "../support/reach.ts";
 import { loneOperator } from "./lone-operator.ts";
 
@@ -27,8 +31,60 @@ test("every state of a session and of a box is reached", () => {
   expect(
     explore(operateMachine, { input, events: [...checks, ...plain("hangUp", "lost", "cutOff")] }).unreached,
   ).toEqual([]);
-  const events = [{ type: "invited", facts: { isWanted: false } }, ...plain("barred", "broke", "wanted", "accepted")];
+  const events = [
+    { type: "invited", facts: { isWanted: false } },
+    ...plain("barred", "broke", "wanted", "accepted", "restless"),
+  ];
   expect(explore(remoteMachine, { input, events }).unreached).toEqual([]);
+});
+
+test("a box that keeps changing its word is ignored for a while, and writes no more to the journal", async () => {
+  const bare = bareRuntime([remoteChart]);
+  const runtime = bare.open();
+  runtime.start();
+  const remote = new Remote({ id: "t", nameOf: () => "box" }, "d", { runtime });
+  for (let round = 0; round < mostUnrest.steps; round++) {
+    for (const barred of [null, `no ${round}`]) remote.hear({ type: "standing", barred });
+    remote.tell({ type: "gone", reason: "offline" });
+  }
+  await runtime.transaction.committed();
+  expect(
+    runtime
+      .history(remote.actor.seq, 1000)
+      .map(({ event }) => event)
+      .slice(mostUnrest.steps + 1),
+  ).toEqual(["restless"]);
+  expect((await remote.refusal()).message).toContain("too often");
+  bare.clock.advance(mostUnrest.ms);
+  await runtime.transaction.committed();
+  remote.hear({ type: "standing", barred: null });
+  await runtime.transaction.committed();
+  expect(remote.actor.configuration.leaves).toEqual(["ready"]);
+});
+
+test("the audit log is bounded, and reading pushes out neither a change nor another controller's entries", async () => {
+  const runtime = bareRuntime([operateSessionChart]).open();
+  const audit = new Audit(runtime, 3);
+  const facts = { barred: null, isMember: true, rights: "own" };
+  const request = (device, kind, target) =>
+    runtime.ask(operateSessionChart, device, {
+      type: "request",
+      command: kind,
+      target,
+      facts: { ...facts, kind, lacks: null, text: null },
+    });
+  runtime.transaction.atomically(() => {
+    for (const device of ["other", "busy"]) {
+      runtime.create(operateSessionChart, device, { ...input, device });
+      runtime.ask(operateSessionChart, device, { type: "admit", facts });
+    }
+    for (const kind of ["act", "watch"]) for (const target of "12345") request("busy", kind, target);
+  });
+  await runtime.transaction.committed();
+  expect(audit.latest(100).map(({ device, act, target }) => `${device} ${act} ${target}`)).toEqual([
+    "other open null",
+    ...["act", "watch"].flatMap((act) => [3, 4, 5].map((target) => `busy ${act} ${target}`)),
+  ]);
 });
 
 test.each([
@@ -184,6 +240,16 @@ test("what a box says cannot pass for a local actor, and each thing that it does
   expect(answers.feed.safeParse({ actors: [], steps: Array(1000).fill({}) }).error.issues).toHaveLength(1);
   for (const wrong of [{ position: "head" }, { chart: "pause" }, { states: null }])
     expect(answers.feed.safeParse({ actors: [{ ...whole, ...wrong }], steps: [] }).success).toBe(false);
+  const details = { ...whole, bossEvents: {}, inbox: 0, parked: [], error: null };
+  const shown = (context) => answers.of("actor.show").result.safeParse({ ...details, context }).data?.context;
+  const plan = { todos: [{ id: 1, subject: "a", status: "pending", blockedBy: [], metadata: {} }], other: [1] };
+  expect([plan, null].map(shown)).toEqual([plan, null]);
+  for (const wrong of [7, { todos: [{ id: 1 }] }, { cwd: {} }, { worktree: "w" }]) expect(shown(wrong)).toBeUndefined();
+  const step = { seq: 2, previous: 1, at: 1, actor: "s-1", event: "e", from: [], to: [], edges: [], refusal: null };
+  const isRead = (was) => answers.of("actor.log").result.safeParse([{ ...step, detail: null, was }]).success;
+  const was = { keys: { todos: { at: 0, count: 1, items: [] } } };
+  expect([null, was, "text", { keys: { todos: { items: 1 } } }].map(isRead)).toEqual([true, true, false, false]);
+  expect(undone(null, was)).toEqual({ todos: [] });
   expect([...services.keys()].filter((command) => !answers.of(command))).toEqual(["net.watch"]);
 });
 
