@@ -49,12 +49,9 @@ function view(entry) {
 const commands = {
   list() {
     const fields = (entry) => Object.fromEntries(values.json.split(",").map((field) => [field, entry[field]]));
-    return JSON.stringify(
-      pulls
-        .filter(({ head }) => head === values.head)
-        .map(view)
-        .map(fields),
-    );
+    // A stranger has a branch of the same name in a fork.
+    const forked = { number: 99, url: "forked", state: "OPEN", headRefOid: "f".repeat(40), isCrossRepository: true };
+    return JSON.stringify([forked, ...pulls.filter(({ head }) => head === values.head).map(view)].map(fields));
   },
   create() {
     if (pulls.some(({ head, state }) => head === values.head && state === "OPEN"))
