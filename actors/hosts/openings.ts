@@ -31,7 +31,7 @@ export interface OpenOrder {
   /** By default a coordinator. Null opens a member. */
   duty?: Duty | null;
   request: Request | null;
-  /** Orders with the same key are one opening, until that has ended. */
+  /** Orders with the same key are one opening, until that has ended. A tower's stay so for a while longer. */
   key?: string;
   sender?: string;
   cwd?: string;
@@ -42,6 +42,7 @@ export interface OpenOrder {
   headless?: boolean;
   resumes?: Session;
   byPolicy?: OpeningContext["byPolicy"];
+  isUnattended?: boolean;
 }
 
 export interface OpeningParts {
@@ -55,6 +56,8 @@ export interface OpeningParts {
 }
 
 const keysKept = 5000;
+/** A run that crashed gets its events again, perhaps after the main that it opened has been closed. */
+const repeatMs = 3_600_000;
 
 /** Sessions that the net starts: from the order, through the trust question, until they end. */
 export class Openings implements Subject {
@@ -100,7 +103,8 @@ export class Openings implements Subject {
     const { runtime, mail, launcher } = this.#core;
     const { workspace, opener, request, key, resumes, duty = "coordinator" } = order;
     const same = key ? this.withKey(key) : undefined;
-    if (same && !same.ended) return same;
+    const isRecent = opener && same?.active.has("ended.closed") && runtime.clock.now() - same.since < repeatMs;
+    if (same && (!same.ended || isRecent)) return same;
     if (request) mail.checkSize(request.text);
     const id = newId("o");
     const opening = runtime.create(openingChart, id, {
@@ -119,7 +123,7 @@ export class Openings implements Subject {
       headless: order.headless ?? false,
       byPolicy: order.byPolicy ?? null,
     });
-    const admitted = runtime.ask(openingChart, id, { type: "admit", facts: this.#room(opening, order.project) });
+    const admitted = runtime.ask(openingChart, id, { type: "admit", facts: this.#room(opening, order) });
     if (request) this.#requests.put(id, request);
     if (key) this.#byKey.put(key, id);
     return admitted;
@@ -188,7 +192,8 @@ export class Openings implements Subject {
     return until(runtime, () => starting.every(({ id }) => runtime.actors.get(id)?.ended), signal);
   }
 
-  #room({ id, context: { opener, sender, cwd } }: Opening, project = cwd): OpeningRoom {
+  #room({ id, context: { opener, sender, cwd } }: Opening, order: OpenOrder): OpeningRoom {
+    const { project = cwd, isUnattended = false } = order;
     const { actors } = this.#core.runtime;
     const labels = (list: Opening[]): string[] => list.map(({ context }) => context.label);
     const dutyOf = ({ context }: Opening): string | null =>
@@ -203,6 +208,7 @@ export class Openings implements Subject {
       );
     return {
       ...this.#parts.settings.openedMains,
+      isUnattended,
       ofTower: labels(held),
       ofSender: labels(held.filter(({ context }) => context.sender === sender)),
       integrator: actors.holder(integratorKey(project))?.about.name ?? comingIntegrator?.context.label ?? null,

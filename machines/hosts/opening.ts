@@ -46,6 +46,8 @@ export interface OpeningRoom {
   ofSender: string[];
   perSender: number;
   integrator: string | null;
+  /** A box's tower asks, and not in a conversation with the boss. */
+  isUnattended: boolean;
 }
 
 /** What pi would make of a folder: its own records decide, an inherited answer does, or somebody must be asked. */
@@ -89,6 +91,8 @@ const openingMachine = setup({
   guards: {
     projectHasIntegrator: ({ context, event }) =>
       event.type === "admit" && context.duty === "integrator" && event.facts.integrator !== null,
+    // Such a main would have no controller, take no slot, and outlast the one whose unit asked for it.
+    boxHasNoDispatch: ({ event }) => event.type === "admit" && event.facts.isUnattended,
     isExempt: ({ context }) => context.opener === null || context.resumes !== null || context.duty === "integrator",
     isByPolicy: ({ context }) => Boolean(context.byPolicy),
     senderIsAtLimit: ({ event }) => event.type === "admit" && event.facts.ofSender.length >= event.facts.perSender,
@@ -143,6 +147,7 @@ const openingMachine = setup({
     requested: {
       on: {
         admit: [
+          { guard: "boxHasNoDispatch", target: "ended.refused", actions: refuse("is-box") },
           { guard: "projectHasIntegrator", target: "ended.refused", actions: refuse("project-has-integrator") },
           { guard: "isByPolicy", target: "underWay.starting" },
           { guard: "isExempt", target: "underWay" },
@@ -249,6 +254,7 @@ export const openingChart: Chart<OpeningContext, OpeningEvent, OpeningEffect, Op
   explain(code, _, event) {
     assertEvent(event, "admit");
     const { ofSender, ofTower, integrator } = event.facts;
+    if (code === "is-box") return "on a box, a main is opened only for a dispatch. Answer with tower_reply.";
     if (code === "project-has-integrator")
       return `${integrator} is already this project's integrator. Send it the request.`;
     const [cause, held] =

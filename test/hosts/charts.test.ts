@@ -42,8 +42,16 @@ test("a pi that starts after its opening was called off is cleared away too", ()
   const opening = createActor(openingChart.machine, { input: { opener: null } }).start();
   const cleared = [];
   opening.on("remains.clear", () => cleared.push(opening.getSnapshot().context.process));
-  for (const event of plain("admit", "checked", "cancel", "cleared", "started")) opening.send(event);
+  for (const event of plain("admit", "checked", "cancel", "cleared", "started")) opening.send({ ...event, facts: {} });
   expect(cleared).toEqual([null, process]);
+});
+
+test("an unattended box's tower opens no main, not even an integrator", () => {
+  const opening = createActor(openingChart.machine, { input: { opener: "t", duty: "integrator" } }).start();
+  const refusals = [];
+  opening.on("refuse", ({ code }) => refusals.push(code));
+  opening.send({ type: "admit", facts: { integrator: null, isUnattended: true } });
+  expect([refusals, opening.getSnapshot().value]).toEqual([["is-box"], { ended: "refused" }]);
 });
 
 test("a child that is cut off is resumed once, and the second time is reported", () => {

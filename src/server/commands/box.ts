@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import { longestText } from "../../../actors/box/parcels.ts";
 import { newId } from "../../../actors/runtime/new-id.ts";
 import { dispatchChart } from "../../../machines/box/dispatch.ts";
@@ -16,6 +15,7 @@ import type { boxCommands } from "../../protocol/commands/box.ts";
 import { type Handlers, untilCancelled } from "../handler.ts";
 import type { Net } from "../net.ts";
 import { table, timeOfDay } from "../words.ts";
+import { isUnattendedBox, keyOf } from "./orders.ts";
 
 const [endedListed, endedKnown] = [20, 200];
 const answerMs = 5000;
@@ -55,6 +55,7 @@ export function boxHandlers(net: Net, services: BoxServices): Handlers<typeof bo
         view = listUnits(services, endedKnown).find((one) => one.id === id) ?? view;
         if (!fits(view) && !signal.aborted) return;
         stop();
+        signal.removeEventListener("abort", look);
         resolve(view);
       };
       const stop = overview.onChange(look);
@@ -69,7 +70,7 @@ export function boxHandlers(net: Net, services: BoxServices): Handlers<typeof bo
         const { request } = input;
         const run = caller.role === "tower" ? net.tower.runs.acting(caller.actor) : null;
         // Else a unit could have its box's tower send work where its own controller may not.
-        if (net.box.access.isBox && run && run.context.kind !== "conversation")
+        if (run && isUnattendedBox(net, caller))
           throw new Refusal("is-box", "a box does not pass work on to other boxes. Answer with tower_reply.");
         mail.checkSize(request);
         if (request.length > longestText)
@@ -78,7 +79,7 @@ export function boxHandlers(net: Net, services: BoxServices): Handlers<typeof bo
         const { team, main, ...source } = await sourceAt(teams, cwd, input, environments.of(caller.workspace ?? cwd));
         const asker = run?.context.desk ?? null;
         const { id } = finish(() => {
-          const key = asker && hash("sha256", JSON.stringify([asker, input, source]), "base64url");
+          const key = asker && keyOf(asker, input, source);
           const earlier = dispatches.withKey(key);
           if (earlier) return dispatches.viewOf(earlier);
           const box = chooseBox({ teams, adverts, dispatches }, team, input.device);

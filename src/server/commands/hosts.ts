@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { paneOf } from "../../../actors/hosts/pane-of.ts";
 import { findActor } from "../../../actors/presence/directory.ts";
 import type { Actor } from "../../../actors/runtime/actor.ts";
@@ -10,8 +9,8 @@ import { kindOfRole } from "../../../machines/subagent/kind.ts";
 import { foreignPlan } from "../../hosts/foreign-todos.ts";
 import { claimsOf } from "../../hosts/hosts.ts";
 import { configFileOf, editConfig, snippets } from "../../hosts/sidebar-config.ts";
+import { typedPath } from "../../link/project-folder.ts";
 import type { hostsCommands, SidebarSetup } from "../../protocol/commands/hosts.ts";
-import { expandHome } from "../../protocol/paths.ts";
 import type { Call, Handlers } from "../handler.ts";
 import type { Net } from "../net.ts";
 import { callingAgent } from "./agent.ts";
@@ -32,7 +31,7 @@ export function hostsHandlers(net: Net): Handlers<typeof hostsCommands> {
     const claim = claimsOf(caller.env).at(-1);
     const host = input.host ?? (claim && net.hosts.servers.at(claim.host).kind);
     if (!host) throw new Refusal("usage", "this terminal is in neither Herdr nor tmux. Name one with --host.");
-    const file = input.file ? resolve(caller.cwd ?? "/", expandHome(input.file)) : configFileOf(host, caller.env);
+    const file = input.file ? typedPath(input.file, caller.cwd) : configFileOf(host, caller.env);
     return { host, file, snippet: snippets[host] };
   }
 

@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import type * as z from "zod";
@@ -20,14 +19,10 @@ import { withoutIdentity } from "../../protocol/environment.ts";
 import { expandHome } from "../../protocol/paths.ts";
 import type { Call, Caller, Handlers } from "../handler.ts";
 import type { Net } from "../net.ts";
+import { isUnattendedBox, keyOf } from "./orders.ts";
 
 type Inputs = { [Name in keyof typeof openingCommands]: z.output<(typeof openingCommands)[Name]["input"]> };
 type Where = Pick<OpenOrder, "workspace" | "tab"> & { cwd: string };
-
-/** A run that crashed gets its events again, perhaps after the main that it opened has been closed. */
-const repeatMs = 3_600_000;
-
-const keyOf = (...parts: unknown[]): string => hash("sha256", JSON.stringify(parts), "base64url");
 
 /** The workspace that is named, else the caller's own. */
 function findWorkspace({ tower }: Net, wanted: string | undefined, { workspace }: Caller): string {
@@ -50,6 +45,12 @@ function closedOf({ runtime }: Net["core"], closing: Closing): Closed {
   return { id: session, name, state: active.has("waiting") ? "waiting" : "closed", blockers };
 }
 
+async function seeClosed({ core, hosts }: Net, { finish, signal }: Call<unknown>, begun: Closing[]): Promise<Closed[]> {
+  const closed = finish(() => begun.map((closing) => closedOf(core, closing)));
+  await hosts.closings.settled(begun, signal);
+  return closed;
+}
+
 /** Closes all of a workspace's agents or none, and then the panes that the net opened there for commands. */
 export async function closeWorkspace(
   net: Net,
@@ -61,8 +62,7 @@ export async function closeWorkspace(
   const actors = net.core.runtime.actors.group(groupOf.workspace(workspace));
   const begun = closings.closeAll(workspaceName(workspace), actors, { stash });
   if (begun.length === 0) throw new Refusal("empty", `${workspace} has no member or main. See: sb actor ls`);
-  const closed = call.finish(() => begun.map((closing) => closedOf(net.core, closing)));
-  await closings.settled(begun, call.signal);
+  const closed = await seeClosed(net, call, begun);
   await paneLauncher.closeCommands(workspace);
   return closed;
 }
@@ -84,9 +84,7 @@ export function openingHandlers(net: Net): Handlers<typeof openingCommands> {
     const { openings } = net.hosts;
     const { opening, again } = finish(() => {
       const earlier = order.key ? openings.withKey(order.key) : undefined;
-      const isRecent =
-        order.opener && earlier?.active.has("ended.closed") && runtime.clock.now() - earlier.since < repeatMs;
-      const made = earlier && isRecent ? earlier : openings.open(order);
+      const made = openings.open(order);
       return viewOf(made, made.id === earlier?.id);
     });
     return viewOf(await openings.settled(opening, signal), again);
@@ -165,9 +163,6 @@ export function openingHandlers(net: Net): Handlers<typeof openingCommands> {
         const { request: text, role } = input;
         const workspace = findWorkspace(net, undefined, caller);
         if (role === "train") return call.finish(() => ({ departed: net.train.trains.departIn(workspace) }));
-        // Such a main would have no controller, take no slot, and outlast the one whose unit asked for it.
-        if (net.box.access.isBox && net.tower.runs.get(caller.actor?.id)?.context.kind !== "conversation")
-          throw new Refusal("is-box", "on a box, a main is opened only for a dispatch. Answer with tower_reply.");
         const duty = role ?? input.duty ?? "coordinator";
         if (!text?.trim() && duty !== "integrator")
           throw new Refusal("usage", "request is missing. Give it word for word.");
@@ -177,6 +172,7 @@ export function openingHandlers(net: Net): Handlers<typeof openingCommands> {
           ...{ workspace, duty, opener: caller.sender.id, label: input.label || usualLabel },
           sender: actors.get(sender)?.about.name.toLowerCase() ?? sender.toLowerCase().replace(/^the /, ""),
           request: text?.trim() ? { run: caller.actor?.id ?? "", sender, text } : null,
+          isUnattended: isUnattendedBox(net, caller),
           key: keyOf(caller.sender.id, text?.trim() || runtime.clock.now()),
         });
       },
@@ -198,13 +194,10 @@ export function openingHandlers(net: Net): Handlers<typeof openingCommands> {
         state === "closed" ? `Closed ${name}.` : `${name} has ${blockers.join(", ")}, and closes when that ends.`,
     },
     "close.tab": {
-      async run({ input, caller, signal, finish }) {
-        const { closings } = net.hosts;
-        const { tab, name } = sessionNamed(input.who, caller).context;
-        const begun = closings.closeAll(`the tab of ${name}`, actors.group(groupOf.tab(tab)), { stash: false });
-        const closed = finish(() => begun.map((closing) => closedOf(net.core, closing)));
-        await closings.settled(begun, signal);
-        return closed;
+      run(call) {
+        const { tab, name } = sessionNamed(call.input.who, call.caller).context;
+        const agents = actors.group(groupOf.tab(tab));
+        return seeClosed(net, call, net.hosts.closings.closeAll(`the tab of ${name}`, agents, { stash: false }));
       },
       text: (closed) => `Closed ${namesOf(closed)}.`,
     },

@@ -1,5 +1,4 @@
 import { realpath } from "node:fs/promises";
-import { resolve } from "node:path";
 import type * as z from "zod";
 import type { Core } from "../../../actors/core.ts";
 import { Turns } from "../../../actors/fleet/turns.ts";
@@ -17,8 +16,8 @@ import { short } from "../../../machines/train/texts.ts";
 import type { CarView, Departure } from "../../../machines/train/views.ts";
 import { counted } from "../../../machines/words.ts";
 import { locateRepository } from "../../git/locate-repository.ts";
+import { typedPath } from "../../link/project-folder.ts";
 import type { trainCommands } from "../../protocol/commands/train.ts";
-import { expandHome } from "../../protocol/paths.ts";
 import { initRules } from "../../train/init.ts";
 import { headsOf, historyOf, missingFromBase, pin, unpin } from "../../train/pins.ts";
 import { watchProgress } from "../../train/progress.ts";
@@ -51,7 +50,7 @@ export function trainHandlers({ runtime, environments }: Core, trains: Trains): 
 
   async function placeOf({ input, caller }: InRepository): Promise<Omit<Site, "rules">> {
     if (!input.repo && !caller.cwd) throw new Refusal("usage", "name the repository with repo.");
-    const folder = resolve(caller.cwd ?? "/", expandHome(input.repo ?? ""));
+    const folder = typedPath(input.repo ?? "", caller.cwd);
     const found = ledger.lines.get(folder)
       ? { main: folder }
       : await realpath(folder).then(locateRepository, () => null);
