@@ -7,7 +7,7 @@ const topics: Readonly<Record<string, string>> = {
   "Putting agents away": "close stash pop restore",
   Coordination: "head tower towers memory board claim claims train",
   "While you are away": "auto report pause resume cost budget procs slot slots reap",
-  "Other computers": "link box",
+  "Other computers": "link operate",
   "The server, and set-up": "up stop restart serve logs backup hooks hook sidebar completion",
 };
 
