@@ -1,14 +1,14 @@
 import { expect, test } from "vitest";
-import { boxTeam } from "../box/setup.ts";
+import { boxTeam, commit } from "../box/setup.ts";
 import { goTo, openPage } from "../support/browser.ts";
-import { bash, call, gate, plan, say, together } from "../support/model.ts";
+import { call, gate, plan, say, together } from "../support/model.ts";
 import { main } from "../tower/real-net.ts";
 import { hostile, look, press, sees, submit } from "../views/look.ts";
 
 test("a box's main is watched, typed to and stopped from the controller's page", async () => {
   const { box, ann } = await boxTeam();
   const [working, asking] = [gate(), call("boss_ask", { question: "Keep the old flag?", options: ["Keep", "Drop"] })];
-  const steps = [{ ...together(plan(), bash("git log --oneline")), say: "I will read the history first." }, working];
+  const steps = [{ ...together(plan(), commit("notes.txt")), say: "I will take notes first." }, working];
   const request = `Speed up the parser ${box.model.script(...steps)}`;
   await ann.ask("link.dispatch", { device: box.id, request, label: "parser", repo: ann.project });
   const watch = await main(box, "nightly", box.project);
@@ -31,11 +31,16 @@ test("a box's main is watched, typed to and stopped from the controller's page",
   await look(page, "operate-card-runs");
 
   await card.getByRole("link", { name: /parser/ }).click();
-  await sees(page, "I will read the history first.");
+  await sees(page, "I will take notes first.");
   await look(page, "operate-conversation");
   await page.getByRole("link", { name: "Chart" }).click();
   await sees(page, "promote");
   await look(page, "operate-chart");
+  await page.getByRole("link", { name: "Diff" }).click();
+  await sees(page, "Add notes.txt");
+  await sees(page.locator(".diff"), "+work");
+  expect(await page.getByRole("button", { name: "Add to train" }).count()).toBe(0);
+  await look(page, "operate-diff");
 
   await page.getByRole("link", { name: "Terminal" }).click();
   const screen = page.locator(".screen");

@@ -87,6 +87,10 @@ test("promotion, the refusal and train formation light up, and the journal scrub
   await sees(context.locator("ins"), '"Plan"');
   expect(await context.locator("del").allTextContents()).toContain("[]");
   await look(page, "context");
+  expect(await page.getByRole("alert").count()).toBe(0);
+  await goTo(page, `actor/${lead.id}/chart/0`);
+  await sees(page, "The journal no longer holds step 0.");
+  await look(page, "step-gone");
 
   await net.json("train", "add", "sb/alpha", { cwd: repo });
   await goTo(page, `actor/${(await net.actor(({ position }) => position === "train")).id}/chart`);

@@ -32,11 +32,12 @@ export async function submit(page, fields = {}) {
 
 /**
  * Checks the view as it stands, on a phone in the dark. With a folder in `SCREENSHOTS`, also on a desk in the light;
- * `SWAP_THEMES=1` has the other theme at each size.
+ * `SWAP_THEMES=1` checks both sizes, each in the other theme.
  */
 export async function look(page, name) {
   const folder = process.env.SCREENSHOTS;
-  const [onPhone, onDesk] = process.env.SWAP_THEMES ? ["light", "dark"] : ["dark", "light"];
+  const swapped = process.env.SWAP_THEMES;
+  const [onPhone, onDesk] = swapped ? ["light", "dark"] : ["dark", "light"];
   for (const [size, { viewport }, colorScheme] of [
     ["phone", phone, onPhone],
     ["desk", desk, onDesk],
@@ -44,7 +45,7 @@ export async function look(page, name) {
     await page.setViewportSize(viewport);
     await page.emulateMedia({ colorScheme });
     if (folder) await page.screenshot({ path: join(folder, `${name}-${size}.png`) });
-    if (folder || size === "phone") expect.soft(await flawsOf(page), `${name} on a ${size}`).toEqual([]);
+    if (folder || swapped || size === "phone") expect.soft(await flawsOf(page), `${name} on a ${size}`).toEqual([]);
   }
   expect(await page.locator("main img, main script, a[href^=javascript]").count()).toBe(0);
   expect([await page.evaluate("window.ran"), ...page.problems]).toEqual([undefined]);

@@ -8,6 +8,7 @@ import { replaceRoute } from "../shell/route.ts";
 import type { PanelProps } from "../shell/view.ts";
 import { Button, Choice } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
+import { Problem } from "../ui/layout.tsx";
 import { Canvas } from "./canvas.tsx";
 import { ContextRail } from "./context-tree.tsx";
 import { JournalList } from "./journal-list.tsx";
@@ -59,9 +60,11 @@ export default function Inspector({ actor, path: [pinned] }: PanelProps): JSX.El
   const shown = isLive ? steps.length - 1 : pinnedAt;
   const step = steps[shown];
   const oldest = steps[0]?.seq ?? 0;
+  const needsOlder = loadOlder !== null && Number(pinned) <= oldest;
+  const isGone = pinned !== undefined && isLive && journal.loaded && !needsOlder;
   useEffect(() => {
-    if (Number(pinned) <= oldest) loadOlder?.().catch(() => {});
-  }, [pinned, oldest]);
+    if (needsOlder) loadOlder().catch(() => {});
+  }, [needsOlder, oldest]);
 
   const lights = useMemo(() => lightsOf(steps.slice(Math.max(0, shown - trailLength), shown + 1)), [step]);
   const states = isLive || !step ? actor.states : step.to;
@@ -90,6 +93,7 @@ export default function Inspector({ actor, path: [pinned] }: PanelProps): JSX.El
         ) : (
           <div class="canvas" />
         )}
+        <Problem>{isGone && `The journal no longer holds step ${pinned}. This is the chart as it is now.`}</Problem>
         <div class="playback">
           {step && <Caption step={step} taken={takenIn(whole)} />}
           <div class="scrubber">

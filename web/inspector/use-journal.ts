@@ -11,6 +11,8 @@ const keptLive = 5000;
 export interface Journal {
   /** Oldest first, without gaps. */
   steps: Step[];
+  /** The server has sent the latest rows, which may be none. */
+  loaded: boolean;
   /** Null once the first row is here, or the server keeps no older one. */
   loadOlder: (() => Promise<void>) | null;
 }
@@ -18,6 +20,7 @@ export interface Journal {
 /** An actor's latest journal rows, and each new one. */
 export function useJournal(who: string): Journal {
   const [steps, setSteps] = useState<Step[]>([]);
+  const [loaded, setLoaded] = useState(false);
   const [isWhole, setWhole] = useState(false);
   useEffect(
     () =>
@@ -30,6 +33,7 @@ export function useJournal(who: string): Journal {
         signal.addEventListener("abort", stop);
         const latest = await client.request("actor.log", { who, limit: pageSize }, { signal }).catch(() => null);
         if (!latest) return;
+        setLoaded(true);
         setWhole(false);
         setSteps((held) => [...latest, ...held.filter(({ seq }) => seq > (latest.at(-1)?.seq ?? 0))]);
       }),
@@ -41,5 +45,5 @@ export function useJournal(who: string): Journal {
     setWhole(older.length < pageSize);
     setSteps((held) => (held[0]?.previous === from ? [...older, ...held] : held));
   };
-  return { steps, loadOlder: from && !isWhole ? loadOlder : null };
+  return { steps, loaded, loadOlder: from && !isWhole ? loadOlder : null };
 }

@@ -1,5 +1,6 @@
 import "./diff.css";
 import type { JSX } from "preact";
+import { counted } from "../../../machines/words.ts";
 import type { BranchDiff, ChangedFile } from "../../../src/protocol/commands/comms.ts";
 import { act, useQuery } from "../../net/commands.ts";
 import type { PanelProps } from "../../shell/view.ts";
@@ -11,7 +12,6 @@ import { Badge, StatusLabel } from "../../ui/status.tsx";
 import { Entry, Fold, Rows } from "../parts.tsx";
 import { carTones, trainCharts } from "../train/looks.ts";
 import { useVersion } from "../use-version.ts";
-import { counted } from "../words.ts";
 
 /** The first few files are open at once, unless they are long. */
 const openFiles = 8;
@@ -50,7 +50,7 @@ function Boarding({ diff: { repository: repo, branch, head, merged, commits } }:
   );
 }
 
-export default function DiffPanel({ actor: { id: who, seq } }: PanelProps): JSX.Element | null {
+export default function DiffPanel({ actor: { id: who, seq, box } }: PanelProps): JSX.Element | null {
   const { data: diff, error, reload } = useQuery("branch.diff", { who }, seq);
   if (!diff) {
     return error ? (
@@ -88,11 +88,14 @@ export default function DiffPanel({ actor: { id: who, seq } }: PanelProps): JSX.
             <Button quiet onClick={reload}>
               Refresh
             </Button>
-            <Boarding diff={diff} />
+            {/* A box names its own folders, and a train here would look for them on this computer. */}
+            {!box && <Boarding diff={diff} />}
           </div>
         </div>
         {uncommitted.length > 0 && (
-          <Section title="Uncommitted: no train takes the branch until this is committed or removed">
+          <Section
+            title={box ? "Uncommitted" : "Uncommitted: no train takes the branch until this is committed or removed"}
+          >
             <pre class="quoted">{uncommitted.join("\n")}</pre>
           </Section>
         )}
