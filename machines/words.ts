@@ -5,3 +5,7 @@ export function listed(names: readonly string[], shown = 8): string {
   const more = names.length - shown;
   return `${names.slice(0, shown).join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
 }
+
+export const timeOfDay = (at: number): string => new Date(at).toTimeString().slice(0, 8);
+
+export const hourAndMinute = (at: number): string => timeOfDay(at).slice(0, 5);

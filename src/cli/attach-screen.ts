@@ -1,7 +1,7 @@
-import { styleText } from "node:util";
-import { Container, Editor, isKeyRelease, matchesKey, ProcessTerminal, Text, TuiMainScreen } from "pi-tui";
+import { Container, isKeyRelease, matchesKey, ProcessTerminal, Text, TuiMainScreen } from "pi-tui";
 import type { TranscriptChange } from "../protocol/commands/transcript.ts";
 import { printable } from "../protocol/printable.ts";
+import { newEditor, paint } from "./screen.ts";
 
 export interface Attachment {
   /** Never resolves: a conversation can always go on. */
@@ -13,7 +13,6 @@ export interface Attachment {
   interrupt(): Promise<string | undefined>;
 }
 
-const dim = (text: string): string => styleText("dim", text);
 const keys = "Enter sends · Esc interrupts · Ctrl+C detaches";
 
 /** The conversation scrolls in the terminal's own history, above a prompt. Resolves when the boss detaches. */
@@ -21,8 +20,7 @@ export async function attachScreen(attachment: Attachment): Promise<void> {
   const tui = new TuiMainScreen(new ProcessTerminal());
   const conversation = new Container();
   const [streaming, status] = [new Text("", 2, 0), new Text("", 0, 0)];
-  const selectList = { selectedPrefix: dim, selectedText: dim, description: dim, scrollInfo: dim, noMatch: dim };
-  const editor = new Editor(tui, { borderColor: dim, selectList });
+  const editor = newEditor(tui);
   const detached = Promise.withResolvers<void>();
   let answer = "";
 
@@ -55,7 +53,7 @@ export async function attachScreen(attachment: Attachment): Promise<void> {
   tui.setFocus(editor);
   tui.start();
   const state = attachment.watchState((label) => {
-    status.setText(`${printable(label)}  ${dim(keys)}`);
+    status.setText(`${printable(label)}  ${paint.dim(keys)}`);
     tui.requestRender();
   });
   await Promise.race([detached.promise, attachment.watch(show), state]).finally(() => tui.stop());

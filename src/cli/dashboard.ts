@@ -1,8 +1,10 @@
 import { homedir } from "node:os";
 import { type Component, visibleWidth } from "pi-tui";
+import type { Client } from "../protocol/client.ts";
 import type { NetChange } from "../protocol/commands/actor.ts";
 import type { QueueChange } from "../protocol/commands/queue.ts";
-import { type ActorView, age, folderOf, glanceOf, type Tone, workspaceName } from "../protocol/glance.ts";
+import { type ActorView, age, folderOf, glanceOf, kindOf, type Tone, workspaceName } from "../protocol/glance.ts";
+import { counted } from "../protocol/words.ts";
 import { fit, paint, plain } from "./screen.ts";
 
 /** A heading, or an actor with the branches drawn before it. */
@@ -18,9 +20,6 @@ const looks: Readonly<Record<Tone, { mark: string; paint(text: string): string }
 const rank = ["head", "tower", "main", "member", "subagent", "train"];
 const inOrder = (a: ActorView, b: ActorView): number =>
   rank.indexOf(a.position ?? "") - rank.indexOf(b.position ?? "") || a.createdAt - b.createdAt;
-
-const roleWords: Readonly<Record<string, string>> = { coordinator: "main", standing: "on watch", plain: "subagent" };
-const roleOf = ({ kind, position }: ActorView): string => roleWords[kind ?? ""] ?? kind ?? position ?? "";
 
 interface Node {
   label: ActorView | string;
@@ -64,6 +63,21 @@ export class Dashboard implements Component {
     this.#workspace = workspace;
   }
 
+  /** Keeps itself current, and calls `onChange` after each change, until `signal` aborts or the server goes. */
+  follow(client: Client, signal: AbortSignal, onChange: () => void): Promise<unknown> {
+    const onNet = (change: NetChange): void => {
+      this.apply(change);
+      onChange();
+    };
+    const onQueue = (change: QueueChange): void => {
+      this.applyQueue(change);
+      onChange();
+    };
+    // Only the boss may see the queue; an agent gets the tree without it.
+    client.request("queue.watch", {}, { onItem: onQueue, signal }).catch(() => {});
+    return client.request("net.watch", {}, { onItem: onNet, signal });
+  }
+
   /** Takes each item of `net.watch`. */
   apply({ actors, steps }: NetChange): void {
     if (steps.length === 0) this.#views.clear();
@@ -92,7 +106,7 @@ export class Dashboard implements Component {
     const byTone = Object.groupBy(agents, (view) => glanceOf(view).tone);
     const count = (tone: Tone, words: string): string[] =>
       byTone[tone] ? [looks[tone].paint(`${byTone[tone].length} ${words}`)] : [];
-    const total = `${agents.length} agent${agents.length === 1 ? "" : "s"}`;
+    const total = counted(agents.length, "agent");
     return [...count("asking", "for you"), ...count("bad", "in trouble"), ...count("busy", "at work"), total].join(
       " · ",
     );
@@ -114,7 +128,7 @@ export class Dashboard implements Component {
     const name = view.position === "main" ? paint.bold(plain(view.name)) : plain(view.name);
     const cells = [
       fit(paint.dim(branch) + name, nameWidth),
-      ...(width >= 80 ? [paint.dim(fit(roleOf(view), 11))] : []),
+      ...(width >= 80 ? [paint.dim(fit(kindOf(view), 11))] : []),
       looks[tone].paint(fit(`${looks[tone].mark} ${word}`, width < 60 ? 12 : 13)),
       paint.dim(age(view.since).padStart(4)),
       ...(width - nameWidth >= 28 ? [` ${plain(view.attention?.text.slice(0, 300) ?? view.task ?? "")}`] : []),

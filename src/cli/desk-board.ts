@@ -1,23 +1,19 @@
-import { type Component, wrapTextWithAnsi } from "pi-tui";
+import type { Component } from "pi-tui";
 import type { DeskView, PastRun } from "../protocol/commands/tower.ts";
 import type { TranscriptChange, TranscriptEntry } from "../protocol/commands/transcript.ts";
 import { deskState, eventLine, instructionLine } from "../protocol/desk-words.ts";
-import { printable } from "../protocol/printable.ts";
+import { hourAndMinute } from "../protocol/words.ts";
 import { entryWords } from "../transcript/entry-words.ts";
-import { fit, paint, plain } from "./screen.ts";
+import { drawn, fit, paint, plain, wrapped } from "./screen.ts";
 
 const rowsShown = 4;
 
-const clock = (at: number): string => new Date(at).toTimeString().slice(0, 5);
-
-/** Lines after the first are indented, so that no text can pass for a line of the pane's own. */
-function wrapped(text: string, width: number, indent: string): string[] {
-  const lines = wrapTextWithAnsi(printable(text).replaceAll("\t", "  "), Math.max(1, width - indent.length));
-  return lines.map((line) => indent + line);
-}
+/** So that no text can pass for a line of the pane's own. */
+const indented = (text: string, width: number, indent: string): string[] =>
+  wrapped(text, width - indent.length).map((line) => indent + line);
 
 function runLine({ at, outcome, note, peer }: PastRun): string {
-  const words = `${clock(at)} run ${outcome}${peer ? ` for teammate ${plain(peer)}` : ""}${note ? `: ${plain(note)}` : ""}`;
+  const words = `${hourAndMinute(at)} run ${outcome}${peer ? ` for teammate ${plain(peer)}` : ""}${note ? `: ${plain(note)}` : ""}`;
   return (outcome === "failed" ? paint.red : paint.dim)(words);
 }
 
@@ -35,9 +31,9 @@ export class DeskBoard {
   #history: { width: number; lines: string[] } | undefined;
 
   /** What waits: parked events, the queue, open questions and instructions. */
-  readonly agenda: Component = { render: (width) => this.#agenda(width), invalidate: () => {} };
+  readonly agenda: Component = drawn((width) => this.#agenda(width));
   /** The conversation and past runs in the order of time, then the run that is under way. */
-  readonly story: Component = { render: (width) => this.#story(width), invalidate: () => {} };
+  readonly story: Component = drawn((width) => this.#story(width));
 
   show(view: DeskView): void {
     if (view.run?.id !== this.view?.run?.id) this.follow({ type: "page", entries: [], before: null });
@@ -64,10 +60,9 @@ export class DeskBoard {
     const round = instructions.slice(-rowsShown);
     const isOpen = round.some(({ state }) => state === "waiting" || state === "received");
     return [
-      ...(desk.attention
-        ? [...wrapped(desk.attention.text, width, ""), "Ctrl+R delivers again · Ctrl+X drops"]
-        : []
-      ).map(paint.red),
+      ...(desk.attention ? [...wrapped(desk.attention.text, width), "Ctrl+R delivers again · Ctrl+X drops"] : []).map(
+        paint.red,
+      ),
       ...section("Queue", queue.map(eventLine)),
       ...section("Open questions", questions, paint.yellow),
       ...section("Instructions", isOpen ? round.map(instructionLine) : []),
@@ -84,7 +79,7 @@ export class DeskBoard {
     const { conversation = [], runs = [], desk } = this.view ?? {};
     const said = conversation.map(({ at, from, text }) => {
       const speaker = from === "boss" ? paint.cyan("you") : paint.green(plain(desk?.name ?? ""));
-      return { at, lines: [fit(`${paint.dim(clock(at))} ${speaker}`, width), ...wrapped(text, width, "  ")] };
+      return { at, lines: [fit(`${paint.dim(hourAndMinute(at))} ${speaker}`, width), ...indented(text, width, "  ")] };
     });
     const ran = runs
       .filter(({ kind, outcome, note }) => kind !== "conversation" || outcome !== "done" || note)
@@ -101,8 +96,8 @@ export class DeskBoard {
     );
     return [
       fit(paint.yellow("now"), width),
-      ...steps.map(entryWords).flatMap((words) => (words ? wrapped(words, width, "  ") : [])),
-      ...(this.#streaming ? wrapped(this.#streaming, width, "    ") : []),
+      ...steps.map(entryWords).flatMap((words) => (words ? indented(words, width, "  ") : [])),
+      ...(this.#streaming ? indented(this.#streaming, width, "    ") : []),
     ];
   }
 }

@@ -1,5 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Component, matchesKey, ProcessTerminal, TuiAltScreen, truncateToWidth } from "pi-tui";
+import {
+  type Component,
+  Editor,
+  matchesKey,
+  ProcessTerminal,
+  type TUI,
+  TuiAltScreen,
+  truncateToWidth,
+  wrapTextWithAnsi,
+} from "pi-tui";
 import type { Client } from "../protocol/client.ts";
 import { printable } from "../protocol/printable.ts";
 import { Refusal } from "../protocol/refusal.ts";
@@ -27,6 +36,21 @@ export const plain = (text: string): string => printable(text).replaceAll(/\s+/g
 
 /** Cut or padded to exactly `width` cells. */
 export const fit = (text: string, width: number): string => truncateToWidth(text, Math.max(0, width), "…", true);
+
+/** An agent's text in lines that fit, and cannot steer the terminal. */
+export const wrapped = (text: string, width: number): string[] =>
+  wrapTextWithAnsi(printable(text).replaceAll("\t", "    "), Math.max(1, width));
+
+/** A component that keeps nothing from one frame to the next. */
+export const drawn = (render: (width: number) => string[]): Component => ({ render, invalidate: () => {} });
+
+export function newEditor(tui: TUI): Editor {
+  const { dim } = paint;
+  const selectList = { selectedPrefix: dim, selectedText: dim, description: dim, scrollInfo: dim, noMatch: dim };
+  return new Editor(tui, { borderColor: dim, selectList });
+}
+
+export const noServer = "no server; waiting for it";
 
 export interface Screen {
   tui: TuiAltScreen;

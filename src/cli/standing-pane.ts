@@ -1,13 +1,12 @@
-import { type Component, Editor, isKeyRelease, matchesKey, ScrollView, VStack } from "pi-tui";
+import { isKeyRelease, matchesKey, ScrollView, VStack } from "pi-tui";
 import type { Client } from "../protocol/client.ts";
-import type { NetChange } from "../protocol/commands/actor.ts";
 import type { DeskView, Talk } from "../protocol/commands/tower.ts";
 import type { TranscriptChange } from "../protocol/commands/transcript.ts";
 import { reasonOf } from "../protocol/refusal.ts";
 import { Dashboard } from "./dashboard.ts";
 import { DeskBoard } from "./desk-board.ts";
 import type { LocalCall } from "./local-command.ts";
-import { fit, paint, plain, runScreen, stayConnected } from "./screen.ts";
+import { drawn, fit, newEditor, noServer, paint, plain, runScreen, stayConnected } from "./screen.ts";
 
 const keys = "Enter sends · new starts afresh · Esc stops the run · PgUp scrolls · Ctrl+C quits";
 const bossKeys = [
@@ -15,8 +14,6 @@ const bossKeys = [
   ["ctrl+r", "redeliver"],
   ["ctrl+x", "drop"],
 ] as const;
-
-const drawn = (render: (width: number) => string[]): Component => ({ render, invalidate: () => {} });
 
 /** `sb tower` or `sb head` on a terminal. */
 export async function standingPane(call: LocalCall, command: "tower" | "head"): Promise<undefined> {
@@ -30,8 +27,7 @@ export async function standingPane(call: LocalCall, command: "tower" | "head"): 
     const [board, dashboard] = [new DeskBoard(), new Dashboard({ workspace })];
     if (first) board.show(first);
     const { dim } = paint;
-    const selectList = { selectedPrefix: dim, selectedText: dim, description: dim, scrollInfo: dim, noMatch: dim };
-    const editor = new Editor(tui, { borderColor: dim, selectList });
+    const editor = newEditor(tui);
     let trouble = "";
     const complain = (words: string): void => {
       trouble = words;
@@ -54,17 +50,8 @@ export async function standingPane(call: LocalCall, command: "tower" | "head"): 
         const options = { onItem: onStep, signal: following.stop.signal };
         if (run) client.request("transcript.watch", { who: run }, options).catch(() => {});
       };
-      const onChange = (change: NetChange): void => {
-        dashboard.apply(change);
-        tui.requestRender();
-      };
-      const onQueue = (change: Parameters<Dashboard["applyQueue"]>[0]): void => {
-        dashboard.applyQueue(change);
-        tui.requestRender();
-      };
       return Promise.race([
-        client.request("net.watch", {}, { onItem: onChange, signal }),
-        client.request("queue.watch", {}, { onItem: onQueue, signal }),
+        dashboard.follow(client, signal, () => tui.requestRender()),
         deskId.promise.then((who) => client.request("tower.watch", { who }, { onItem: onView, signal })),
       ]);
     }
@@ -95,7 +82,7 @@ export async function standingPane(call: LocalCall, command: "tower" | "head"): 
       return { consume: true };
     });
     tui.setFocus(editor);
-    void stayConnected(call, signal, watch, (up) => complain(up ? "" : "no server; waiting for it"));
+    void stayConnected(call, signal, watch, (up) => complain(up ? "" : noServer));
 
     function tree(width: number): string[] {
       const [rows, room] = [dashboard.render(width), Math.floor(tui.terminal.rows / 3)];

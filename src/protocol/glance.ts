@@ -37,6 +37,14 @@ export function glanceOf({ states, health, attention, position }: ActorView): Gl
   return { word, tone: telling.map((part) => tones[part]).findLast(Boolean) ?? "calm" };
 }
 
+export function kindOf({ position, kind, chart }: ActorView): string {
+  if (position === "main") return { integrator: "integrator", standing: "on watch" }[kind ?? ""] ?? "main";
+  if (position === "subagent") return kind && kind !== "plain" ? kind : position;
+  return position === "head" ? "head tower" : (position ?? chart);
+}
+
+export const lastPart = (path: string): string => path.slice(path.lastIndexOf(".") + 1);
+
 export function age(since: number): string {
   const seconds = Math.max(0, Math.round((Date.now() - since) / 1000));
   if (seconds < 120) return `${seconds}s`;

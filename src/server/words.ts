@@ -1,5 +1,7 @@
 import type { ActorView, Step } from "../../machines/actor-view.ts";
-import { age } from "../protocol/glance.ts";
+import { age, lastPart } from "../protocol/glance.ts";
+
+export { timeOfDay } from "../../machines/words.ts";
 
 /** A longer cell sticks out, so that it does not make every row as long. */
 const widestColumn = 200;
@@ -18,10 +20,6 @@ export function table(rows: readonly (readonly string[])[]): string {
     )
     .join("\n");
 }
-
-export const timeOfDay = (at: number): string => new Date(at).toTimeString().slice(0, 8);
-
-const lastPart = (path: string): string => path.slice(path.lastIndexOf(".") + 1);
 
 /** The states that say something: not the role, which has its own column, nor the usual ones. */
 export function stateWords({ states, health }: ActorView): string {

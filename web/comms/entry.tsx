@@ -1,8 +1,8 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { oneLine } from "../../machines/one-line.ts";
+import { hourAndMinute } from "../../machines/words.ts";
 import type { TranscriptEntry } from "../../src/protocol/commands/transcript.ts";
-import { timeOfDay } from "../ui/age.tsx";
 import { DiffText } from "../ui/diff-text.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Markdown } from "../ui/markdown.tsx";
@@ -75,7 +75,7 @@ function Said({ who, at, isBoss, text }: SaidProps): JSX.Element {
     <div class="said" data-boss={isBoss}>
       <div class="said-head">
         <span class="grow">{who}</span>
-        {at !== null && <time class="age">{timeOfDay(at).slice(0, 5)}</time>}
+        {at !== null && <time class="age">{hourAndMinute(at)}</time>}
       </div>
       <Markdown text={text} />
     </div>

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Step } from "../../machines/actor-view.ts";
 import { undone } from "../../machines/context-change.ts";
-import { timeOfDay } from "../ui/age.tsx";
+import { timeOfDay } from "../../machines/words.ts";
 import { Button } from "../ui/button.tsx";
 import { Scroll } from "../ui/layout.tsx";
 import { useContextAt } from "./use-context-at.ts";

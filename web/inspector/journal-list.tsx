@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Step } from "../../machines/actor-view.ts";
+import { timeOfDay } from "../../machines/words.ts";
 import { changesOf, movementOf, subjectOf } from "../net/step-words.ts";
-import { timeOfDay } from "../ui/age.tsx";
 import { Button } from "../ui/button.tsx";
 import { Scroll } from "../ui/layout.tsx";
 import { memo } from "../ui/memo.ts";

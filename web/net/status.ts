@@ -2,7 +2,7 @@ import type { ActorView } from "../../machines/actor-view.ts";
 import { glanceOf } from "../../src/protocol/glance.ts";
 import type { Tone } from "../ui/status.tsx";
 
-export { workspaceName } from "../../src/protocol/glance.ts";
+export { kindOf, lastPart, workspaceName } from "../../src/protocol/glance.ts";
 
 export interface Status {
   word: string;
@@ -18,8 +18,6 @@ const finerTones: ReadonlyMap<string, Tone> = new Map([
   ...["done", "arrived"].map((word) => [word, "good"] as const),
 ]);
 
-export const lastPart = (path: string): string => path.slice(path.lastIndexOf(".") + 1);
-
 /** `waitingForSlot` becomes `waiting for slot`. */
 export const inWords = (name: string): string => name.replaceAll(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
 
@@ -29,12 +27,6 @@ export function statusOf(actor: ActorView): Status {
   const isUnderWay = actor.states.some((path) => path.startsWith("departed."));
   const plain = tone !== "calm" ? glanceTones[tone] : actor.ended ? "ended" : isUnderWay ? "busy" : "rest";
   return { word: inWords(word), tone: finerTones.get(word) ?? plain };
-}
-
-export function kindOf({ position, kind, chart }: ActorView): string {
-  if (position === "main") return { integrator: "integrator", standing: "on watch" }[kind ?? ""] ?? "main";
-  if (position === "subagent") return kind && kind !== "plain" ? kind : position;
-  return position === "head" ? "head tower" : (position ?? chart);
 }
 
 export const isAgent = ({ position }: ActorView): boolean => ["member", "main", "subagent"].includes(position ?? "");

@@ -2,9 +2,9 @@ import "./phone.css";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { reasonOf } from "../../machines/refusal.ts";
+import { hourAndMinute } from "../../machines/words.ts";
 import type { PairingOffer } from "../../src/protocol/commands/page.ts";
 import { act, run, useStream } from "../net/commands.ts";
-import { timeOfDay } from "../ui/age.tsx";
 import { Button } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Empty, Page, Problem, Section } from "../ui/layout.tsx";
@@ -20,7 +20,7 @@ function Offer({ offer: { url, code, origin, target, expiresAt } }: { offer: Pai
         </li>
         <li>
           Scan the code, or open {origin} on the phone and enter <output class="pairing-code">{code}</output>
-          <span class="muted">It works once, until {timeOfDay(expiresAt).slice(0, 5)}.</span>
+          <span class="muted">It works once, until {hourAndMinute(expiresAt)}.</span>
         </li>
       </ol>
     </div>

@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline";
 import type { Client } from "../../protocol/client.ts";
+import { lastPart } from "../../protocol/glance.ts";
 import { Refusal, reasonOf } from "../../protocol/refusal.ts";
 import { type Attachment, attachScreen } from "../attach-screen.ts";
 import type { LocalCall } from "../local-command.ts";
@@ -21,7 +22,7 @@ async function attachTo(client: Client, { who, limit }: { who: string; limit?: n
         {
           onItem({ actors }) {
             const actor = actors.find((candidate) => candidate.id === id);
-            const states = actor?.states.map((path) => path.split(".").at(-1)).join(", ");
+            const states = actor?.states.map(lastPart).join(", ");
             if (actor) onState(`${actor.name} · ${states}`);
           },
         },

@@ -1,9 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
-import { wrapTextWithAnsi } from "pi-tui";
 import { age, workspaceName } from "../../protocol/glance.ts";
-import { printable } from "../../protocol/printable.ts";
 import { idleLine, itemBody, itemKinds, type QueueItem } from "../../protocol/queue-view.ts";
-import { fit, paint, plain } from "../screen.ts";
+import { fit, paint, plain, wrapped } from "../screen.ts";
 import { idleRow, type Selection } from "./selection.ts";
 
 const kindPaints = {
@@ -50,9 +48,6 @@ export function listLines(selection: Selection, height: number, width: number): 
   const place = rows.length > height ? ` ${selected + 1} of ${rows.length} ` : "";
   return [...lines, ...Array(height - lines.length).fill(""), paint.dim(`──${place}`.padEnd(width, "─"))];
 }
-
-const wrapped = (text: string, width: number): string[] =>
-  wrapTextWithAnsi(printable(text).replaceAll("\t", "    "), Math.max(1, width));
 
 export function detailLines(item: QueueItem, excerpt: string, width: number): string[] {
   const where = item.workspace ? ` in ${workspaceName(item.workspace)}` : "";

@@ -1,10 +1,10 @@
-import { type Component, Editor, isKeyRelease, isKeyRepeat, parseKey } from "pi-tui";
+import { type Component, type Editor, isKeyRelease, isKeyRepeat, parseKey } from "pi-tui";
 import type { Client, InputOf } from "../../protocol/client.ts";
 import type { QueueChange } from "../../protocol/commands/queue.ts";
 import { printable } from "../../protocol/printable.ts";
 import type { QueueItem } from "../../protocol/queue-view.ts";
 import { reasonOf } from "../../protocol/refusal.ts";
-import { fit, paint, plain, type Screen } from "../screen.ts";
+import { fit, newEditor, noServer, paint, plain, type Screen } from "../screen.ts";
 import { detailLines, headline, keyLine, listLines, offersVerdict } from "./draw.ts";
 import { Picking } from "./picking.ts";
 import { holdMs, idleRow, Selection } from "./selection.ts";
@@ -55,7 +55,7 @@ export class QueueView implements Component {
   render(width: number): string[] {
     const { selection } = this;
     const height = this.#screen.tui.terminal.rows;
-    const status = this.client ? headline(selection) : paint.red("no server; waiting for it");
+    const status = this.client ? headline(selection) : paint.red(noServer);
     const top = [
       `${paint.bold("Queue")}  ${status}`,
       ...listLines(selection, Math.max(2, Math.floor(height / 4)), width),
@@ -154,9 +154,7 @@ export class QueueView implements Component {
   /** The text stays until the server has taken it. */
   #openDraft(title: string, text: string, submit: (text: string) => Promise<boolean> | boolean): void {
     const { tui } = this.#screen;
-    const { dim } = paint;
-    const selectList = { selectedPrefix: dim, selectedText: dim, description: dim, scrollInfo: dim, noMatch: dim };
-    const editor = new Editor(tui, { borderColor: dim, selectList });
+    const editor = newEditor(tui);
     editor.setText(printable(text));
     editor.onSubmit = async (typed) => {
       editor.disableSubmit = true;

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { BoardLine } from "../../../machines/claims/board-line.ts";
+import { counted } from "../../../machines/words.ts";
 import type { ClaimView } from "../../../src/protocol/commands/claims.ts";
 import { run, useQuery } from "../../net/commands.ts";
 import { usePlaced } from "../../net/positions.ts";
@@ -15,7 +16,6 @@ import { FormButton } from "../forms.tsx";
 import { Entry, Meter, Rows } from "../parts.tsx";
 import TeammateBases from "../teams/teammate-bases.tsx";
 import { useVersion } from "../use-version.ts";
-import { counted } from "../words.ts";
 import { LineCard } from "./line-card.tsx";
 
 function MainName({ id }: { id: string }): JSX.Element {

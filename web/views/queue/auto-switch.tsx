@@ -5,7 +5,7 @@ import { go } from "../../shell/route.ts";
 import { Button } from "../../ui/button.tsx";
 import { StatusLabel } from "../../ui/status.tsx";
 import { Field, FormButton } from "../forms.tsx";
-import { moment } from "../words.ts";
+import { moment } from "../moment.ts";
 
 export function AutoSwitch(): JSX.Element {
   const { auto } = useQueue();

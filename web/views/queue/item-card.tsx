@@ -15,8 +15,8 @@ import { Button } from "../../ui/button.tsx";
 import { Problem } from "../../ui/layout.tsx";
 import { Markdown } from "../../ui/markdown.tsx";
 import { Badge, StatusMark } from "../../ui/status.tsx";
+import { moment } from "../moment.ts";
 import { Fold } from "../parts.tsx";
-import { moment } from "../words.ts";
 import { Answers, quickOptions, repeatsQuestions } from "./answers.tsx";
 import { kinds } from "./kinds.ts";
 

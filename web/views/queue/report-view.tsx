@@ -9,9 +9,9 @@ import { go } from "../../shell/route.ts";
 import { Button, Choice } from "../../ui/button.tsx";
 import { Page, Problem, Section } from "../../ui/layout.tsx";
 import { StatusMark, type Tone } from "../../ui/status.tsx";
+import { moment } from "../moment.ts";
 import { Entry, Figures, Rows } from "../parts.tsx";
 import { useVersion } from "../use-version.ts";
-import { moment } from "../words.ts";
 import { AutoSwitch } from "./auto-switch.tsx";
 
 const spans = [

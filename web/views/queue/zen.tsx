@@ -2,6 +2,7 @@ import "./zen.css";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { oneLine } from "../../../machines/one-line.ts";
+import { counted } from "../../../machines/words.ts";
 import { useActors } from "../../net/net-store.ts";
 import { useQueue } from "../../net/queue-store.ts";
 import { statusOf } from "../../net/status.ts";
@@ -10,7 +11,6 @@ import { Button } from "../../ui/button.tsx";
 import { Icon } from "../../ui/icon.tsx";
 import { Scroll } from "../../ui/layout.tsx";
 import { useKeys } from "../use-keys.ts";
-import { counted } from "../words.ts";
 import { AutoSwitch } from "./auto-switch.tsx";
 import { ItemCard } from "./item-card.tsx";
 

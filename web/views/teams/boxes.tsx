@@ -6,8 +6,8 @@ import { run, useQuery, useStream } from "../../net/commands.ts";
 import { StatusLabel, type Tone } from "../../ui/status.tsx";
 import { toast } from "../../ui/toast.tsx";
 import { Field, FormButton, type Values } from "../forms.tsx";
+import { moment } from "../moment.ts";
 import { Entry, Fold, Meter, Rows } from "../parts.tsx";
-import { moment } from "../words.ts";
 
 const tones: Partial<Record<UnitState, Tone>> = {
   sent: "paused",

@@ -8,7 +8,7 @@ import { Dialog } from "../../ui/dialog.tsx";
 import { QrCode } from "../../ui/qr-code.tsx";
 import { toast } from "../../ui/toast.tsx";
 import { Field, FormButton } from "../forms.tsx";
-import { moment } from "../words.ts";
+import { moment } from "../moment.ts";
 
 const complain = (error: unknown): void => toast(reasonOf(error), { tone: "bad" });
 

@@ -7,8 +7,8 @@ import { Icon } from "../../ui/icon.tsx";
 import { Empty, Page, Problem, Section } from "../../ui/layout.tsx";
 import { Badge } from "../../ui/status.tsx";
 import { Field, FormButton } from "../forms.tsx";
+import { moment } from "../moment.ts";
 import { Entry, Rows } from "../parts.tsx";
-import { moment } from "../words.ts";
 import { TeamSection } from "./team-section.tsx";
 
 const folderField = <Field required name="dir" label="The project's folder on this computer" hint="~/code/shop" />;

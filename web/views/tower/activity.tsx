@@ -5,8 +5,8 @@ import { Age } from "../../ui/age.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Section } from "../../ui/layout.tsx";
 import { Badge, StatusMark } from "../../ui/status.tsx";
+import { moment } from "../moment.ts";
 import { Entry, Rows } from "../parts.tsx";
-import { moment } from "../words.ts";
 
 const eventTones = { waiting: "rest", running: "busy", parked: "attention", quiet: "ended" } as const;
 const runTones = { done: "good", idled: "ended", failed: "bad", interrupted: "paused", stopped: "paused" } as const;

@@ -7,8 +7,8 @@ import { hrefOf } from "../../shell/route.ts";
 import { Button } from "../../ui/button.tsx";
 import { Markdown } from "../../ui/markdown.tsx";
 import { StatusLabel } from "../../ui/status.tsx";
+import { moment } from "../moment.ts";
 import { Fold } from "../parts.tsx";
-import { moment } from "../words.ts";
 
 const atOnce = 20;
 const instructionTones = { waiting: "rest", received: "busy", answered: "good", failed: "bad" } as const;

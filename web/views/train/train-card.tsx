@@ -1,6 +1,7 @@
 import "./train.css";
 import type { JSX } from "preact";
 import type { TrainView } from "../../../machines/train/views.ts";
+import { counted } from "../../../machines/words.ts";
 import { act } from "../../net/commands.ts";
 import { useActor } from "../../net/net-store.ts";
 import { inWords, lastPart } from "../../net/status.ts";
@@ -9,7 +10,6 @@ import { Age } from "../../ui/age.tsx";
 import { Button } from "../../ui/button.tsx";
 import { StatusLabel, StatusMark, type Tone } from "../../ui/status.tsx";
 import { Fold } from "../parts.tsx";
-import { counted } from "../words.ts";
 import { Rounds } from "./rounds.tsx";
 
 function fateOf({ landed, dropped, suspects, aboard }: TrainView, branch: string): { tone: Tone; word: string } {

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { oneLine } from "../../../machines/one-line.ts";
 import type { CarView, LineView } from "../../../machines/train/views.ts";
+import { counted } from "../../../machines/words.ts";
 import { act, run, useQuery } from "../../net/commands.ts";
 import { workspaceName } from "../../net/status.ts";
 import { go, hrefOf } from "../../shell/route.ts";
@@ -14,7 +15,6 @@ import { toast } from "../../ui/toast.tsx";
 import { Field, FormButton, type Values } from "../forms.tsx";
 import { Entry, Rows } from "../parts.tsx";
 import { useVersion } from "../use-version.ts";
-import { counted } from "../words.ts";
 import { carTones, trainCharts } from "./looks.ts";
 import { TrainCard } from "./train-card.tsx";
 

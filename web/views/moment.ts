@@ -1,5 +1,3 @@
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
 /** The time alone for today, else with its day. */
 export function moment(at: number): string {
   const date = new Date(at);

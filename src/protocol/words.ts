@@ -1,0 +1,1 @@
+export { counted, hourAndMinute } from "../../machines/words.ts";
