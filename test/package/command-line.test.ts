@@ -17,7 +17,7 @@ test("help is grouped by topic, a wrong line says what to type, and options' val
   expect(overview.stdout).not.toMatch(/^More$/m);
   expect(help.stdout).toMatch(/scope +launched, net, workspace, tab, agent/);
   expect(option.stderr).toMatch(
-    /slot has no option --silent.*put -- before.*\nUsage: sb slot <command...> \[--or-run\]/,
+    /slot has no option --silent.*put -- before.*\nUsage: sb slot <command...> \[--label <string>\] \[--or-run\]/,
   );
   expect(number.stderr).toContain("--usd takes a plain number, not $5");
   expect(completed.stdout).toBe("workspace\n");
