@@ -59,6 +59,9 @@ export class DeskRuns implements RunPolicy {
         for (const event of towers.inbox.parked(id)) towers.inbox.put({ ...event, parked: false, failures: 0 });
       });
       runtime.onEffect(chart, "parked.drop", (_, desk) => this.#dropParked(desk));
+      runtime.onStep(chart, ({ before, actor }) => {
+        if (actor.ended && !before?.ended) this.#failStranded(actor, "it was closed");
+      });
       runtime.onRecovery(chart, (desk) => this.#catchUp(desk));
     }
     runtime.onStep(runChart, ({ before, actor }) => {
@@ -212,7 +215,8 @@ export class DeskRuns implements RunPolicy {
     }
   }
 
-  #dropParked({ id, context, active }: Desk): void {
+  #dropParked(desk: Desk): void {
+    const { id, context } = desk;
     const { inbox, ledger } = this.#parts.towers;
     const parked = inbox.parked(id);
     for (const event of parked) {
@@ -223,15 +227,17 @@ export class DeskRuns implements RunPolicy {
         this.#core.mail.notify(sender.id, `The boss dropped your message ${event.id} to ${context.name}.`);
     }
     inbox.remove(parked, "failed");
+    this.#failStranded(desk, "the boss dropped what it waited for");
+  }
+
+  /** An answer to the head may have been left open for a report or an alarm that will now never wake the tower. */
+  #failStranded({ id, context, active }: Desk, cause: string): void {
+    const { inbox, ledger } = this.#parts.towers;
     if (active.has("open.alarm.set") || inbox.of(id).some(({ wakes }) => wakes)) return;
-    // What was dropped may be the report, or the alarm, that an answer to the head was left open for.
     for (const debt of ledger.debtsOf(id)) {
       if (debt.waitsFor.length > 0 || inbox.get(debt.id)) continue;
       ledger.clear(debt.id);
-      this.#parts.head.failed(
-        debt.id,
-        `${context.name} cannot answer ${debt.id}: the boss dropped what it waited for.`,
-      );
+      this.#parts.head.failed(debt.id, `${context.name} cannot answer ${debt.id}: ${cause}.`);
     }
   }
 }

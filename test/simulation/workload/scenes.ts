@@ -61,7 +61,8 @@ async function openLine(world, rules) {
   };
 }
 
-async function dropReport(world, { isRead }) {
+/** The head hands an instruction to a main's tower, whose run the scene then plays. */
+async function instructTower(world) {
   const pi = await joined(world);
   const send = (who, event) => world.boss.call("actor.send", { who, event });
   const briefed = (kind) =>
@@ -75,7 +76,11 @@ async function dropReport(world, { isRead }) {
   await world.boss.call("head", { text: "Tidy up.", wait: 0 });
   await (await briefed("head")).call("tower.send", { workspace: pi.cwd, message: "See to it." });
   await send("head", "interrupt");
-  const run = await briefed("tower");
+  return { pi, send, briefed, run: await briefed("tower") };
+}
+
+async function dropReport(world, { isRead }) {
+  const { pi, send, briefed, run } = await instructTower(world);
   await run.call("tower.reply", { to: pi.id, message: "Do it." });
   await run.call("tower.done", {});
   world.computer.kill(run.process);
@@ -202,6 +207,14 @@ export const scenes = {
       await world.boss.call("actor.send", { who: id, event: "deploy" });
       await world.time.sleep(5000, null);
     }
+  },
+
+  async "the head hears when a tower is closed with its answer left to an alarm"(world) {
+    const { send, run } = await instructTower(world);
+    await run.call("tower.done", { wakeAfter: 5 });
+    world.computer.kill(run.process);
+    await send((await actorIn(world, "tower", "idle")).id, "close");
+    world.deskMind = undefined;
   },
 
   async "a tower gets one run, however many commits fail as it is due"(world) {
