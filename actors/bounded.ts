@@ -1,8 +1,8 @@
 import type { Collection } from "./runtime/ports.ts";
 
-/** A collection that keeps its newest documents. A trim walks all that stay, so it may grow by a twentieth in between. */
+/** A collection that keeps its newest documents. A trim walks all that stay, so it may grow by a fiftieth in between. */
 export function bounded<Value>(collection: Collection<Value>, keep: number): Collection<Value> {
-  const trimEvery = Math.ceil(keep / 20);
+  const trimEvery = Math.ceil(keep / 50);
   let puts = 0;
   return {
     ...collection,

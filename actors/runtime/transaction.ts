@@ -62,6 +62,15 @@ export class Transaction {
     return this.#batch?.done.promise ?? Promise.resolve();
   }
 
+  /**
+   * Runs `look` at a moment when memory holds only what is on disk. Awaiting `committed` is not enough for a stream's
+   * first item: before the awaiter goes on, the next request may have written again.
+   */
+  async whenSettled<Result>(look: () => Result | Promise<Result>): Promise<Result> {
+    while (this.#batch) await this.#batch.done.promise.catch(() => {});
+    return look();
+  }
+
   /** All of `work` or none of it. A refusal is an answer and not a fault, so what led to it is kept. */
   atomically<Result>(work: () => Result, { keepRefused = true } = {}): Result {
     const changes = this.#batch?.changes.length ?? 0;

@@ -64,29 +64,30 @@ const outlinedStep = ({ refusal, ...step }: Step): Step => ({
 const viewFor = (grant: Grant, actor: Actor): ActorView =>
   mayRead(grant, actor) ? viewOf(actor) : outlined(viewOf(actor));
 
-async function feed({ net, grant, send, loseSight, signal }: Order): Promise<null> {
+function feed({ net, grant, send, loseSight, signal }: Order): Promise<null> {
   const { actors, transaction } = net.core.runtime;
   const seen = (all: readonly Actor[]): Actor[] =>
     all.filter((actor) => shownCharts.some((name) => name === actor.chart.name) && grant.sees(actor));
-  await transaction.committed();
-  const first = seen(actors.all());
-  const living = new Set(first.map(({ id }) => id));
-  send({ actors: first.map((actor) => viewFor(grant, actor)), steps: [] } satisfies NetChange);
-  const tell = gathered(send);
-  const stop = transaction.onCommit((commit) => {
-    const changed = seen(commit.actors);
-    const isRead = new Map(changed.map((actor) => [actor.id, mayRead(grant, actor)]));
-    // A controller whose feed ends forgets all that it was shown, and calls again.
-    if (commit.actors.some(({ id }) => living.has(id) && !isRead.has(id))) return loseSight();
-    for (const { id, ended } of changed) ended ? living.delete(id) : living.add(id);
-    const steps = commit.steps.filter(({ actor }) => isRead.has(actor));
-    if (changed.length === 0) return;
-    tell({
-      actors: changed.map((actor) => viewFor(grant, actor)),
-      steps: steps.map((step) => (isRead.get(step.actor) ? step : outlinedStep(step))),
+  return transaction.whenSettled(() => {
+    const first = seen(actors.all());
+    const living = new Set(first.map(({ id }) => id));
+    send({ actors: first.map((actor) => viewFor(grant, actor)), steps: [] } satisfies NetChange);
+    const tell = gathered(send);
+    const stop = transaction.onCommit((commit) => {
+      const changed = seen(commit.actors);
+      const isRead = new Map(changed.map((actor) => [actor.id, mayRead(grant, actor)]));
+      // A controller whose feed ends forgets all that it was shown, and calls again.
+      if (commit.actors.some(({ id }) => living.has(id) && !isRead.has(id))) return loseSight();
+      for (const { id, ended } of changed) ended ? living.delete(id) : living.add(id);
+      const steps = commit.steps.filter(({ actor }) => isRead.has(actor));
+      if (changed.length === 0) return;
+      tell({
+        actors: changed.map((actor) => viewFor(grant, actor)),
+        steps: steps.map((step) => (isRead.get(step.actor) ? step : outlinedStep(step))),
+      });
     });
+    return untilCancelled(signal, stop);
   });
-  return untilCancelled(signal, stop);
 }
 
 function followTranscript({ run, secrets }: Order, input: object, send: (change: TranscriptChange) => void): unknown {

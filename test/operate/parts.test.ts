@@ -255,12 +255,12 @@ test("what a box says cannot pass for a local actor, and each thing that it does
 
 test("an agent that moves out of the team's project is shown no further", async () => {
   let say;
-  const { runtime, replies, ask, move } = loneOperator((_, line) => {
+  const { replies, ask, move } = loneOperator((_, line) => {
     say = (text) => line.send({ item: { type: "entries", entries: [{ text }] } });
     return new Promise((resolve) => line.signal().addEventListener("abort", resolve));
   });
   const streams = [ask("a", "net.watch", {}), ask("b", "transcript.watch", { who: "ours" })];
-  await runtime.transaction.committed();
+  await expect.poll(() => JSON.stringify(replies)).toContain("ours");
   say("in the project");
   move("ours");
   say("in private");

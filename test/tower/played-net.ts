@@ -33,6 +33,7 @@ export function playedNet(towerRuns = {}) {
   };
 
   const net = {
+    database,
     clock,
     /** Starts the server, for the first time or again. */
     start() {

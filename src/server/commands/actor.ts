@@ -116,12 +116,15 @@ export function actorHandlers({ runtime, mail }: Core): Handlers<typeof actorCom
       line: (step) => [timeOfDay(step.at), step.name, ...stepWords(step)].join("  "),
     },
     "net.watch": {
-      async run({ caller, signal, send }) {
-        await transaction.committed();
-        send({ actors: actors.all().map(viewOf), steps: [] });
-        const tell = caller.door === "socket" ? send : gathered(send);
-        const stop = transaction.onCommit(({ actors: changed, steps }) => tell({ actors: changed.map(viewOf), steps }));
-        return untilCancelled(signal, stop);
+      run({ caller, signal, send }) {
+        return transaction.whenSettled(() => {
+          send({ actors: actors.all().map(viewOf), steps: [] });
+          const tell = caller.door === "socket" ? send : gathered(send);
+          const stop = transaction.onCommit(({ actors: changed, steps }) =>
+            tell({ actors: changed.map(viewOf), steps }),
+          );
+          return untilCancelled(signal, stop);
+        });
       },
     },
     "actor.chart": {

@@ -76,11 +76,12 @@ export function mailHandlers({ runtime: { actors, transaction }, mail }: Core): 
       text: (messages) => messages.map((message) => deliveryOf(message).content).join("\n\n") || "None.",
     },
     "messages.watch": {
-      async run({ send, signal }) {
-        await transaction.committed();
-        send(mail.recent(200));
-        watchers.add(send);
-        return untilCancelled(signal, () => watchers.delete(send));
+      run({ send, signal }) {
+        return transaction.whenSettled(() => {
+          send(mail.recent(200));
+          watchers.add(send);
+          return untilCancelled(signal, () => watchers.delete(send));
+        });
       },
     },
     messages: {

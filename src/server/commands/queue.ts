@@ -35,11 +35,12 @@ export function queueHandlers(
         queueText(shown, { all, hidden: items.open().length - shown.length, auto: auto.isOn() }),
     },
     "queue.watch": {
-      async run({ caller, signal, send }) {
-        await runtime.transaction.committed();
-        const tell = caller.door === "socket" ? send : gatheredQueue(send);
-        const stop = listing.watch((change) => tell({ ...change, auto: auto.status(), bell: sources.bell }));
-        return untilCancelled(signal, stop);
+      run({ caller, signal, send }) {
+        return runtime.transaction.whenSettled(() => {
+          const tell = caller.door === "socket" ? send : gatheredQueue(send);
+          const stop = listing.watch((change) => tell({ ...change, auto: auto.status(), bell: sources.bell }));
+          return untilCancelled(signal, stop);
+        });
       },
     },
     "queue.show": {

@@ -120,16 +120,17 @@ export function talkHandlers(
       text: talkText,
     },
     "tower.watch": {
-      async run({ input, send, signal }) {
+      run({ input, send, signal }) {
         const desk = towers.desk(findActor(runtime.actors, input.who).id);
         if (!desk) throw new Refusal("no-tower", `${input.who} is no tower.`);
         const show = (): void => send(deskViewOf(services, now(desk)));
-        await runtime.transaction.committed();
-        show();
-        const stop = runtime.transaction.onCommit(({ actors }) => {
-          if (actors.some(({ id, about }) => id === desk.id || about.parent === desk.id)) show();
+        return runtime.transaction.whenSettled(() => {
+          show();
+          const stop = runtime.transaction.onCommit(({ actors }) => {
+            if (actors.some(({ id, about }) => id === desk.id || about.parent === desk.id)) show();
+          });
+          return untilCancelled(signal, stop);
         });
-        return untilCancelled(signal, stop);
       },
     },
   };
