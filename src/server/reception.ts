@@ -125,8 +125,8 @@ export class Reception {
     return token ? outsiderId : null;
   }
 
-  #senderOf(actor: Actor, face: Actor): Sender {
-    const peer = actor.about.peer ?? this.#net.core.mail.peerOf(actor.id);
+  /** A run's mark is in its description. Any other agent's takes a query, so mail looks that up when something is sent. */
+  #senderOf({ about: { peer } }: Actor, face: Actor): Sender {
     return { ...senderOf(face), ...(peer && { peer }) };
   }
 
