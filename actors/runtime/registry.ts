@@ -79,11 +79,14 @@ export class Registry {
     return [...this.#actors.values()].filter((actor) => !actor.ended);
   }
 
+  /** Newest first: those of one name, or else those that had a position. */
   ended(limit: number, name?: string): Actor[] {
-    return this.#store
-      .endedActors(limit, name)
-      .map((stored) => this.#actors.get(stored.id) ?? this.#revive(stored))
-      .filter((actor) => actor.ended);
+    const fits = ({ about }: Actor): boolean =>
+      name === undefined ? about.position !== null : about.name.toLowerCase() === name.toLowerCase();
+    // The store learns of an end only with its commit.
+    const justEnded = [...this.#actors.values()].filter((actor) => actor.ended && fits(actor));
+    const stored = this.#store.endedActors(limit, name).filter(({ id }) => !this.#actors.has(id));
+    return [...justEnded.sort((a, b) => b.seq - a.seq), ...stored.map((one) => this.#revive(one))].slice(0, limit);
   }
 
   /** In the order of their last journal rows, without those that the open batch has changed. */

@@ -80,6 +80,16 @@ test("an ended actor leaves the living, and an event brings it back with its his
   expect(eventsOf(runtime, "a")).toEqual(["created", "end", "add"]);
 });
 
+test("an actor is found by its name between its end and the commit of that", async () => {
+  const runtime = bareRuntime([counterChart]).open();
+  await counters(runtime, "a");
+  const found = () => runtime.actors.ended(5, "A").map(({ id }) => id);
+  runtime.ask(counterChart, "a", { type: "end" });
+  expect(found()).toEqual(["a"]);
+  await runtime.transaction.committed();
+  expect(found()).toEqual(["a"]);
+});
+
 test("the journal keeps its newest rows, and an ended actor without a position goes with its last", async () => {
   const { open, database } = bareRuntime([counterChart], { journalRows: 100 });
   const runtime = open();
