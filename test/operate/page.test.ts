@@ -67,7 +67,7 @@ test("a box's main is watched, typed to and stopped from the controller's page",
 
   box.setPolicy({ operate: [], operateAll: [] });
   await sees(page, "does not let this computer operate it");
-  expect(await screen.count()).toBe(0);
+  await screen.waitFor({ state: "detached" });
   await look(page, "operate-revoked");
   await goTo(page, "map");
   await sees(page, "does not let this computer operate it");
