@@ -1,6 +1,6 @@
 export const diskIsFull = "the disk is full";
 
-const fullDisk = new RegExp(`no space left on device|disk quota exceeded|${diskIsFull}`, "i");
+const fullDisk = new RegExp(`no space left on device|out of diskspace|disk quota exceeded|${diskIsFull}`, "i");
 
 export const tellsOfFullDisk = (text: string): boolean => fullDisk.test(text);
 
