@@ -18,7 +18,9 @@ export class FirstWins {
   /** Asks for a place, if it is the next. Resolves with whatever holds that place afterwards. */
   async claim(place: number, value: Buffer): Promise<Buffer | undefined> {
     await this.log.catchUp();
-    if (place === this.values.length) await this.log.append({ place, value });
-    return this.values[place];
+    if (place !== this.values.length) return this.values[place];
+    await this.log.append({ place, value });
+    if (place < this.values.length) return this.values[place];
+    throw new Error("the stream's leader does not show what it has stored");
   }
 }

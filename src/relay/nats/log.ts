@@ -34,7 +34,9 @@ export class Log<Value> {
   /** Resolves once all that was stored before the call is applied. */
   readonly catchUp = coalesced(async () => {
     for (;;) {
-      const message = await this.#stream.next(this.#key, this.#known + 1);
+      const known = this.#known;
+      const message = await this.#stream.next(this.#key, known + 1);
+      if (this.#known < known) continue;
       if (!message) break;
       this.#take(message, false);
     }
@@ -52,6 +54,12 @@ export class Log<Value> {
       this.#isCaughtUp = false;
       this.catchUp().catch(() => {});
     }
+  }
+
+  /** Whatever is stored from this sequence on is applied again, with the next news or the next `catchUp`. */
+  rewind(seq: number): void {
+    this.#known = Math.min(this.#known, seq - 1);
+    this.#isCaughtUp = false;
   }
 
   /** Resolves once it is stored, and applied after all that came before it. */

@@ -115,11 +115,14 @@ export class Mailbox {
   }
 
   /** Nothing if it is gone, and then it is forgotten with all that is gone after it. */
-  async #fetch({ seq }: Entry): Promise<readonly MailItem[]> {
+  async #fetch({ seq }: Pick<Entry, "seq">): Promise<readonly MailItem[]> {
     const newest = this.#entries.at(-1)?.seq ?? seq;
     const message = await this.#stream.next(this.#key, seq);
     if (message?.seq === seq) return decoded<Bundle>(message.data).items;
+    if (!message && this.#after(newest)) return this.#fetch({ seq });
     this.#forgetBetween(seq - 1, message?.seq ?? newest + 1);
+    // A later message proves that this one was deleted. None at all may be the answer of a leader that lags.
+    if (!message) this.log.rewind(seq);
     return [];
   }
 

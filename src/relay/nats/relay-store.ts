@@ -5,10 +5,11 @@ import { inviteMs, mailMs } from "../../../machines/link/limits.ts";
 import { Refusal, reasonOf } from "../../../machines/refusal.ts";
 import { randomBytes } from "../../link/crypto/primitives.ts";
 import type { RelayStore, Signal, TeamStore } from "../store.ts";
+import { Asker, requestMs } from "./asker.ts";
 import { connectToNats, type NatsAccess } from "./connection.ts";
 import { Fellows } from "./fellows.ts";
 import { FirstWins } from "./first-wins.ts";
-import { requestMs, Stream, type StreamKind } from "./stream.ts";
+import { Stream, type StreamKind } from "./stream.ts";
 import { type Cluster, NatsTeamStore } from "./team-store.ts";
 
 /** 0 is for ever. An invite's log outlives it, whatever the clocks differ by. */
@@ -36,7 +37,8 @@ export class NatsRelayStore implements RelayStore {
     const closing = new AbortController();
     // The two packages each bring their own version of the connection's type.
     const manager = await jetstreamManager(connection as never, { checkAPI: false, timeout: requestMs });
-    const stream = (kind: StreamKind): Stream => new Stream(kind, connection, manager, closing.signal);
+    const asker = new Asker(connection);
+    const stream = (kind: StreamKind): Stream => new Stream(kind, asker, manager, closing.signal);
     const streams = { records: stream("records"), invites: stream("invites"), mail: stream("mail") };
     const store = new NatsRelayStore(connection, streams, closing, options);
     try {

@@ -7,13 +7,13 @@ import {
   type MsgRequest,
   StorageType,
 } from "@nats-io/jetstream";
-import { type NatsConnection, nanos } from "@nats-io/transport-node";
+import { nanos } from "@nats-io/transport-node";
 import { coalesced } from "../../../actors/coalesced.ts";
 import { endOfTick } from "../end-of-tick.ts";
+import type { Asker } from "./asker.ts";
 
 /** NATS's default `max_payload`. */
 export const messageBytes = 1024 * 1024;
-export const requestMs = 2500;
 /** Outlasts an election, which begins 4 to 9 seconds after a leader has died. */
 const patienceMs = 12_000;
 const retryMs = 150;
@@ -45,16 +45,17 @@ export class Stream {
   readonly name: string;
   readonly kind: StreamKind;
   readonly #manager: JetStreamManager;
-  readonly #connection: NatsConnection;
+  readonly #asker: Asker;
   readonly #closed: AbortSignal;
   /** A new leader answers reads before it has applied its log. A write that it has confirmed shows that it has. */
   #isLeaderProved = false;
+  #doubts = 0;
 
-  constructor(kind: StreamKind, connection: NatsConnection, manager: JetStreamManager, closed: AbortSignal) {
+  constructor(kind: StreamKind, asker: Asker, manager: JetStreamManager, closed: AbortSignal) {
     this.name = `STRAW_${kind.toUpperCase()}`;
     this.kind = kind;
     this.#manager = manager;
-    this.#connection = connection;
+    this.#asker = asker;
     this.#closed = closed;
   }
 
@@ -111,8 +112,9 @@ export class Stream {
 
   /** Rejects unless a quorum takes a write now. */
   readonly pulse = coalesced(async () => {
+    const doubts = this.#doubts;
     const seq = await this.#publish("relay.pulse", Buffer.from("."));
-    this.#isLeaderProved = true;
+    this.#isLeaderProved = doubts === this.#doubts;
     this.delete(seq).catch(() => {});
   });
 
@@ -123,6 +125,7 @@ export class Stream {
 
   doubtLeader(): void {
     this.#isLeaderProved = false;
+    this.#doubts++;
   }
 
   #subject(key: string): string {
@@ -137,13 +140,17 @@ export class Stream {
 
   /** For the two requests that each envelope costs. JetStream's own client adds headers and copies to them. */
   async #ask(subject: string, data: Uint8Array): Promise<{ seq: number; error?: ApiError }> {
-    return (await this.#connection.request(subject, data, { timeout: requestMs })).json();
+    return (await this.#asker.ask(subject, data)).json();
   }
 
   #read<Result>(read: () => Promise<Result>): Promise<Result> {
     return this.#patiently(async () => {
-      if (!this.#isLeaderProved) await this.pulse();
-      return read();
+      for (;;) {
+        const doubts = this.#doubts;
+        if (!this.#isLeaderProved) await this.pulse();
+        const result = await read();
+        if (doubts === this.#doubts) return result;
+      }
     });
   }
 

@@ -1,0 +1,57 @@
+import { createInbox, type Msg, type NatsConnection, NoRespondersError, TimeoutError } from "@nats-io/transport-node";
+
+export const requestMs = 2500;
+const lookMs = 250;
+
+interface Question {
+  subject: string;
+  due: number;
+  resolve(answer: Msg): void;
+  reject(error: Error): void;
+}
+
+/**
+ * Requests that share one timer. The client's own `request` makes a timer and an error with its stack for each,
+ * also for one that is answered, and each envelope takes two.
+ */
+export class Asker {
+  readonly #connection: NatsConnection;
+  readonly #inbox = `${createInbox()}.`;
+  /** By the subject of the answer, oldest first. */
+  readonly #open = new Map<string, Question>();
+  #count = 0;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(connection: NatsConnection) {
+    this.#connection = connection;
+    connection.subscribe(`${this.#inbox}*`, { callback: (error, answer) => void (error || this.#hear(answer)) });
+  }
+
+  ask(subject: string, data: Uint8Array): Promise<Msg> {
+    return new Promise((resolve, reject) => {
+      const reply = this.#inbox + this.#count++;
+      this.#connection.publish(subject, data, { reply });
+      this.#open.set(reply, { subject, due: performance.now() + requestMs, resolve, reject });
+      this.#timer ??= setTimeout(() => this.#expire(), lookMs);
+    });
+  }
+
+  #hear(answer: Msg): void {
+    const { subject: reply, data } = answer;
+    const question = this.#open.get(reply);
+    if (!question) return;
+    this.#open.delete(reply);
+    if (data.length === 0 && answer.headers?.code === 503) question.reject(new NoRespondersError(question.subject));
+    else question.resolve(answer);
+  }
+
+  #expire(): void {
+    for (const [reply, { due, reject }] of this.#open) {
+      if (due > performance.now()) break;
+      this.#open.delete(reply);
+      reject(new TimeoutError());
+    }
+    if (this.#open.size > 0) this.#timer?.refresh();
+    else this.#timer = undefined;
+  }
+}

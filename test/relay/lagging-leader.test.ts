@@ -1,0 +1,47 @@
+import { setImmediate as tick } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { FirstWins } from "../../src/relay/nats/first-wins.ts";
+import { Mailbox } from "../../src/relay/nats/mailbox.ts";
+import { Stream } from "../../src/relay/nats/stream.ts";
+
+/** A stream whose leader has applied only the first `applied` messages, as just after an election. */
+function laggingStream() {
+  const stored = [];
+  const stream = {
+    applied: Number.POSITIVE_INFINITY,
+    append: async (_, data) => stored.push({ seq: stored.length + 1, data: Buffer.from(data) }),
+    next: async (_, from) => stored.find(({ seq }) => seq >= from && seq <= stream.applied) ?? null,
+  };
+  return stream;
+}
+
+test("mail that a new leader does not have yet is found again, in order", async () => {
+  const stream = laggingStream();
+  const mailbox = new Mailbox(stream, "team.bob", () => {});
+  const put = (name) =>
+    mailbox.log.append({ from: "ann", expiresAt: 1, items: [{ name, envelope: Buffer.from(name) }] });
+  const read = async (after) => (await mailbox.read(after, 0)).map(({ envelope }) => envelope.toString());
+  for (const name of ["1", "2", "3"]) await put(name);
+  await tick();
+  stream.applied = 1;
+  expect(await read(0)).toEqual(["1"]);
+  stream.applied = 4;
+  await put("4");
+  expect(await read(1)).toEqual(["2", "3", "4"]);
+});
+
+test("a place that a new leader does not show yet is not taken for lost to another", async () => {
+  const stream = Object.assign(laggingStream(), { applied: 0 });
+  await expect(new FirstWins(stream, "token").claim(0, Buffer.from("team"))).rejects.toThrow(/does not show/);
+});
+
+test("a read during which the leader changed is made again", async () => {
+  const answers = [null, { seq: 7 }];
+  const getMessage = async () => {
+    if (answers.length === 2) stream.doubtLeader();
+    return answers.shift();
+  };
+  const asker = { ask: async () => ({ json: () => ({ seq: 1 }) }) };
+  const stream = new Stream("mail", asker, { streams: { getMessage } }, new AbortController().signal);
+  expect(await stream.next("team.bob", 7)).toEqual({ seq: 7 });
+});
