@@ -33,8 +33,8 @@ export interface Standing {
 
 export type TeamEvent =
   | ({ type: "welcomed" | "roster" } & Standing)
-  | { type: "knocked" | "lineLost" | "removed" | "timedOut" | "dismiss" }
-  | { type: "refused"; reason: string }
+  | { type: "presented" | "knocked" | "lineLost" | "removed" | "timedOut" | "dismiss" }
+  | { type: "refused" | "unreachable"; reason: string }
   | ({ type: "alarm" } & Alarm)
   | { type: "manage"; act: string }
   | { type: "moved"; relay: string }
@@ -42,10 +42,12 @@ export type TeamEvent =
 
 export type TeamEffect = RuntimeEffect | { type: "team.drop" };
 
+/** Nobody waits on the command any more, so the queue tells the boss. */
+const shutOut = { target: "#team.outside.shutOut", actions: "noteReason" } as const;
+
 export const teamMachine = setup({
   types: {} as { context: TeamContext; events: TeamEvent; emitted: TeamEffect; input: TeamInput },
   guards: {
-    isFounder: ({ context }) => context.founder,
     isAdmin: ({ event }) => "admin" in event && event.admin,
     isForced: ({ event }) => event.type === "leave" && event.force,
     isLastAdmin: ({ event }) => event.type === "leave" && event.facts.lastAdmin,
@@ -61,7 +63,7 @@ export const teamMachine = setup({
       assertEvent(event, ["welcomed", "roster"]);
       return { name: event.name, epoch: event.epoch };
     }),
-    noteReason: assign({ reason: ({ event }) => (event.type === "refused" ? event.reason : "an admin removed it") }),
+    noteReason: assign({ reason: ({ event }) => ("reason" in event ? event.reason : "an admin removed it") }),
     noteAlarm: assign(({ context, event }) => {
       assertEvent(event, "alarm");
       return { alarms: [...context.alarms, { code: event.code, who: event.who }].slice(-alarmsKept) };
@@ -79,7 +81,7 @@ export const teamMachine = setup({
   on: { manage: { actions: refuse("not-in") }, moved: { actions: "noteRelay" } },
   states: {
     entering: {
-      initial: "knocking",
+      initial: "calling",
       on: {
         welcomed: [
           { guard: "isAdmin", target: ["in.role.admin", "in.connection.online"], actions: "noteStanding" },
@@ -89,11 +91,23 @@ export const teamMachine = setup({
         leave: "outside.ended",
       },
       states: {
-        knocking: { always: { guard: "isFounder", target: "founding" }, on: { knocked: "waiting" } },
-        founding: { description: "The relay has yet to take the token." },
+        calling: {
+          description: "No relay has seen the token or the invite.",
+          on: {
+            presented: "presented",
+            unreachable: { target: "#team.outside.ended", actions: "noteReason" },
+            // The server was restarted, and may have presented it just before.
+            lineLost: "unconfirmed",
+          },
+        },
+        presented: { on: { knocked: "waiting", unreachable: "unconfirmed", lineLost: "unconfirmed" } },
+        unconfirmed: {
+          description: "The relay may have spent the token or the invite, so an outage is waited out.",
+          on: { knocked: "waiting", refused: shutOut },
+        },
         waiting: {
           description: "The inviter has yet to pick the safety words.",
-          on: { refused: { target: "#team.outside.shutOut", actions: "noteReason" } },
+          on: { refused: shutOut },
         },
       },
     },

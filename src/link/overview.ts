@@ -22,7 +22,6 @@ interface Sources {
 }
 
 const stateNames: readonly [string, TeamView["state"]][] = [
-  ["entering.founding", "founding"],
   ["entering", "joining"],
   ["leaving", "leaving"],
   ["in.connection.online", "online"],
@@ -91,6 +90,7 @@ export class Overview {
     const { teams, invites } = this.#sources;
     const { active, context } = team.actor;
     const members = team.isIn ? this.#members(team) : [];
+    const state = stateNames.find(([path]) => active.has(path))?.[1] ?? "offline";
     return {
       id: team.id,
       actor: team.actorId,
@@ -98,7 +98,7 @@ export class Overview {
       folder: team.folder,
       relay: context.relay,
       relayInUse: team.online ? team.line.origin : null,
-      state: stateNames.find(([path]) => active.has(path))?.[1] ?? "offline",
+      state: state === "joining" && context.founder ? "founding" : state,
       role: members.find(({ self }) => self)?.role ?? null,
       epoch: context.epoch,
       words: teams.wordsOf(team),

@@ -145,6 +145,7 @@ export class Team {
   #hello(challenge: Buffer): Hello {
     const { self, entrances } = this.#parts;
     const entrance = entrances.get(this.actorId);
+    if (entrance) this.tell({ type: "presented" });
     return {
       type: "hello",
       team: this.id,
@@ -210,11 +211,9 @@ export class Team {
     this.down = why;
     this.#parts.news.emit("offline", this);
     const isRefused = why.code.startsWith("relay-") && why.code !== "relay-failed";
-    const { active } = this.actor;
+    if (this.isIn && isRefused) this.alarm("refused");
+    else this.tell({ type: isRefused ? "refused" : "unreachable", reason: why.message });
     this.tell({ type: "lineLost" });
-    if (active.has("in") && isRefused) this.alarm("refused");
-    // Once the inviter has the knock, an outage is waited out. Before that, the boss is waiting for an answer.
-    else if (isRefused || !active.has("entering.waiting")) this.tell({ type: "refused", reason: why.message });
   }
 
   #extend(from: number, entries: readonly Buffer[]): void {

@@ -150,17 +150,23 @@ export class Teams implements Subject, Contacts {
     });
     await runtime.transaction.committed();
     const now = (): Actor<TeamContext> => runtime.actors.of(teamChart, id) as Actor<TeamContext>;
-    const isAnswered = (): boolean => !now().active.has("entering") || now().active.has("entering.waiting");
+    const isAnswered = (): boolean => !now().active.has("entering.calling") && !now().active.has("entering.presented");
     if (!(await until(runtime, isAnswered, AbortSignal.timeout(enteringMs)))) {
-      runtime.tell(teamChart, id, { type: "refused", reason: `the relay ${input.relay} does not answer` });
+      runtime.tell(teamChart, id, { type: "unreachable", reason: `the relay ${input.relay} does not answer` });
     }
     if (now().active.has("outside")) throw new Refusal("not-let-in", `${now().context.reason ?? "it was called off"}.`);
+    if (!now().active.has("entering.unconfirmed")) return;
+    const cause = `the relay gave no answer, and may have taken the ${input.founder ? "token" : "invite"}`;
+    throw new Refusal("unconfirmed", `${cause}, so this computer keeps trying. See how it goes: sb link`);
   }
 
   #checkFree({ team, folder }: TeamInput): void {
     for (const { context, active } of this.#runtime.actors.living(teamChart)) {
       if (active.has("outside")) continue;
-      const remedy = `Leave that first: sb link leave ${context.team}${active.has("leaving") ? " --force" : ""}`;
+      const leave = `sb link leave ${context.team}${active.has("leaving") ? " --force" : ""}`;
+      const remedy = active.has("entering.unconfirmed")
+        ? `It goes on by itself once the relay answers. To give it up: ${leave}`
+        : `Leave that first: ${leave}`;
       if (context.team === team) throw new Refusal("in-team", `this computer is in that team, or joins it. ${remedy}`);
       if (covers(context.folder, folder) || covers(folder, context.folder)) {
         throw new Refusal("folder-taken", `${context.folder} is the project of team ${context.name}. ${remedy}`);

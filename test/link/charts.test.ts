@@ -18,12 +18,12 @@ function unreached(machine, inputs, events, distinguish) {
 
 test("every state of a team is reached", () => {
   const events = [
-    ...plain("knocked", "lineLost", "removed", "timedOut", "dismiss", "refused", "manage"),
+    ...plain("presented", "unreachable", "knocked", "lineLost", "removed", "timedOut", "dismiss", "refused", "manage"),
     ...both.flatMap((admin) => ["welcomed", "roster"].map((type) => ({ type, admin }))),
     ...both.map((force) => ({ type: "leave", force, facts: { lastAdmin: false } })),
     { type: "alarm", code: "gap", who: null },
   ];
-  expect(unreached(teamMachine, [{ founder: true }, { founder: false }], events)).toEqual([]);
+  expect(unreached(teamMachine, [{}], events)).toEqual([]);
 });
 
 test("every state of an invite is reached", () => {
