@@ -10,6 +10,7 @@ import type { Item, Items, Topic } from "../queue/items.ts";
 import type { Listing } from "../queue/listing.ts";
 import type { Collection } from "../runtime/ports.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import type { Timer } from "../runtime/timers.ts";
 import type { BoxMail } from "./box-mail.ts";
 import { clipped, longestText, type Parcel } from "./parcels.ts";
 import type { Rules } from "./ports.ts";
@@ -32,6 +33,7 @@ interface Shown {
 }
 
 const faultTopic = "box-policy";
+const backlogLookMs = 60_000;
 
 const isAmong = (list: readonly Address[], { team, device }: Address): boolean =>
   list.some((other) => other.team === team && other.device === device);
@@ -48,6 +50,7 @@ export class ItemRelay {
   readonly #parts: Parts;
   readonly #shown: Collection<Shown>;
   readonly #fault: Topic;
+  readonly #backlog: Timer<string>;
 
   constructor(runtime: Runtime, parts: Parts) {
     const { units, rules, post, items, contacts } = parts;
@@ -58,6 +61,7 @@ export class ItemRelay {
     const deadline = runtime.timers.topic<string>("box-dialog", (id) =>
       runtime.tell(itemChart, id, { type: "auto.on" }),
     );
+    this.#backlog = runtime.timers.topic<string>("box-backlog", (id) => this.#show(items.get(id)));
     if (!rules.isBox) return;
 
     post.on("answer", (from, answer) => this.#answered(from, answer));
@@ -107,7 +111,11 @@ export class ItemRelay {
   #show(item: Item): void {
     const { contacts, post, units, listing } = this.#parts;
     const had = this.#shown.get(item.id)?.to ?? [];
-    const due = item.ended ? [] : contacts.all().filter((contact) => this.#concerns(contact, item));
+    const concerned = item.ended ? [] : contacts.all().filter((contact) => this.#concerns(contact, item));
+    // One that is away gets what is still open once it has caught up, and not all that came and went.
+    const due = concerned.filter((contact) => isAmong(had, contact) || !post.isFlooding(contact));
+    if (due.length < concerned.length) this.#backlog.set(item.id, backlogLookMs, item.id);
+    else this.#backlog.clear(item.id);
     for (const one of had) if (!isAmong(due, one)) post.send("withdrawal", one, { item: item.id });
     for (const one of due.filter((contact) => !isAmong(had, contact))) {
       const view = listing.view(item);

@@ -7,6 +7,7 @@ import type { Items, Topic } from "../queue/items.ts";
 import { newId } from "../runtime/new-id.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { BoxMail } from "./box-mail.ts";
+import { mostPerBox, PacedItems } from "./paced-items.ts";
 import type { Parcel } from "./parcels.ts";
 
 interface Parts {
@@ -17,7 +18,6 @@ interface Parts {
 }
 
 const topicName = "box";
-const mostPerBox = 500;
 
 /** As it would be typed, so that the box reads it against its own item. */
 function givenFor(answer: Answer): Parcel<"answer">["given"] {
@@ -44,12 +44,17 @@ export class RelayedItems {
       post.send("answer", { team, device: box }, { item, given: givenFor(outcome) });
       runtime.tell(relayedChart, key, { type: "answered" });
     });
+    const paced = new PacedItems(runtime, (from, parcel) => this.raise(from, parcel));
     post.on("item", (from, parcel) => {
       const isOurs = actors.of(dispatchChart, parcel.unit)?.context.box === from.device;
-      if (isOurs || isAdminOf(from.team)) this.raise(from, parcel);
+      if (isOurs || isAdminOf(from.team)) paced.offer(from, parcel);
     });
-    post.on("withdrawal", (from, { item }) => this.#withdraw(from, item));
+    post.on("withdrawal", (from, { item }) => {
+      paced.withdraw(from, item);
+      this.#withdraw(from, item);
+    });
     contacts.onChange((parted) => {
+      for (const box of parted) paced.withdrawAll(box);
       for (const { team, device } of parted)
         for (const { id, context } of actors.living(relayedChart, relayedFrom(device)))
           if (context.team === team && !this.#isNotice(id)) runtime.tell(relayedChart, id, { type: "parted" });

@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
 import { BoxMail } from "../../actors/box/box-mail.ts";
 import { Dispatches } from "../../actors/box/dispatches.ts";
+import { ItemRelay } from "../../actors/box/item-relay.ts";
+import { RelayedItems } from "../../actors/box/relayed-items.ts";
 import { Units } from "../../actors/box/units.ts";
+import { Items } from "../../actors/queue/items.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { chooseBox } from "../../src/box/place-order.ts";
 import { playedNet } from "../tower/played-net.ts";
@@ -11,7 +14,7 @@ const contact = (name) => ({ team: "team", device: name, name, folder: "/app" })
 const contacts = { onChange() {} };
 
 /** A net whose link the test plays: `hear` brings it a parcel, and `sent` holds those that it sends. */
-function playedEnd() {
+function playedEnd(backlog = () => 0) {
   const net = playedNet();
   const [kinds, sent] = [new Map(), []];
   const carry = (kind) => {
@@ -20,7 +23,7 @@ function playedEnd() {
   };
   const hear = (from, kind, body) =>
     net.runtime.transaction.atomically(() => kinds.get(`box-${kind}`).receive(contact(from), body));
-  return { net, sent, hear, post: new BoxMail({ carry, backlog: () => 0 }) };
+  return { net, sent, hear, post: new BoxMail({ carry, backlog }) };
 }
 
 test.for([
@@ -95,6 +98,50 @@ test("a stop gets the news of an ended unit again, a stranger learns nothing of 
   expect(sent).toMatchObject([{ type: "queued" }, unknown, stopped, stopped, unknown]);
   hear("ann", "order", { order: { ...order, id: "u-9876543210", folder: "x".repeat(1000) }, request: "Do it" });
   expect(sent.at(-1)).toMatchObject({ to: "ann", outcome: "refused" });
+});
+
+test("a box gets 30 items a minute into a queue, and the rest follow, questions first, unless they were withdrawn", async () => {
+  const { net, post, hear } = playedEnd();
+  const items = new Items(net.runtime);
+  new RelayedItems(net.runtime, { contacts, post, items, isAdminOf: () => true });
+  const raise = (from, item, takes = []) => {
+    const request = { text: item, questions: [], command: null, takes };
+    hear(from, "item", { item, unit: null, name: "cart", kind: "failed", request });
+  };
+  const shown = () => items.open().map(({ id }) => items.request(id).text);
+  for (let count = 0; count < 300; count++) {
+    raise("forge", `flicker ${count}`);
+    hear("forge", "withdrawal", { item: `flicker ${count}` });
+  }
+  for (let count = 0; count < 40; count++) raise("forge", `notice ${count}`);
+  raise("forge", "question", ["reply"]);
+  raise("anvil", "another box's");
+  await net.settle();
+  expect(shown()).toEqual(["another box's"]);
+  expect(net.database().prepare("SELECT count(*) rows FROM journal").get().rows).toBeLessThan(200);
+  await net.pass(1);
+  expect([shown().length, shown()[1]]).toEqual([31, "question"]);
+  await net.pass(1);
+  expect(shown()).toHaveLength(42);
+});
+
+test("a box sends a controller that confirms nothing only the items that are still open when it has caught up", async () => {
+  let backlog = 1000;
+  const { net, post, sent } = playedEnd(() => backlog);
+  const items = new Items(net.runtime);
+  new ItemRelay(net.runtime, {
+    ...{ post, items, units: { of() {} }, contacts: { ...contacts, all: () => [contact("ann")] } },
+    rules: { isBox: true, onChange() {}, grantOf: () => ({ isAdmin: true, operates: "all" }) },
+    listing: { view: ({ id }) => ({ name: "box", kind: "failed", ...items.request(id) }) },
+  });
+  const topic = items.topic("test", () => {});
+  for (const key of ["gone", "open"]) topic.raise({ key, actor: null, kind: "failed", text: key });
+  topic.withdraw("gone");
+  await net.pass(1);
+  expect(sent).toEqual([]);
+  backlog = 0;
+  await net.pass(1);
+  expect(sent).toMatchObject([{ to: "ann", request: { text: "open" } }]);
 });
 
 test("work goes to the invited, willing box with the most room, then the least load, counting what is on its way", () => {
