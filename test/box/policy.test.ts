@@ -103,7 +103,7 @@ test("the systemd unit runs sb serve under the policy, with the key in an Enviro
   const net = await startNet({ up: false });
   const { stdout } = await net.sb("link", "service", "--user", "builder", "--policy", "/etc/my 100%/policy.json");
   expect(stdout).toMatch(
-    /^User=builder$[\s\S]*^EnvironmentFile=\/etc\/straw-boss\/env$[\s\S]*^ExecStart=".*sb.cjs" serve$/m,
+    /^User=builder$[\s\S]*^EnvironmentFile=\/etc\/straw-boss\/env$[\s\S]*^ExecStart=".*sb.cjs" serve --supervised$/m,
   );
   expect(stdout).toContain('Environment="STRAW_BOSS_POLICY=/etc/my 100%%/policy.json"');
   expect((await net.sb("link", "service", "--key-file", "/a\nUser=root")).code).toBe(2);

@@ -56,6 +56,12 @@ test("sb serve stays in the foreground through a restart, and ends with sb stop"
   expect(again.pid).not.toBe(net.status.pid);
   await net.sb("stop");
   expect(await exited).toEqual([0, null]);
+
+  const supervised = spawn(process.execPath, [join(dist, "sb.cjs"), "serve", "--supervised"], { env: net.env });
+  net.onClose(() => supervised.kill());
+  await net.serverStarted();
+  const [ending] = await Promise.all([once(supervised, "exit"), net.sb("stop")]);
+  expect(ending).toEqual([3, null]);
 });
 
 test("a shell completes commands, flags and names, and too old a Node gets one line", async () => {

@@ -2,6 +2,7 @@ import { userInfo } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { Refusal } from "../../protocol/refusal.ts";
 import type { LocalCall } from "../local-command.ts";
+import { stoppedExitCode } from "./serve.ts";
 
 type Input = { user?: string; policy?: string; keyFile?: string };
 
@@ -40,9 +41,12 @@ EnvironmentFile=${literal(resolve(input.keyFile ?? "/etc/straw-boss/env"))}
 ${Object.entries(variables)
   .map(([name, value]) => `Environment=${quoted(`${name}=${value}`)}`)
   .join("\n")}
-ExecStart=${quoted(process.execPath)} ${quoted(join(dist, "sb.cjs")).replaceAll("$", "$$$$")} serve
+ExecStart=${quoted(process.execPath)} ${quoted(join(dist, "sb.cjs")).replaceAll("$", "$$$$")} serve --supervised
 Restart=always
 RestartSec=2
+# After sb stop it stays stopped, until systemctl start.
+SuccessExitStatus=${stoppedExitCode}
+RestartPreventExitStatus=${stoppedExitCode}
 # The server goes first, and then its agents. The next one brings them back.
 KillMode=mixed
 # A build that runs out of memory must not take the other units with it.

@@ -1,10 +1,19 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { Refusal } from "../../protocol/refusal.ts";
 import { isListening, liftStop, restartExitCode, serverCommand } from "../../protocol/start-server.ts";
 import type { LocalCall } from "../local-command.ts";
 
-export default async function serve({ paths, dist, print }: LocalCall): Promise<number> {
+/** Under `--supervised`, tells a deliberate stop from every other end. */
+export const stoppedExitCode = 3;
+
+export default async function serve({
+  input,
+  paths,
+  dist,
+  print,
+}: LocalCall<{ supervised?: boolean }>): Promise<number> {
   if (await isListening(paths.socket))
     throw new Refusal("running", `a server already serves ${paths.state}. Run sb stop first.`);
   liftStop(paths);
@@ -21,5 +30,5 @@ export default async function serve({ paths, dist, print }: LocalCall): Promise<
     );
     [code] = await once(server, "exit");
   } while (code === restartExitCode);
-  return code ?? 1;
+  return input.supervised && existsSync(paths.stopped) ? stoppedExitCode : (code ?? 1);
 }

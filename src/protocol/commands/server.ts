@@ -22,6 +22,12 @@ export const serverCommands = {
   serve: {
     ...local,
     help: "Run the server in the foreground",
+    input: z.strictObject({
+      supervised: z
+        .boolean()
+        .optional()
+        .describe("Exit with 3 after sb stop, so that a supervisor can leave it stopped"),
+    }),
     cli: { words: "serve", local: "only", ownTerminal: true },
   },
   stop: {
