@@ -1,13 +1,17 @@
 import { accessSync, constants, existsSync, readFileSync, statfsSync, statSync } from "node:fs";
+import { realpath } from "node:fs/promises";
 import type { Environment } from "../../actors/presence/ports.ts";
 import { reasonOf } from "../../machines/refusal.ts";
+import { locateRepository } from "../git/locate-repository.ts";
 import { hasPiIntegration } from "../hosts/herdr-host.ts";
 import { callHerdr } from "../hosts/herdr-socket.ts";
 import { claimsOf, Hosts } from "../hosts/hosts.ts";
 import { checkFolder } from "../launch/check-folder.ts";
 import { platform } from "../procs/platform.ts";
+import { readProject } from "../project/project-file.ts";
 import type { Finding } from "../protocol/commands/doctor.ts";
 import { manifest } from "../protocol/manifest.ts";
+import { isNewer } from "../protocol/newest-package.ts";
 import type { Paths } from "../protocol/paths.ts";
 import { type Config, readConfig } from "../server/config.ts";
 import { ok, outputOf, problem, type Verdict, versionVerdict, warning } from "./finding.ts";
@@ -64,12 +68,34 @@ function checkStateFolder({ state }: Paths): Verdict[] {
 async function checkServer({ paths, status }: Patient): Promise<Verdict[]> {
   const running = await status().catch(() => null);
   if (running?.version === manifest.version) return [ok(`${running.version} runs as process ${running.pid}`)];
-  if (running) return [warning(`${running.version} runs, and this sb is ${manifest.version}`, "sb restart")];
+  if (running) {
+    const fix = isNewer(running.version, manifest.version)
+      ? `Upgrade this sb, or use the one in ${paths.bin}`
+      : "sb restart";
+    return [warning(`${running.version} runs, and this sb is ${manifest.version}`, fix)];
+  }
   if (existsSync(paths.stopped)) return [warning("stopped on purpose, so no pi joins", "sb up")];
   const said = existsSync(paths.serverErrors) && readFileSync(paths.serverErrors, "utf8").trimEnd().split("\n").at(-1);
   if (typeof said === "string" && said.startsWith("sb: "))
     return [warning(`not running. A start once failed: ${said.slice(4)}`, "sb up")];
   return [ok("not running; the first pi starts it")];
+}
+
+async function checkCurrentFolder(): Promise<Verdict[]> {
+  const folder = await realpath(".").catch(() => null);
+  if (!folder) return [problem("the current folder no longer exists", "Change to one that does.")];
+  await checkFolder(folder);
+  const repository = await locateRepository(folder);
+  if (!repository) return [ok("in no git repository, so workers get no worktree here, and no train runs")];
+  await readProject(repository.main);
+  if ((await outputOf("git", "-C", folder, "rev-list", "-n1", "--all")) === "")
+    return [
+      warning(
+        `${repository.main} has no commit, so workers get no worktree, and no train runs`,
+        "Make a first commit.",
+      ),
+    ];
+  return [ok(repository.main)];
 }
 
 /** Needs no server: a wrong config, which keeps that from starting, is among the things that it must name. */
@@ -89,7 +115,7 @@ export async function examine(patient: Patient): Promise<Finding[]> {
     state: () => checkStateFolder(paths),
     config: () => config.then(() => [ok(existsSync(paths.config) ? paths.config : "none, so the defaults hold")]),
     server: () => checkServer(patient),
-    folder: () => checkFolder(process.cwd()).then(() => []),
+    folder: checkCurrentFolder,
     system: () => platform.gaps.map((gap) => warning(gap, "Nothing to fix: clean those up by hand.")),
   };
   const findings = Object.entries(checks).map(async ([check, run]) => {

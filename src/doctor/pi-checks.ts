@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { reasonOf } from "../../machines/refusal.ts";
 import type { Paths } from "../protocol/paths.ts";
 import { expandHome } from "../protocol/paths.ts";
 import { readJsonc } from "../protocol/read-jsonc.ts";
+import { shellQuote } from "../protocol/shell-quote.ts";
 import { chooseModel } from "../subagent/choose-model.ts";
 import { ok, outputOf, problem, type Verdict, versionVerdict, warning } from "./finding.ts";
 
@@ -14,21 +15,64 @@ interface PiSettings {
   defaultModel?: string;
 }
 
+/** A Straw Boss in pi's settings. One that pi fetches itself names no folder. */
+interface Copy {
+  source: string;
+  folder: string | null;
+}
+
+const extensionFile = join("dist", "extension.js");
+
 function piSettings({ agent }: Paths): PiSettings {
   const path = join(agent, "settings.json");
   return existsSync(path) ? (readJsonc(readFileSync(path), path) as PiSettings) : {};
 }
 
+/** pi keeps what it fetches under `npm/` and `git/`. Any other source is a path from its own folder. */
+const isFetched = (source: string): boolean => /^(npm|git|github|https?|ssh|builtin):/.test(source);
+
+function isStrawBoss(folder: string): boolean {
+  try {
+    return JSON.parse(readFileSync(join(folder, "package.json"), "utf8")).name === "straw-boss";
+  } catch {
+    // It was moved or deleted, and only its name is left.
+    return !existsSync(folder) && basename(folder).includes("straw-boss");
+  }
+}
+
+function checkCopies(paths: Paths, root: string): Verdict {
+  const { packages = [], extensions = [] } = piSettings(paths);
+  const [first, second] = [...packages, ...extensions].flatMap((entry): Copy[] => {
+    const source = typeof entry === "string" ? entry : (entry.source ?? "");
+    if (isFetched(source)) {
+      const isThis = root.startsWith(join(paths.agent, "git")) && source.includes(basename(root));
+      return isThis || source.includes("straw-boss") ? [{ source, folder: null }] : [];
+    }
+    const path = resolve(paths.agent, expandHome(source));
+    const folder = path.endsWith(extensionFile) ? dirname(dirname(path)) : path;
+    return isStrawBoss(folder) ? [{ source: path, folder }] : [];
+  });
+  const install = `pi install ${shellQuote(root)}`;
+  if (!first) return warning("Straw Boss is not among pi's packages, so no pi that you start joins", install);
+  const remove = `pi remove ${shellQuote(first.source)}`;
+  if (first.folder && !existsSync(first.folder))
+    return problem(
+      `pi looks for Straw Boss in ${first.folder}, which is gone`,
+      second ? remove : `${remove} && ${install}`,
+    );
+  if (first.folder && !existsSync(join(first.folder, extensionFile)))
+    return problem(`pi's Straw Boss in ${first.folder} is not built`, "Run npm ci there.");
+  if (second)
+    return warning(
+      `pi has Straw Boss twice, and only one acts: ${first.source} and ${second.source}`,
+      "Take the older one out with pi remove.",
+    );
+  return ok("Straw Boss is among its packages");
+}
+
 export async function checkPi(paths: Paths, dist: string): Promise<Verdict[]> {
   const install = "npm install -g @earendil-works/pi-coding-agent@latest";
-  const version = versionVerdict("pi", await outputOf("pi", "--version"), "1.11", install);
-  const { packages = [], extensions = [] } = piSettings(paths);
-  const root = dirname(dist);
-  const isInstalled = [...packages, ...extensions]
-    .map((entry) => (typeof entry === "string" ? entry : (entry.source ?? "")))
-    .some((source) => source.includes("straw-boss") || resolve(paths.agent, expandHome(source)).startsWith(root));
-  const missing = warning("Straw Boss is not among pi's packages, so no pi that you start joins", `pi install ${root}`);
-  return [version, isInstalled ? ok("Straw Boss is among its packages") : missing];
+  return [versionVerdict("pi", await outputOf("pi", "--version"), "1.11", install), checkCopies(paths, dirname(dist))];
 }
 
 /** `wanted` holds the models that config.json names, by key. */

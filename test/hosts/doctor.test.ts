@@ -14,20 +14,25 @@ test("the doctor passes a sound setup, and gives each fault its fix without a se
   expect(faultsOf(sound)).toEqual([]);
   expect(sound.map(({ text }) => text)).toContain("mainModel is scripted/m2");
 
+  const cwd = net.repo();
+  net.write(join(cwd, ".straw-boss.json"), '{ "chekc": "true" }');
+  net.write(join(net.paths.agent, "settings.json"), '{ "packages": ["../../my code/straw-boss"] }');
   net.write(net.paths.config, '{ "mainModl": "x" }');
   net.write("old/git", "#!/bin/sh\necho git version 2.9.5\n", { mode: 0o755 });
   net.write("old/pi", '#!/bin/sh\n[ "$1" = --version ] && echo 0.74.2 || echo No models available.\n', { mode: 0o755 });
   chmodSync(net.paths.state, 0o755);
   const env = { PATH: join(net.home, "old"), HERDR_SOCKET_PATH: join(net.home, "none.sock"), HERDR_PANE_ID: "w1:p1" };
-  const { code, stdout } = await net.sb("doctor", "--json", { env });
+  const { code, stdout } = await net.sb("doctor", "--json", { env, cwd });
   expect(code).toBe(1);
   expect(faultsOf(JSON.parse(stdout))).toEqual([
     ["pi", "pi 0.74.2 is older than 1.11", expect.stringContaining("npm install")],
+    ["pi", expect.stringContaining("which is gone"), expect.stringMatching(/^pi remove '.*my code.*' && pi install/)],
     ["git", "git 2.9.5 is older than 2.38", "Install a newer git."],
     ["host", expect.stringContaining("does not answer"), expect.stringContaining("Start it again")],
     ["model", "no model has a key", expect.stringContaining("/login")],
     ["state", expect.stringContaining("others can enter"), expect.stringContaining("chmod 700")],
     ["config", expect.stringContaining("unknown key mainModl"), expect.any(String)],
+    ["folder", expect.stringContaining(".straw-boss.json: unknown key chekc"), expect.any(String)],
   ]);
 });
 
