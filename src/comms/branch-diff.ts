@@ -1,6 +1,7 @@
 import { Refusal } from "../../machines/refusal.ts";
 import type { Worktree } from "../../machines/subagent/types.ts";
 import { commitOf, git, tryGit } from "../git/git.ts";
+import { uncommittedIn } from "../git/uncommitted.ts";
 import type { BranchDiff, ChangedFile } from "../protocol/commands/comms.ts";
 
 const listed = 500;
@@ -35,11 +36,11 @@ export async function branchDiff(worktree: Worktree): Promise<BranchDiff> {
   const head = await commitOf(repository, `refs/heads/${branch}`);
   if (!head) throw new Refusal("no-branch", `there is no branch ${branch} in ${repository}.`);
   const { base, merged } = await baseOf(worktree, head);
-  const [log, numstat, status] = await Promise.all([
+  const [log, numstat, uncommitted] = await Promise.all([
     git(repository, ["log", "--no-show-signature", "--format=%h %s", `-${listed}`, `${base}..${head}`, "--"]),
     git(repository, [...diff, "--numstat", "-z", base, head, "--"]),
     // The worktree may have been reaped.
-    tryGit(path, ["-c", "core.quotePath=false", "status", "--porcelain"]),
+    uncommittedIn(path).catch(() => []),
   ]);
   const commits = linesOf(log).map((line) => {
     const [id = "", ...words] = line.slice(0, 300).split(" ");
@@ -47,7 +48,7 @@ export async function branchDiff(worktree: Worktree): Promise<BranchDiff> {
   });
   const files = filesOf(numstat);
   const changes = { commits, files: files.slice(0, listed), fileCount: files.length };
-  return { repository, branch, base, head, merged, ...changes, uncommitted: linesOf(status.stdout) };
+  return { repository, branch, base, head, merged, ...changes, uncommitted: uncommitted.slice(0, listed) };
 }
 
 /** Hunks only. A long patch is cut at the end of a line. */

@@ -7,6 +7,7 @@ import { Refusal } from "../../machines/refusal.ts";
 import type { WorkState, Worktree } from "../../machines/subagent/types.ts";
 import { commitOf, git, tryGit } from "../git/git.ts";
 import type { Repository } from "../git/locate-repository.ts";
+import { uncommittedIn } from "../git/uncommitted.ts";
 
 export interface WorktreeWish {
   id: string;
@@ -24,6 +25,13 @@ const slug = (name: string): string =>
     .replaceAll(/[^\p{L}\p{N}_]+/gu, "-")
     .replaceAll(/^-|-$/g, "")
     .slice(0, 40) || "work";
+
+/** The folder in which git believes a branch to be checked out, or nothing. */
+async function checkoutOf(repository: string, branch: string): Promise<string> {
+  return (
+    (await git(repository, ["for-each-ref", "--format=%(worktreepath)", `refs/heads/${branch}`])).split("\n")[0] ?? ""
+  );
+}
 
 export class GitWorktrees implements Worktrees {
   readonly folder: string;
@@ -60,8 +68,12 @@ export class GitWorktrees implements Worktrees {
     const { repository, path, branch, base } = worktree;
     const make = async (): Promise<void> => {
       if (existsSync(join(path, ".git"))) return;
-      // Forgets this one worktree, if its folder was deleted by hand. `prune` would forget the user's too.
-      if (!existsSync(path)) await tryGit(repository, ["worktree", "remove", path]);
+      // Forgets this one worktree, if its folder was deleted by hand or went with a former state folder. `prune` would
+      // forget the user's too.
+      for (const known of new Set([path, await checkoutOf(repository, branch)])) {
+        if (basename(known) === basename(path) && !existsSync(known))
+          await tryGit(repository, ["worktree", "remove", known]);
+      }
       const exists = await commitOf(repository, `refs/heads/${branch}`);
       await git(repository, ["worktree", "add", "--quiet", ...(exists ? [path, branch] : ["-b", branch, path, base])], {
         env,
@@ -83,12 +95,11 @@ export class GitWorktrees implements Worktrees {
 
   async inspect({ path, branch, base }: Worktree): Promise<WorkState> {
     const ref = `refs/heads/${branch}`;
-    const [head, commits, status] = await Promise.all([
+    const [head, commits, changes] = await Promise.all([
       git(path, ["rev-parse", "--verify", ref]),
       git(path, ["rev-list", "--count", `${base}..${ref}`]),
-      git(path, ["-c", "core.quotePath=false", "status", "--porcelain", "--untracked-files=normal"]),
+      uncommittedIn(path),
     ]);
-    const changes = status.split("\n").filter(Boolean);
     const more = changes.splice(uncommittedShown).length;
     return { head, commits: Number(commits), uncommitted: more > 0 ? [...changes, `and ${more} more`] : changes };
   }
@@ -106,7 +117,7 @@ export class GitWorktrees implements Worktrees {
     if (wish.isPromised(branch)) throw refuse(`another subagent works on ${branch}`);
     if (!exists) return;
     if (wish.base) throw refuse(`${branch} exists, so it cannot start at ${wish.base}`);
-    const [checkedOutIn] = (await git(checkout, ["for-each-ref", "--format=%(worktreepath)", ref])).split("\n");
+    const checkedOutIn = await checkoutOf(checkout, branch);
     if (checkedOutIn) throw refuse(`${branch} is checked out in ${checkedOutIn}`);
   }
 }
