@@ -3,9 +3,9 @@ import { folderOf } from "../../machines/hosts/workspace.ts";
 import { type Delivery, deliveryOf } from "../../machines/message.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { nudgeText } from "../../machines/tower/prompts.ts";
-import { runChart } from "../../machines/tower/run-chart.ts";
+import { runChart, runIsOver } from "../../machines/tower/run-chart.ts";
 import { tickMs } from "../../machines/tower/run-machine.ts";
-import type { Assignment, RunContext, RunKind } from "../../machines/tower/run-types.ts";
+import type { Assignment, RunContext, RunEvent, RunKind } from "../../machines/tower/run-types.ts";
 import type { Core, Subject } from "../core.ts";
 import type { Actor } from "../runtime/actor.ts";
 import { newId } from "../runtime/new-id.ts";
@@ -167,7 +167,12 @@ export class Runs implements Subject {
   acting(actor: Actor | null): Run {
     const run = this.get(actor?.id);
     if (run?.active.has("live.briefed")) return run;
-    throw new Refusal("run-over", "this run is over. Stop here.");
+    throw new Refusal("run-over", runIsOver);
+  }
+
+  /** The same, if its chart allows what the call asks for. */
+  permit(actor: Actor | null, event: RunEvent): Run {
+    return this.#core.runtime.ask(runChart, this.acting(actor).id, event) as Run;
   }
 
   /** A run beside the desk's own, with a fresh context and a pi of its own. It waits for room. */
@@ -223,9 +228,16 @@ export class Runs implements Subject {
   }
 
   finish(run: Run, closing: Closing): void {
-    const owed = this.policyOf(run).owed(run, closing.wakeAfter);
-    if (owed.length === 0) this.#closings.put(run.id, closing);
-    this.#core.runtime.ask(runChart, run.id, { type: "done", facts: { owed } });
+    const { wakeAfter } = closing;
+    const owed = this.policyOf(run).owed(run, wakeAfter);
+    // The note is no part of the event, since that is journalled.
+    this.#closings.put(run.id, closing);
+    try {
+      this.#core.runtime.ask(runChart, run.id, { type: "done", wakeAfter, facts: { owed } });
+    } catch (error) {
+      this.#closings.delete(run.id);
+      throw error;
+    }
   }
 
   /** Starts what there is room for: in this tick, so in this commit, but outside the step that asked. */

@@ -4,6 +4,15 @@ import { described } from "../describe.ts";
 import { runMachine } from "./run-machine.ts";
 import type { RunContext, RunEffect, RunEvent, RunInput } from "./run-types.ts";
 
+export const runIsOver = "this run is over. Stop here.";
+
+const explanations: Readonly<Record<string, string>> = {
+  "run-over": runIsOver,
+  "no-alarm": "a run for a teammate cannot wake the tower. Call tower_done again, without wakeAfter.",
+  "memory-closed": "this run acts on a teammate's request, so the memory is closed to it.",
+  "is-box": "a box does not pass work on to other boxes. Answer with tower_reply.",
+};
+
 export const runChart: Chart<RunContext, RunEvent, RunEffect, RunInput> = {
   name: "run",
   machine: runMachine,
@@ -23,6 +32,6 @@ export const runChart: Chart<RunContext, RunEvent, RunEffect, RunInput> = {
   explain(code, _, event) {
     if (code === "reply-owed" && event.type === "done")
       return `a reply is still owed. Answer, then call tower_done again:\n${event.facts.owed.join("\n")}`;
-    return code === "run-over" ? "this run is over. Stop here." : "this process has no run, and should exit.";
+    return explanations[code] ?? "this process has no run, and should exit.";
   },
 };

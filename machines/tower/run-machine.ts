@@ -39,6 +39,11 @@ export const runMachine = setup({
       event.type === "done" ? event.facts.owed.length > 0 : event.type === "report" && event.facts.owes,
     answeredTheBoss: ({ context, event }) =>
       context.kind === "conversation" && event.type === "report" && !event.facts.owes,
+    isAlly: ({ context }) => context.kind === "ally",
+    actsForTeammate: ({ context }) => context.kind === "ally" || context.peer !== null,
+    asksToWake: ({ event }) => event.type === "done" && Boolean(event.wakeAfter),
+    // Else a unit could have its box's tower send work where its own controller may not.
+    isUnattendedOnBox: ({ event }) => event.type === "dispatch" && event.facts.isUnattended,
     isLastTurn: ({ context }) => context.turns + 1 >= (context.maxTurns ?? 0),
     isHeld: ({ event }) => event.type === "tick" && event.facts.held,
     startsTooSlowly: ({ context }) => context.minutes + 1 >= startMinutes,
@@ -81,6 +86,7 @@ export const runMachine = setup({
   .extend({
     guards: {
       failedAcrossSleep: and(["modelFailed", "computerSlept"]),
+      allyAsksToWake: and(["isAlly", "asksToWake"]),
       tookItsSession: and(["isOwnProcess", "hasItsSession"]),
     },
   })
@@ -172,9 +178,13 @@ export const runMachine = setup({
             on: {
               connected: { guard: "isOwnProcess" },
               done: [
+                { guard: "allyAsksToWake", actions: refuse("no-alarm") },
                 { guard: "owesReply", actions: refuse("reply-owed") },
                 { target: "#run.finishing", actions: [endAs("done"), "settleWork"] },
               ],
+              readMemory: [{ guard: "isAlly", actions: refuse("memory-closed") }, {}],
+              proposeMemory: [{ guard: "actsForTeammate", actions: refuse("memory-closed") }, {}],
+              dispatch: [{ guard: "isUnattendedOnBox", actions: refuse("is-box") }, {}],
               turn: [
                 { guard: "isLastTurn", target: ending, actions: endAs("failed", "its run used up its turns") },
                 { actions: "countTurn" },

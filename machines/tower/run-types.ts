@@ -59,7 +59,9 @@ export type RunEvent =
   | { type: "started"; process: ProcessId }
   | { type: "connected"; run: number; process: ProcessId; facts: { now: number } }
   | ({ type: "report"; facts: { now: number; unread: boolean; owes: boolean } } & Report)
-  | { type: "done"; facts: { owed: readonly string[] } }
+  | { type: "done"; wakeAfter: number | null; facts: { owed: readonly string[] } }
+  | { type: "readMemory" | "proposeMemory" }
+  | { type: "dispatch"; facts: { isUnattended: boolean } }
   | { type: "tick"; facts: { now: number; held: boolean } }
   | { type: "interrupt"; by?: "stop" }
   | { type: "standBy" | "turn" | "collected" };

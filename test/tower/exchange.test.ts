@@ -148,6 +148,38 @@ test("what a teammate's request leads to stays marked as a peer's in later runs,
   expect(later.now().context).toMatchObject({ peer: "Ada's laptop", boss: [] });
 });
 
+test("a run's chart refuses an ally's alarm, a teammate's way into the memory, and a box's dispatch", async () => {
+  const net = playedNet();
+  const notes = [];
+  net.runs.register("ally", {
+    prompt: () => "",
+    begin: () => [],
+    owed: () => [],
+    settle: (_, note) => notes.push(note),
+  });
+  net.towers.wake("/app", "Led to by a teammate", { peer: "ada" });
+  const led = await net.run();
+  net.runs.request(net.tower(), { kind: "ally", peer: "ada" });
+  const ally = await net.run();
+  const asking = (run, type, facts) => () => net.runs.permit(run.now(), { type, facts });
+
+  for (const closed of [asking(ally, "readMemory"), asking(ally, "proposeMemory"), asking(led, "proposeMemory")])
+    expect(closed).toThrow(/memory is closed/);
+  expect(asking(led, "readMemory")).not.toThrow();
+  expect(asking(led, "dispatch", { isUnattended: true })).toThrow(/does not pass work on/);
+  expect(asking(led, "dispatch", { isUnattended: false })).not.toThrow();
+  await expect(ally.done("Refused", 5)).rejects.toThrow(/without wakeAfter/);
+  await ally.done("Taken");
+
+  expect(notes).toEqual(["Taken"]);
+  expect(net.tower().active).toContain("open.alarm.unset");
+  const refusals = ({ now }) => net.runtime.history(now().seq, 20).flatMap(({ refusal }) => refusal?.code ?? []);
+  expect([ally, led].map(refusals)).toEqual([
+    ["memory-closed", "memory-closed", "no-alarm"],
+    ["memory-closed", "is-box"],
+  ]);
+});
+
 test("memory is the boss's: a proposal counts only once confirmed, and can be edited or rejected", async () => {
   const net = playedNet();
   const lead = net.main("lead");

@@ -1,4 +1,3 @@
-import { Refusal } from "../../../machines/refusal.ts";
 import { type MemoryEntry, memoryLine } from "../../../machines/tower/memory.ts";
 import type { memoryCommands } from "../../protocol/commands/memory.ts";
 import { chooseWorkspace } from "../../tower/choose-workspace.ts";
@@ -33,9 +32,7 @@ export function memoryHandlers({ towers, runs, memory }: TowerServices): Handler
     "memory.delete": { run: ({ input }) => memory.delete(input.id), text: (entry) => `Deleted ${memoryLine(entry)}` },
     "memory.propose": {
       run({ input: { text, kind, cites }, caller }) {
-        const run = runs.acting(caller.actor);
-        if (run.context.kind === "ally" || (text && run.context.peer))
-          throw new Refusal("forbidden", "this run acts on a teammate's request, so the memory is closed to it.");
+        const run = runs.permit(caller.actor, { type: text ? "proposeMemory" : "readMemory" });
         return text ? [memory.propose(run, kind, text, cites)] : memory.withProposals(run.context.desk);
       },
       text: (entries) => entries.map(entryLine).join("\n") || "Your memory is empty.",

@@ -91,7 +91,7 @@ export function towerHandlers(
       run({ input: { note, wakeAfter }, caller }) {
         const run = runs.acting(caller.actor);
         // Models fill in a zero for "no".
-        const minutes = (run.context.kind !== "ally" && wakeAfter) || null;
+        const minutes = wakeAfter || null;
         runs.finish(run, { note: note || null, wakeAfter: minutes });
         const isSpent = towers.desk(run.context.desk)?.active.has("open.alarm.spent");
         return { alarm: minutes === null ? null : isSpent ? "spent" : "set" };
