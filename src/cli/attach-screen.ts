@@ -1,6 +1,7 @@
 import { Container, isKeyRelease, matchesKey, ProcessTerminal, Text, TuiMainScreen } from "pi-tui";
 import type { TranscriptChange } from "../protocol/commands/transcript.ts";
 import { printable } from "../protocol/printable.ts";
+import { streamedText } from "../protocol/streamed-text.ts";
 import { newEditor, paint } from "./screen.ts";
 
 export interface Attachment {
@@ -31,8 +32,7 @@ export async function attachScreen(attachment: Attachment): Promise<void> {
 
   function show(change: TranscriptChange, text: string): void {
     if (change.type === "page") conversation.clear();
-    if (change.type === "streaming") answer = (change.restart ? "" : answer) + change.text;
-    else if (change.type === "page" || change.entries.some(({ role }) => role === "assistant")) answer = "";
+    answer = streamedText(answer, change);
     streaming.setText(printable(answer));
     add(text);
   }

@@ -2,6 +2,7 @@ import type { Component } from "pi-tui";
 import type { DeskView, PastRun } from "../protocol/commands/tower.ts";
 import type { TranscriptChange, TranscriptEntry } from "../protocol/commands/transcript.ts";
 import { deskState, eventLine, instructionLine } from "../protocol/desk-words.ts";
+import { streamedText } from "../protocol/streamed-text.ts";
 import { hourAndMinute } from "../protocol/words.ts";
 import { entryWords } from "../transcript/entry-words.ts";
 import { drawn, fit, paint, plain, wrapped } from "./screen.ts";
@@ -42,11 +43,8 @@ export class DeskBoard {
   }
 
   follow(change: TranscriptChange): void {
-    if (change.type === "streaming") {
-      this.#streaming = (change.restart ? "" : this.#streaming) + change.text;
-      return;
-    }
-    if (change.type === "page" || change.entries.some(({ role }) => role === "assistant")) this.#streaming = "";
+    this.#streaming = streamedText(this.#streaming, change);
+    if (change.type === "streaming") return;
     this.#entries = [...(change.type === "page" ? [] : this.#entries), ...change.entries];
   }
 

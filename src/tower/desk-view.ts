@@ -1,14 +1,14 @@
 import { viewOf } from "../../actors/runtime/actor.ts";
 import type { InboxEvent } from "../../actors/tower/desk-inbox.ts";
 import type { Desk } from "../../actors/tower/ports.ts";
+import { cut } from "../../machines/cut.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import type { DeskView, QueuedEvent } from "../../machines/tower/views.ts";
 import type { TowerServices } from "./services.ts";
 
 const shown = { events: 50, lines: 30, runs: 20, characters: 8000 };
 
-const clipped = (text: string): string =>
-  text.length > shown.characters ? `${text.slice(0, shown.characters).toWellFormed()}…` : text;
+const clipped = (text: string): string => cut(text, shown.characters, "…");
 
 function stateOf({ parked, run, wakes }: InboxEvent): QueuedEvent["state"] {
   if (parked) return "parked";

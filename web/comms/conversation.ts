@@ -1,4 +1,5 @@
 import type { TranscriptChange, TranscriptEntry } from "../../src/protocol/commands/transcript.ts";
+import { streamedText } from "../../src/protocol/streamed-text.ts";
 
 /** Entries that are rendered together. A chunk that is full never changes again. */
 export type Chunk = readonly TranscriptEntry[];
@@ -36,9 +37,8 @@ export function withChange(held: Conversation | undefined, change: TranscriptCha
   const blank: Conversation = { chunks: [], streaming: "", before: null, edition: Symbol() };
   if (change.type === "page") return { ...blank, chunks: appended([], change.entries), before: change.before };
   const now = held ?? blank;
-  if (change.type === "streaming") return { ...now, streaming: (change.restart ? "" : now.streaming) + change.text };
-  const isAnswered = change.entries.some(({ role }) => role === "assistant");
-  return { ...now, chunks: appended(now.chunks, change.entries), streaming: isAnswered ? "" : now.streaming };
+  const chunks = change.type === "entries" ? appended(now.chunks, change.entries) : now.chunks;
+  return { ...now, chunks, streaming: streamedText(now.streaming, change) };
 }
 
 /** The header is written by the server, and the sender cannot know the id that closes it. A long text is cut before that. */

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ActorView } from "../../../machines/actor-view.ts";
 import type { ConversationLine, DeskView, InstructionView } from "../../../machines/tower/views.ts";
+import { streamedText } from "../../../src/protocol/streamed-text.ts";
 import { useStream } from "../../net/commands.ts";
 import { hrefOf } from "../../shell/route.ts";
 import { Button } from "../../ui/button.tsx";
@@ -55,7 +56,7 @@ function Instruction({
 
 function Running({ run }: { run: ActorView }): JSX.Element {
   const { data } = useStream("transcript.watch", { who: run.id, limit: 1 }, (text: string | undefined, change) =>
-    change.type === "streaming" ? (change.restart ? "" : (text ?? "")) + change.text : "",
+    streamedText(text ?? "", change),
   );
   return (
     <li class="spoken">
