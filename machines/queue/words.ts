@@ -21,9 +21,13 @@ function questionLines({ text, options, hints, multiple }: Question): string {
   return [`${text}${multiple ? " (one or more)" : ""}`.trim(), ...numbered].filter(Boolean).join("\n");
 }
 
+export const onlyRepeatsQuestions = ({ text, questions }: QueueItem): boolean =>
+  text === questions.map((question) => question.text).join("\n");
+
 /** All that is asked, with numbered options. */
 export function itemBody(item: QueueItem): string {
   const { text, questions } = item;
-  const repeatsQuestions = text === questions.map((question) => question.text).join("\n");
-  return [!repeatsQuestions && text, ...questions.map(questionLines), askerNote(item)].filter(Boolean).join("\n\n");
+  return [!onlyRepeatsQuestions(item) && text, ...questions.map(questionLines), askerNote(item)]
+    .filter(Boolean)
+    .join("\n\n");
 }

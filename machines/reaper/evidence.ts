@@ -1,3 +1,5 @@
+import { listed } from "../words.ts";
+
 /** What stands in a worktree, or in one of its submodules. Paths are from the worktree's top. */
 export interface Evidence {
   changed: string[];
@@ -35,10 +37,8 @@ export const noEvidence = (): Evidence => ({
 
 const shown = 3;
 
-function reason(words: string, found: readonly (string | number)[]): string[] {
-  const more = found.length > shown ? ` and ${found.length - shown} more` : "";
-  return found.length > 0 ? [`${words}: ${found.slice(0, shown).join(", ")}${more}`] : [];
-}
+const reason = (words: string, found: readonly (string | number)[]): string[] =>
+  found.length > 0 ? [`${words}: ${listed(found.map(String), shown)}`] : [];
 
 export const reasonsOfOccupancy = ({ isPinned, agents, pids }: Occupancy): string[] => [
   ...(isPinned ? ["it is pinned"] : []),

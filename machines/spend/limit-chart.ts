@@ -1,6 +1,7 @@
 import { assign, emit, setup } from "xstate";
 import type { Chart, RuntimeEffect } from "../chart.ts";
 import { described, explainNothing } from "../describe.ts";
+import { timeOfDay } from "../words.ts";
 
 export interface LimitInput {
   agent: string;
@@ -26,7 +27,7 @@ export type LimitEffect = RuntimeEffect | { type: "agent.wake" };
 const patientHits = 15;
 
 export const limitWords = ({ provider, until }: LimitContext): string =>
-  `waits out a limit of ${provider}, until ${new Date(until).toTimeString().slice(0, 8)}`;
+  `waits out a limit of ${provider}, until ${timeOfDay(until)}`;
 
 const limitMachine = setup({
   types: {} as { context: LimitContext; events: LimitEvent; emitted: LimitEffect; input: LimitInput },

@@ -8,6 +8,7 @@ import type {
   MemberView,
   TeamView,
 } from "../../machines/link/views.ts";
+import { counted } from "../../machines/words.ts";
 import { table, timeOfDay } from "../server/words.ts";
 
 const indented = (text: string): string => text.replaceAll(/^(?=.)/gm, "  ");
@@ -15,7 +16,7 @@ const indented = (text: string): string => text.replaceAll(/^(?=.)/gm, "  ");
 export function presenceWords({ online, bases, box }: MemberView): string {
   if (box) return `a box, ${roomText(box)}`;
   const mains = bases.flatMap(({ lines }) => lines).filter(({ state }) => state !== "ended").length;
-  return online ? `online${mains > 0 ? `, ${mains} main${mains === 1 ? "" : "s"}` : ""}` : "offline";
+  return online ? `online${mains > 0 ? `, ${counted(mains, "main")}` : ""}` : "offline";
 }
 
 export function joinWords({ id, name, device, choices }: JoinRequest): string {

@@ -1,3 +1,4 @@
+import { short } from "../../../machines/train/texts.ts";
 import "./diff.css";
 import type { JSX } from "preact";
 import { counted } from "../../../machines/words.ts";
@@ -83,7 +84,7 @@ export default function DiffPanel({ actor: { id: who, seq, box } }: PanelProps):
         <div class="inline">
           <Icon name="branch" />
           <h2 class="words">{branch}</h2>
-          <code>{head.slice(0, 8)}</code>
+          <code>{short(head)}</code>
           <div class="inline at-end">
             <Button quiet onClick={reload}>
               Refresh

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Question, QueueItem } from "../../../machines/queue/item.ts";
 import type { Given } from "../../../machines/queue/read-answer.ts";
+import { onlyRepeatsQuestions } from "../../../machines/queue/words.ts";
 import { Button } from "../../ui/button.tsx";
 import { Composer } from "../../ui/composer.tsx";
 import { Icon } from "../../ui/icon.tsx";
@@ -20,8 +21,7 @@ export const quickOptions = ({ takes, questions: [first, ...more] }: QueueItem):
   takes.includes("pick") && first && !first.multiple && more.length === 0 ? first.options : [];
 
 /** Its text is only what the form of its questions shows anyway. */
-export const repeatsQuestions = ({ text, takes, questions }: QueueItem): boolean =>
-  takes.includes("pick") && text === questions.map((question) => question.text).join("\n");
+export const repeatsQuestions = (item: QueueItem): boolean => item.takes.includes("pick") && onlyRepeatsQuestions(item);
 
 function OptionWords({ label, hint }: { label: string; hint: string | undefined }): JSX.Element {
   return (

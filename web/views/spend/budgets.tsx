@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import { dollars, grouped } from "../../../machines/spend/amounts.ts";
 import type { BudgetView } from "../../../machines/spend/budget.ts";
+import { spentWords } from "../../../machines/spend/budget.ts";
 import { run, useQuery } from "../../net/commands.ts";
 import { Problem, Section } from "../../ui/layout.tsx";
 import { Badge } from "../../ui/status.tsx";
@@ -22,12 +22,8 @@ const periods = [
   ["total", "All time"],
 ] as const;
 
-function spentWords({ spent, ceiling, per }: BudgetView): string {
-  const words = ceiling.cost
-    ? `${dollars(spent.cost)} of ${dollars(ceiling.cost)}`
-    : `${grouped(spent.tokens)} of ${grouped(ceiling.tokens ?? ceiling.unpricedTokens ?? 0)} tokens`;
-  return `${words} ${per === "day" ? "today" : "in all"}`;
-}
+const standingOf = ({ spent, ceiling, per }: BudgetView): string =>
+  `${spentWords(ceiling, spent)} ${per === "day" ? "today" : "in all"}`;
 
 export function Budgets({ version }: { version: number }): JSX.Element {
   const { data = [], error, reload } = useQuery("budget", {}, version);
@@ -40,7 +36,7 @@ export function Budgets({ version }: { version: number }): JSX.Element {
       total: period === "total",
     }).then(reload);
   const budgetOf = (budget: BudgetView): JSX.Element => (
-    <Entry key={budget.id} title={budget.label} detail={spentWords(budget)}>
+    <Entry key={budget.id} title={budget.label} detail={standingOf(budget)}>
       {budget.state !== "within" && <Badge tone={tones[budget.state]}>{budget.state}</Badge>}
       <div class="share">
         <Meter share={budget.used} tone={tones[budget.state]} />

@@ -16,9 +16,6 @@ const outcomeOf = ({ outcome }: CheckView): JSX.Element => (
 );
 const contentOf = ({ branches }: CheckView): string => branches.join(", ") || "the base alone";
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: test runners colour their output
-const withoutColours = (text: string): string => text.replaceAll(/\x1b\[[0-9;]*[A-Za-z]/g, "");
-
 function CheckLog({ check, onClose }: { check: CheckView; onClose(): void }): JSX.Element {
   const { data, error, reload } = useQuery("train.output", { check: check.id }, check.outcome);
   // A log grows without any step of a chart.
@@ -37,7 +34,7 @@ function CheckLog({ check, onClose }: { check: CheckView; onClose(): void }): JS
         </div>
         <p class="muted">{contentOf(check)}</p>
         <Problem>{error}</Problem>
-        {data && <pre class="quoted">{withoutColours(data.tail) || "It has printed nothing."}</pre>}
+        {data && <pre class="quoted">{data.tail || "It has printed nothing."}</pre>}
         <p class="muted mono">{check.log}</p>
       </div>
     </Dialog>

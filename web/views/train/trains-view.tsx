@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { oneLine } from "../../../machines/one-line.ts";
+import { short } from "../../../machines/train/texts.ts";
 import type { CarView, LineView } from "../../../machines/train/views.ts";
 import { counted } from "../../../machines/words.ts";
 import { act, run, useQuery } from "../../net/commands.ts";
@@ -24,7 +25,7 @@ function carOf(car: CarView): JSX.Element {
   const { id, repository: repo, branch, head, state, reason, note, held, author, since } = car;
   const title = (
     <>
-      <strong>{branch}</strong> <span class="mono muted">{head.slice(0, 8)}</span>
+      <strong>{branch}</strong> <span class="mono muted">{short(head)}</span>
     </>
   );
   return (
