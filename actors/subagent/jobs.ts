@@ -1,3 +1,4 @@
+import { cut } from "../../machines/cut.ts";
 import { sessionChart } from "../../machines/session/chart.ts";
 import { subagentChart } from "../../machines/subagent/chart.ts";
 import type { SubagentContext } from "../../machines/subagent/types.ts";
@@ -10,10 +11,6 @@ import { groupOf } from "../runtime/registry.ts";
 import type { Worktrees } from "./ports.ts";
 
 const reportLength = 32_000;
-
-function clipped(text: string, transcript: string): string {
-  return text.length > reportLength ? `${text.slice(0, reportLength)}\n[cut; all of it is in ${transcript}]` : text;
-}
 
 /** What a subagent's chart has done in the world. Each job may run twice. */
 export function runSubagentJobs(
@@ -76,7 +73,8 @@ export function runSubagentJobs(
     const cutOff = outcome === "died" && (await wasCutOff(id, context));
     return () => {
       lostWithLauncher.delete(id);
-      outputs.put(id, [clipped(words, transcript), errors].filter(Boolean).join("\n"));
+      const report = cut(words, reportLength, `\n[cut; all of it is in ${transcript}]`);
+      outputs.put(id, [report, errors].filter(Boolean).join("\n"));
       runtime.tell(subagentChart, id, { type: "collected", work, cutOff });
     };
   });

@@ -2,9 +2,9 @@ import { runChart } from "../../machines/tower/run-chart.ts";
 import { modelFailure } from "../../machines/tower/run-machine.ts";
 import { type RunContext, stages } from "../../machines/tower/run-types.ts";
 import type { Core } from "../core.ts";
+import { needsStart } from "../hosts/needs-start.ts";
 import type { Launch } from "../presence/ports.ts";
 import type { Collection } from "../runtime/ports.ts";
-import { timeLimit, until } from "../runtime/until.ts";
 import type { RunPlace } from "./ports.ts";
 
 type Session = Pick<Launch, "cwd" | "transcript" | "environment">;
@@ -15,9 +15,6 @@ declare module "../../machines/agent.ts" {
     wake: Session & { stage: number };
   }
 }
-
-/** How long a pi that the last server may have started gets to show itself. */
-const adoptionMs = 3000;
 
 export interface Closing {
   note: string | null;
@@ -40,12 +37,8 @@ export function runRunJobs(core: Core, place: RunPlace, closings: Collection<Clo
   });
 
   runtime.onJob(runChart, "pi.start", async (_, { id, context }, again) => {
-    const hasMovedOn = (): boolean => {
-      const active = runtime.actors.get(id)?.active;
-      return !active?.has("live.starting.cold") && !active?.has("live.spare.starting");
-    };
-    if (again ? await until(runtime, hasMovedOn, timeLimit(runtime.clock, adoptionMs)) : hasMovedOn()) return undefined;
     const { kind, model, args } = context;
+    if (!(await needsStart(runtime, id, kind ? "live.starting.cold" : "live.spare.starting", again))) return undefined;
     const launch = { actor: id, run: kind ? stages.assigned : stages.spare, trusted: null, model, args };
     const where = { background: kind !== "conversation", ...sessionOf(id, context, "spare") };
     const start = launcher.start({ ...launch, ...where }, () => presence.check(id));

@@ -6,8 +6,8 @@ import { type DeskChart, headChart, headKey, towerChart, towerKey } from "../../
 import { callReasons, type DeskEvent, type MessageFacts } from "../../machines/tower/types.ts";
 import type { Core } from "../core.ts";
 import type { Draft } from "../mail/mail.ts";
+import { freeName } from "../presence/free-name.ts";
 import { newId } from "../runtime/new-id.ts";
-import { groupOf } from "../runtime/registry.ts";
 import { Conversations } from "./conversations.ts";
 import { DeskInbox } from "./desk-inbox.ts";
 import { Ledger } from "./ledger.ts";
@@ -90,7 +90,7 @@ export class Towers {
     if (known) return known.ended ? this.ask(known, { type: "open" }) : known;
     const id = newId("t");
     const wanted = `tower-${oneLine(workspaceName(workspace), 48).replaceAll(/[^\p{L}\p{N}._]+/gu, "-")}`;
-    return runtime.create(towerChart, id, { workspace, name: this.#freeName(wanted.replace(/-+$/, ""), id) });
+    return runtime.create(towerChart, id, { workspace, name: freeName(runtime.actors, wanted.replace(/-+$/, ""), id) });
   }
 
   head(): Desk | undefined {
@@ -98,9 +98,10 @@ export class Towers {
   }
 
   openHead(): Desk {
+    const { runtime } = this.#core;
     const id = newId("h");
     return (
-      this.head() ?? this.#core.runtime.create(headChart, id, { workspace: null, name: this.#freeName("head", id) })
+      this.head() ?? runtime.create(headChart, id, { workspace: null, name: freeName(runtime.actors, "head", id) })
     );
   }
 
@@ -181,10 +182,6 @@ export class Towers {
 
   #holder(key: string): Desk | undefined {
     return this.desk(this.#core.runtime.actors.holder(key)?.id);
-  }
-
-  #freeName(wanted: string, id: string): string {
-    return this.#core.runtime.actors.groupSize(groupOf.name(wanted)) === 0 ? wanted : `${wanted}-${id.slice(-4)}`;
   }
 
   #arrived(desk: Desk, { id, from, kind, wakes }: Envelope): void {

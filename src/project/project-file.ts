@@ -1,13 +1,12 @@
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { Refusal } from "../../machines/refusal.ts";
 import type { Project } from "../../machines/train/project.ts";
 import { projectFileName } from "../../machines/train/project.ts";
-import { describeIssues, textField } from "../protocol/fields.ts";
-import { readJsonc } from "../protocol/read-jsonc.ts";
+import { textField } from "../protocol/fields.ts";
+import { checkSmallFile, parseSettings, unfitFile } from "./small-file.ts";
 
-const fileBytes = 64 * 1024;
+const fileKilobytes = 64;
 const command = textField.max(4000);
 const list = z.array(z.string().trim().min(1)).max(200).default([]);
 const gitName = z.string().regex(/^[^\s-]\S*$/, "must be a name that git takes");
@@ -39,21 +38,17 @@ const schema = z.strictObject({
     .optional(),
 });
 
-const unfit = (source: string): Refusal => new Refusal("bad-file", `${source} must be a file of at most 64 KB.`);
-
 /** `source` names the file in a refusal. */
 export function parseProject(bytes: Uint8Array, source: string): Project {
-  if (bytes.length > fileBytes) throw unfit(source);
-  const parsed = schema.safeParse(readJsonc(bytes, source));
-  if (!parsed.success) throw new Refusal("bad-file", `${source}: ${describeIssues(parsed.error)}`);
-  return parsed.data;
+  if (bytes.length > fileKilobytes * 1024) throw unfitFile(source, fileKilobytes);
+  return parseSettings(schema, bytes, source);
 }
 
 /** Null where the checkout has none. */
 export async function readProjectFile(checkout: string): Promise<Buffer | null> {
   const path = join(checkout, projectFileName);
   const file = await stat(path).catch(() => null);
-  if (file && (!file.isFile() || file.size > fileBytes)) throw unfit(path);
+  if (file) checkSmallFile(path, file, fileKilobytes);
   return file && readFile(path);
 }
 

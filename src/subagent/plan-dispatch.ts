@@ -19,7 +19,6 @@ type StartInput = z.output<(typeof subagentCommands)["subagent.start"]["input"]>
 
 export interface DispatchSources {
   worktrees: GitWorktrees;
-  /** The user's own role folder, then the bundled one. */
   roleFolders: readonly string[];
   isPromised(branch: string): boolean;
 }

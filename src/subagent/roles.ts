@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { Role } from "../../actors/subagent/ports.ts";
 import { reasonOf } from "../../machines/refusal.ts";
 import { describeIssues } from "../protocol/fields.ts";
+import type { Paths } from "../protocol/paths.ts";
 
 const roleFileBytes = 256 * 1024;
 /** The YAML parser needs about 500 bytes for each character, and compares each key with all before it. */
@@ -44,6 +45,12 @@ async function readRole(path: string): Promise<Role> {
     tools: tools?.length ? tools : null,
   };
 }
+
+/** The user's own roles, then the bundled ones. */
+export const sharedRoleFolders = ({ agent }: Paths, dist: string): string[] => [
+  join(agent, "agents"),
+  join(dist, "..", "roles"),
+];
 
 /** The roles in these folders by lower-case name. An earlier folder goes before a later one. */
 export async function readRoles(folders: readonly string[]): Promise<Map<string, RoleEntry>> {

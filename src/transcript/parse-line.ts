@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { cut } from "../../machines/cut.ts";
 import type { TranscriptEntry } from "../protocol/commands/transcript.ts";
 import type { FileLine } from "./lines-backwards.ts";
 
@@ -48,21 +49,18 @@ const sessionLine = z.object({
 
 type Parsed = Omit<TranscriptEntry, "offset" | "at">;
 
-const cut = (text: string): string =>
-  text.length > longestText
-    ? `${text.slice(0, longestText).toWellFormed()}\n[cut: ${text.length} characters in all]`
-    : text;
+const clipped = (text: string): string => cut(text, longestText, `\n[cut: ${text.length} characters in all]`);
 
 function textOf(content: z.output<typeof textBlocks> = ""): string {
-  if (typeof content === "string") return cut(content);
-  return cut(content.flatMap(({ type, text }) => (type === "image" ? "[image]" : (text ?? []))).join("\n"));
+  if (typeof content === "string") return clipped(content);
+  return clipped(content.flatMap(({ type, text }) => (type === "image" ? "[image]" : (text ?? []))).join("\n"));
 }
 
 function fromMessage(message: NonNullable<z.output<typeof sessionLine>["message"]>): Parsed[] {
   const { role, content, toolCallId, isError, stopReason, errorMessage, details } = message;
   const text = textOf(content);
   if (role === "toolResult")
-    return [{ role: "tool", text, call: toolCallId, isError, diff: details && cut(details.diff) }];
+    return [{ role: "tool", text, call: toolCallId, isError, diff: details && clipped(details.diff) }];
   if (role === "user") {
     const results = content
       .filter(({ type }) => type === "tool_result")
@@ -82,9 +80,9 @@ function fromMessage(message: NonNullable<z.output<typeof sessionLine>["message"
     .map(({ id = "", name = "", ...call }) => ({
       id,
       tool: name,
-      args: cut(JSON.stringify(call.arguments ?? call.input ?? {})),
+      args: clipped(JSON.stringify(call.arguments ?? call.input ?? {})),
     }));
-  const thinking = cut(content.flatMap((part) => part.thinking ?? []).join("\n")) || undefined;
+  const thinking = clipped(content.flatMap((part) => part.thinking ?? []).join("\n")) || undefined;
   const failed = stopReason === "error";
   return [{ role, text: [text, failed && errorMessage].filter(Boolean).join("\n"), thinking, calls, isError: failed }];
 }

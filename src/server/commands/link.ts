@@ -6,6 +6,7 @@ import { teammateChart, teammateId } from "../../../machines/link/teammate.ts";
 import { trustWords } from "../../../machines/link/trust.ts";
 import type { LetterView } from "../../../machines/link/views.ts";
 import { Refusal } from "../../../machines/refusal.ts";
+import { counted } from "../../../machines/words.ts";
 import { parseInvitation } from "../../link/crypto/invitation.ts";
 import { findTeam } from "../../link/find.ts";
 import { projectFolder, typedPath } from "../../link/project-folder.ts";
@@ -13,10 +14,11 @@ import { relayList } from "../../link/relay-origin.ts";
 import type { LinkServices } from "../../link/services.ts";
 import type { Team } from "../../link/team.ts";
 import { confirmWords, inviteWords, joinWords, letterWords, linkWords, teamWords } from "../../link/words.ts";
+import { checkSmallFile } from "../../project/small-file.ts";
 import type { linkCommands } from "../../protocol/commands/link.ts";
 import { type HandlerOf, type Handlers, untilCancelled } from "../handler.ts";
 
-const inviteFileBytes = 64 * 1024;
+const inviteKilobytes = 64;
 
 function given(value: string | undefined, what: string): string {
   if (value) return value;
@@ -26,9 +28,7 @@ function given(value: string | undefined, what: string): string {
 async function inviteText(typed: string, cwd: string | null): Promise<string> {
   if (!typed.startsWith("@")) return typed;
   const path = typedPath(typed.slice(1), cwd);
-  const file = await stat(path).catch(() => null);
-  if (!file?.isFile() || file.size > inviteFileBytes)
-    throw new Refusal("bad-file", `${path} must be a file of at most 64 KB.`);
+  checkSmallFile(path, await stat(path).catch(() => null), inviteKilobytes);
   return readFile(path, "utf8");
 }
 
@@ -95,7 +95,7 @@ export function linkHandlers(runtime: Runtime, services: LinkServices): Handlers
     "link.invite.show": { run: ({ input }) => invites.show(chosen(input.team)), text: inviteWords },
     "link.invite.cancel": {
       run: ({ input }) => ({ cancelled: chosen(input.team).reduce((sum, team) => sum + invites.cancel(team), 0) }),
-      text: ({ cancelled }) => `Ended ${cancelled} invite${cancelled === 1 ? "" : "s"}.`,
+      text: ({ cancelled }) => `Ended ${counted(cancelled, "invite")}.`,
     },
     "link.join": {
       async run({ input, caller }) {
