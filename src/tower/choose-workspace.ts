@@ -4,6 +4,7 @@ import type { Towers } from "../../actors/tower/towers.ts";
 import { folderOf } from "../../machines/hosts/workspace.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { projectOf } from "../git/locate-repository.ts";
+import { expandHome } from "../protocol/paths.ts";
 import type { Caller } from "../server/handler.ts";
 
 /**
@@ -25,7 +26,7 @@ export async function chooseWorkspace(towers: Towers, caller: Caller, name: stri
   try {
     return towers.workspaceNamed(name);
   } catch (error) {
-    const path = resolve(caller.cwd ?? "/", name);
+    const path = resolve(caller.cwd ?? "/", expandHome(name));
     if (!(error instanceof Refusal && error.code === "unknown-workspace" && existsSync(path))) throw error;
     const folder = await projectOf(path);
     return inFolder(folder, folder);
