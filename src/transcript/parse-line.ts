@@ -56,6 +56,12 @@ function textOf(content: z.output<typeof textBlocks> = ""): string {
   return clipped(content.flatMap(({ type, text }) => (type === "image" ? "[image]" : (text ?? []))).join("\n"));
 }
 
+/** pi's placeholder for "no model" fails with words that name no remedy. */
+const inPlainWords = (error?: string): string | undefined =>
+  error === "Unknown provider: unknown"
+    ? "pi has no model. Type /login in a pi, or export your provider's key. See: sb doctor"
+    : error;
+
 function fromMessage(message: NonNullable<z.output<typeof sessionLine>["message"]>): Parsed[] {
   const { role, content, toolCallId, isError, stopReason, errorMessage, details } = message;
   const text = textOf(content);
@@ -84,7 +90,15 @@ function fromMessage(message: NonNullable<z.output<typeof sessionLine>["message"
     }));
   const thinking = clipped(content.flatMap((part) => part.thinking ?? []).join("\n")) || undefined;
   const failed = stopReason === "error";
-  return [{ role, text: [text, failed && errorMessage].filter(Boolean).join("\n"), thinking, calls, isError: failed }];
+  return [
+    {
+      role,
+      text: [text, failed && inPlainWords(errorMessage)].filter(Boolean).join("\n"),
+      thinking,
+      calls,
+      isError: failed,
+    },
+  ];
 }
 
 function fromLine({
