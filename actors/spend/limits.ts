@@ -1,3 +1,4 @@
+import { pauseMs } from "../../machines/back-off.ts";
 import { type LimitContext, limitChart } from "../../machines/spend/limit-chart.ts";
 import { onWorkChange } from "../fleet/workforce.ts";
 import type { Actor } from "../runtime/actor.ts";
@@ -32,7 +33,10 @@ export class Limits {
     { provider, retryAfterMs }: { provider: string; retryAfterMs: number | null },
   ): void {
     const known = this.#of(agent);
-    const guess = Math.min(this.#settings.firstWaitSeconds * 1000 * 2 ** (known?.context.hits ?? 0), longestGuessMs);
+    const guess = pauseMs(
+      { firstMs: this.#settings.firstWaitSeconds * 1000, longestMs: longestGuessMs },
+      known?.context.hits ?? 0,
+    );
     // A time that the provider named, and that has proved wrong, is not believed below the backoff.
     const wanted = retryAfterMs === null ? guess : known ? Math.max(retryAfterMs, guess) : retryAfterMs;
     const now = this.#runtime.clock.now();

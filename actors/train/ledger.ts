@@ -3,6 +3,7 @@ import type { CarContext } from "../../machines/train/car-machine.ts";
 import { learn, noRecord, type TrackRecord } from "../../machines/train/failure-rate.ts";
 import type { Rules } from "../../machines/train/project.ts";
 import type { CarView, CheckView } from "../../machines/train/views.ts";
+import { boundOf } from "../bounded.ts";
 import type { Actor } from "../runtime/actor.ts";
 import type { Collection } from "../runtime/ports.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -30,6 +31,7 @@ export interface Line {
 }
 
 const kept = 20_000;
+const tailsKept = 500;
 const waryForCars = 100;
 
 /** The trains' records. They outlast the actors, since a later car is judged by what became of earlier ones. */
@@ -92,8 +94,8 @@ export class Ledger {
   }
 
   trim(): void {
-    for (const collection of [this.cars, this.trains, this.checks, this.merges, this.#heads]) collection.trim(kept);
-    this.tails.trim(500);
+    for (const log of [this.cars, this.trains, this.checks, this.merges, this.#heads]) log.trim(boundOf(log, kept));
+    this.tails.trim(boundOf(this.tails, tailsKept));
   }
 
   viewOf(car: Car): CarView {

@@ -54,6 +54,7 @@ export class Disk {
       [...rows.values()].filter((row) => scope === undefined || row.scope === scope).sort((a, b) => a.place - b.place);
     const read = (row) => row && JSON.parse(row.json);
     return {
+      historyRows: Infinity,
       get: (key) => read(rows.get(key)),
       put: (key, value, scope = "") =>
         this.#write(rows, key, {
