@@ -48,6 +48,7 @@ export class Inbox {
       pi.on("turn_start", () => this.confirm()),
       // pi stores a message after its handlers have run.
       pi.on("message_end", () => {
+        this.#mend();
         if (this.#open.size > 0) setImmediate(() => membership.guarded(() => this.confirm()));
       }),
       pi.on("agent_settled", ({ aborted }) => {
@@ -75,6 +76,10 @@ export class Inbox {
     this.#membership.tell("agent.delivered", () => ({ ids }), reportAgain);
   }
 
+  #mend(): boolean {
+    return mendSession(this.#membership.context.sessionManager.getSessionFile());
+  }
+
   #readSession(): void {
     const entries = this.#membership.context.sessionManager.getEntries();
     for (const entry of entries.slice(this.#entriesRead)) for (const id of idsIn(entry)) this.#inSession.add(id);
@@ -92,7 +97,7 @@ export class Inbox {
     // pi calls itself idle while other extensions still hear that its run has settled, and we have not yet.
     const waiting = activity === "working" ? [] : this.#waiting();
     const { context } = this.#membership;
-    if (context.isIdle() && (waiting.length === 0 || mendSession(context.sessionManager.getSessionFile()))) {
+    if (context.isIdle() && (waiting.length === 0 || this.#mend())) {
       this.#inject(
         waiting,
         waiting.some(({ wakes, fromBoss }) => wakes && (fromBoss || activity !== "interrupted")),

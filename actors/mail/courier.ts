@@ -1,5 +1,6 @@
 import { type Delivery, deliveryOf, type Message } from "../../machines/message.ts";
 import type { Presence } from "../presence/presence.ts";
+import type { Transaction } from "../runtime/transaction.ts";
 
 /** In characters. One push stays below the frame limit, and a receiver that reads nothing costs little memory. */
 const pushSize = 512 * 1024;
@@ -24,13 +25,18 @@ export class Courier {
   readonly #inboxes: Inboxes;
   readonly #rounds = new Map<string, Round>();
 
-  constructor(presence: Presence, inboxes: Inboxes) {
+  constructor(presence: Presence, inboxes: Inboxes, transaction: Transaction) {
     this.#presence = presence;
     this.#inboxes = inboxes;
     presence.onLink((id, connected) => {
-      if (!connected) return void this.#rounds.delete(id);
-      this.#rounds.set(id, { unsent: inboxes.queued(id), unconfirmed: new Map(), load: 0 });
-      this.#pushSoon(id);
+      this.#rounds.delete(id);
+      if (!connected) return;
+      // A message whose commit is still open may yet be refused, and its sender would then send it again.
+      void transaction.whenSettled(() => {
+        if (!presence.isConnected(id)) return;
+        this.#rounds.set(id, { unsent: inboxes.queued(id), unconfirmed: new Map(), load: 0 });
+        this.#pushSoon(id);
+      });
     });
   }
 

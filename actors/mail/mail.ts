@@ -48,10 +48,14 @@ export class Mail {
     this.#bodies = runtime.collection("message-body");
     this.#settled = bounded(runtime.collection("settled-message"), envelopesKept);
     this.#expiry = runtime.timers.topic("mail-expiry", (id) => this.#fail(id, this.#expiring(id)));
-    this.#courier = new Courier(presence, {
-      queued: (id) => (this.#isPushed(id) ? this.inbox(id).map((envelope) => envelope.id) : []),
-      read: (id) => this.read(id),
-    });
+    this.#courier = new Courier(
+      presence,
+      {
+        queued: (id) => (this.#isPushed(id) ? this.inbox(id).map((envelope) => envelope.id) : []),
+        read: (id) => this.read(id),
+      },
+      runtime.transaction,
+    );
     runtime.onAnyStep(({ before, actor }) => {
       if (actor.ended && before && !before.ended) this.#receiverEnded(actor);
       else if (!actor.ended && before?.ended) this.#expiry.clear(actor.id);

@@ -137,7 +137,7 @@ test("a receiver killed under traffic gets every acknowledged message once and i
   expect(numbersIn(file)).toEqual(upTo(60));
 });
 
-test("a message is not lost in the half line that a full disk has left in the session file", async () => {
+test("neither a message nor a prompt is lost in the half line that a full disk has left in the session file", async () => {
   const net = await startNet();
   const pi = await net.pi({ name: "reader" });
   await pi.run("hello");
@@ -147,8 +147,12 @@ test("a message is not lost in the half line that a full disk has left in the se
   await net.boss.request("send", { to: "reader", message: "n0" });
   await allDelivered(net, "reader");
 
+  await net.actor(pi.id, "idle");
+  appendFileSync(file, half);
+  await pi.run("typed by the boss");
+
   const lines = readFileSync(file, "utf8").split("\n");
-  expect(lines).toContain(half);
+  expect(lines.filter((line) => line.startsWith(half))).toEqual([half, half]);
   expect(JSON.parse(lines.find((line) => line.includes("\\nn0\\n"))).type).toBe("custom_message");
 });
 
