@@ -3,47 +3,21 @@ import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { median } from "../bench/measure.ts";
 
-/** Logs that fill for longer than a soak runs, each with its bound and the slack of its trimming. */
-const bounds = {
-  receipt: 21_000,
-  "settled-message": 21_000,
-  "spend-call": 55_000,
-  "spend-cursor": 100_000,
-  spend: 205_000,
-  "train-car": 20_100,
-  "train-of": 20_100,
-  "train-check": 20_100,
-  "train-head": 20_100,
-  "train-merge": 20_100,
-  "train-log-tail": 600,
-  "link-letter": 2200,
-  "link-letter-text": 2200,
-  "lost-session": 1000,
-  "tower-digest": 400,
-  "tower-past-run": 100,
-};
+const tables = ["actors", "states", "keys", "labels", "journal"];
 
-function readDatabase(site, tally) {
+function readDatabase(site) {
   const database = new DatabaseSync(site.paths.database, { readOnly: true, timeout: 5000 });
-  const tables = ["actors", "states", "keys", "journal"].map(
-    (name) => `SELECT '${name}' name, count(*) n FROM ${name}`,
-  );
-  const counts = database
-    .prepare(`${tables.join(" UNION ALL ")} UNION ALL SELECT collection, count(*) FROM documents GROUP BY 1`)
-    .all();
+  const ofTables = tables.map((name) => `SELECT '${name}' name, count(*) n FROM ${name}`).join(" UNION ALL ");
+  const counts = database.prepare(`${ofTables} UNION ALL SELECT collection, count(*) FROM documents GROUP BY 1`).all();
   const { bytes } = database
     .prepare("SELECT page_count * page_size bytes FROM pragma_page_count, pragma_page_size")
     .get();
   database.close();
-  for (const { name, n } of counts) if (n > bounds[name]) tally.fail(`${site.name} stores ${n} of ${name}`);
-  const sum = (rows) => rows.reduce((total, { n }) => total + n, 0);
-  const unbounded = counts.filter(({ name }) => !bounds[name] && name !== "journal");
   return {
-    "net.db, MB": bytes / 2 ** 20,
-    "journal rows": counts.find(({ name }) => name === "journal").n,
-    "rows of logs that fill to a fixed count": sum(counts.filter(({ name }) => bounds[name])),
-    "all other rows": sum(unbounded),
+    "net.db, KB": bytes / 1024,
+    "all rows": counts.reduce((total, { n }) => total + n, 0),
     "folders in agents/": readdirSync(join(site.paths.state, "agents")).length,
+    ...Object.fromEntries(counts.map(({ name, n }) => [`rows of ${name}`, n])),
   };
 }
 
@@ -56,37 +30,42 @@ const readProcess = (pid) => ({
 const slack = {
   "memory, MB": [0.1, 5],
   descriptors: [0.1, 3],
-  "journal rows": [0.1, 200],
-  "all other rows": [0.15, 30],
+  "net.db, KB": [0.1, 0],
+  "all rows": [0.1, 0],
   "folders in agents/": [0.15, 8],
 };
+/** Each table and collection is judged by itself, since a slow leak would vanish in the sum. */
+const slackOfRows = [0.15, 15];
+const ofProcess = ["memory, MB", "descriptors"];
+/** A shorter run ends while its histories still fill. */
+const minutesToSettle = { process: 6, storage: 30 };
 
 /** Readings of each site's database, and of the server that is never killed. */
 export class Gauges {
-  #series = new Map();
+  #readings = new Map();
 
-  read(site, tally, pid) {
-    const readings = { ...readDatabase(site, tally), ...(pid && readProcess(pid)) };
-    for (const [what, value] of Object.entries(readings)) {
-      const name = `${site.name}: ${what}`;
-      if (!this.#series.has(name)) this.#series.set(name, { what, samples: [] });
-      this.#series.get(name).samples.push({ at: Date.now(), value });
-    }
+  read(site, pid) {
+    const reading = { at: Date.now(), values: { ...readDatabase(site), ...(pid && readProcess(pid)) } };
+    this.#readings.set(site.name, [...(this.#readings.get(site.name) ?? []), reading]);
   }
 
-  /** The first third is for filling up. */
-  report(tally, isLongEnough) {
+  /** The first third is for filling up. A collection is shown if it gained five rows. */
+  report(tally, minutes) {
     console.log("\n| Median in each third of the run | First | Second | Last | Peak | |\n|---|---|---|---|---|---|");
-    for (const [name, { what, samples }] of this.#series) {
-      const [from, to] = [samples[0].at, samples.at(-1).at + 1];
-      const thirds = Object.groupBy(samples, ({ at }) => Math.floor((3 * (at - from)) / (to - from)));
-      const [first, second, last] = [0, 1, 2].map((third) => median((thirds[third] ?? []).map(({ value }) => value)));
-      const isJudged = isLongEnough && what in slack;
-      const isFlat = isJudged && last <= second * (1 + slack[what][0]) + slack[what][1];
-      const figures = [first, second, last, Math.max(...samples.map(({ value }) => value))];
-      const shown = figures.map((value) => Number(value?.toFixed(1))).join(" | ");
-      console.log(`| ${name} | ${shown} | ${isJudged ? (isFlat ? "flat" : "GROWS") : ""} |`);
-      if (isJudged && !isFlat) tally.failures.push(`${name} grows`);
+    for (const [site, readings] of this.#readings) {
+      const [from, to] = [readings[0].at, readings.at(-1).at + 1];
+      const thirds = Object.groupBy(readings, ({ at }) => Math.floor((3 * (at - from)) / (to - from)));
+      for (const what of new Set(readings.flatMap(({ values }) => Object.keys(values)))) {
+        const valuesOf = (some = []) => some.map(({ values }) => values[what] ?? 0);
+        const [first, second, last] = [0, 1, 2].map((third) => median(valuesOf(thirds[third])));
+        if (!(what in slack) && last - second < 5) continue;
+        const [share, amount] = slack[what] ?? slackOfRows;
+        const isJudged = minutes >= (ofProcess.includes(what) ? minutesToSettle.process : minutesToSettle.storage);
+        const isFlat = last <= second * (1 + share) + amount;
+        const shown = [first, second, last, Math.max(...valuesOf(readings))].map((value) => Number(value?.toFixed(1)));
+        console.log(`| ${site}: ${what} | ${shown.join(" | ")} | ${isJudged ? (isFlat ? "flat" : "GROWS") : ""} |`);
+        if (isJudged && !isFlat) tally.failures.push(`${site}: ${what} grows`);
+      }
     }
   }
 }

@@ -1,6 +1,8 @@
 import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { Pi } from "../support/pi.ts";
 import { isIn } from "../support/test-net.ts";
+import { keepEvidence } from "./evidence.ts";
 import { sleep, untilNothing } from "./tally.ts";
 
 function deliveriesIn(file) {
@@ -20,9 +22,11 @@ function deliveriesIn(file) {
 
 /** One conversation of a real pi, which is resumed whenever its process dies, and audited when it is retired. */
 export class Hand {
-  /** Ids of the messages and results that the server has acknowledged or shown for it. */
-  owed = new Set();
   isRetiring = false;
+  /** Ids of the messages and results that the server has acknowledged or shown for it. */
+  #owed = new Set();
+  /** What became of its processes, and all that was heard of its messages. */
+  #diary = [];
   #site;
   #tally;
   #hasQuit = false;
@@ -43,6 +47,11 @@ export class Hand {
     return this;
   }
 
+  owe(id, how) {
+    this.#owed.add(id);
+    this.#note(`${id}: ${how}`);
+  }
+
   /** What keeps it from being in the net. */
   async missing() {
     const view = await this.#site.ask("actor.show", { who: this.id ?? this.name });
@@ -58,17 +67,24 @@ export class Hand {
       return (await this.missing()) ?? (isBusy && `${this.name} at rest (${view.states}; ${view.inbox} unread)`);
     }).catch((error) => this.#tally.fail(error.message));
     this.#hasQuit = true;
+    this.#note("told to quit");
     await this.pi.quit();
     await this.#audit();
   }
 
+  #note(line) {
+    this.#diary.push(this.#tally.stamp(line));
+  }
+
   #spawn(args) {
+    this.#note("pi starts");
     this.pi = new Pi({ cwd: this.#site.project, env: this.#site.env, args });
   }
 
   async #resumeWhenDead() {
     for (;;) {
       const [, signal] = await this.pi.exited;
+      this.#note(`pi ends by ${signal}. ${this.pi.stderr.slice(-400)}`);
       if (this.#hasQuit) return;
       if (signal !== "SIGKILL") this.#tally.count("pis that ended by themselves");
       if (signal !== "SIGKILL") this.#tally.say(`${this.name} ended by itself: ${this.pi.stderr.slice(-400)}`);
@@ -78,11 +94,13 @@ export class Hand {
   }
 
   async #audit() {
+    // Taken first: one that is shown later was not yet there to be listed.
+    const owed = [...this.#owed];
     const arrived = deliveriesIn(this.file);
     // One that crossed its quitting is not lost: it waits, and its sender has been told.
     const waiting = await this.#site.ask("messages.queued", { who: this.id });
     const known = new Set([...arrived, ...waiting].map(({ id }) => id));
-    const lost = [...this.owed].filter((id) => !known.has(id));
+    const lost = owed.filter((id) => !known.has(id));
     const numbers = arrived.flatMap(({ text }) => text.match(/^n(\d+)/)?.[1] ?? []).map(Number);
     const doubled = Math.max(
       arrived.length - new Set(arrived.map(({ id }) => id)).size,
@@ -91,9 +109,15 @@ export class Hand {
     this.#tally.count("messages found in pis' session files", arrived.length);
     this.#tally.count("messages lost", lost.length);
     this.#tally.count("messages doubled", doubled);
-    if (lost.length > 0) this.#tally.fail(`${this.name} lacks ${lost} in ${this.file}`);
-    else if (doubled > 0) this.#tally.fail(`${this.name} has ${doubled} messages twice in ${this.file}`);
-    else if (numbers.some((n, index) => n < numbers[index - 1])) this.#tally.fail(`${this.file} is out of order`);
-    else rmSync(this.file);
+    const isOutOfOrder = numbers.some((n, index) => n < numbers[index - 1]);
+    if (lost.length === 0 && doubled === 0 && !isOutOfOrder) return rmSync(this.file);
+    const kept = keepEvidence(this.#site, join(this.#tally.records, this.name), {
+      file: this.file,
+      diary: this.#diary,
+      lost,
+    });
+    this.#tally.fail(
+      `${this.name} lacks ${lost.length} messages, has ${doubled} twice, and its order is ${isOutOfOrder ? "wrong" : "right"}.\n${kept}`,
+    );
   }
 }

@@ -3,16 +3,16 @@ import { join } from "node:path";
 import { Depot } from "../train/depot.ts";
 import { refusedByDisk, untilNothing } from "./tally.ts";
 
-/** A repository whose trains never rest. One car in six is bad. */
+/** A repository whose trains never rest. One car in three is bad, so that the histories of failures fill too. */
 export class Railway {
   #depot;
   #tally;
   #acknowledged = [];
 
-  /** `records` is on another disk, so that the list of passed commits is whole whatever happens. */
-  constructor(site, tally, records) {
+  constructor(site, tally) {
     this.#tally = tally;
-    const passed = join(records, `passed-${site.name}`);
+    // On another disk, so that the list of passed commits is whole whatever happens.
+    const passed = join(tally.records, `passed-${site.name}`);
     writeFileSync(passed, "");
     symlinkSync(passed, join(site.home, "passed"));
     this.#depot = new Depot(site, { departAfterSeconds: 8 });
@@ -20,8 +20,8 @@ export class Railway {
 
   run(random) {
     let count = 0;
-    this.#tally.every(5000, async () => {
-      const branch = `${random() < 1 / 6 ? "bad" : "good"}-${count++}`;
+    this.#tally.every(3000, async () => {
+      const branch = `${random() < 1 / 3 ? "bad" : "good"}-${count++}`;
       try {
         await this.#depot.add(this.#depot.branches({ [branch]: { [branch]: branch } }));
         this.#acknowledged.push(branch);
@@ -39,7 +39,9 @@ export class Railway {
     }
     for (const { id, position, attention } of await net.ask("actor.ls")) {
       if (position !== "train" || !attention) continue;
-      this.#tally.say(`retrying: ${attention.text.split("\n")[0]}`);
+      // A check that two restarts have cut short may be what brings the server down.
+      if (attention.text.includes("twice (the server restarted)")) this.#tally.say(`retrying: ${attention.text}`);
+      else this.#tally.fail(`a train called the boss: ${attention.text}`);
       this.#tally.count("held trains that the boss retried");
       await net.ask("actor.send", { who: id, event: "retry" }).catch(() => {});
     }

@@ -4,11 +4,13 @@ import { Computer } from "../link/computer.ts";
 import { sleep } from "./tally.ts";
 
 /** Short enough for a run to see records come and go. */
-export const keepMinutes = 1.5;
+const keepMinutes = 1.5;
 
 const config = {
   keepDays: keepMinutes / 1440,
-  limits: { journalRows: 2000 },
+  limits: { journalRows: 2000, historyRows: 100 },
+  board: { keepEndedMinutes: keepMinutes },
+  link: { runsPerHour: 1000 },
   towerRuns: { keep: 5 },
   reaper: { afterMinutes: 0.1 },
   queue: { desktop: false },

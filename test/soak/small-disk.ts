@@ -2,15 +2,15 @@ import { execFileSync } from "node:child_process";
 import { appendFileSync, mkdirSync, rmSync, statfsSync } from "node:fs";
 import { join } from "node:path";
 
-/** A tmpfs that holds both homes, the repositories, pi's session files and the relay's data. */
+/** A tmpfs. The soak's holds both homes, the repositories, pi's session files and the relay's data. */
 export class SmallDisk {
   #topUp;
 
-  constructor(folder) {
+  constructor(folder, megabytes = 256) {
     this.folder = folder;
     this.ballast = join(folder, "ballast");
-    mkdirSync(folder);
-    execFileSync("mount", ["-t", "tmpfs", "-o", "size=256m", "soak", folder]);
+    mkdirSync(folder, { recursive: true });
+    execFileSync("mount", ["-t", "tmpfs", "-o", `size=${megabytes}m`, "soak", folder]);
   }
 
   /** Also takes whatever is freed meanwhile. */

@@ -7,7 +7,7 @@ import { faultsOf, strike } from "./faults.ts";
 import { Gauges } from "./gauges.ts";
 import { Hand } from "./hand.ts";
 import { Railway } from "./railway.ts";
-import { keepMinutes, Site } from "./site.ts";
+import { Site } from "./site.ts";
 import { SmallDisk } from "./small-disk.ts";
 import { sleep, Tally, untilNothing } from "./tally.ts";
 import { deafPage, letters, messages, script, visitors } from "./traffic.ts";
@@ -31,7 +31,7 @@ async function setUp(folder, tally) {
     script(site, (site === killed ? spared : killed).name);
     while (site.hands.length < pisPerSite) await hire(site);
   }
-  return { disk, relay, killed, spared, sites, hire, railways: sites.map((site) => new Railway(site, tally, folder)) };
+  return { disk, relay, killed, spared, sites, hire, railways: sites.map((site) => new Railway(site, tally)) };
 }
 
 /** Every pi is online, each server takes a message and has it delivered, and the link is up and owes nothing. */
@@ -75,7 +75,7 @@ function cpuSeconds() {
 }
 
 export async function soak({ minutes, seed, folder }) {
-  const tally = new Tally();
+  const tally = new Tally(folder);
   const random = seeded(seed);
   const pick = (list) => list[Math.floor(random() * list.length)];
   tally.say(`seed ${seed}, ${minutes} minutes`);
@@ -102,7 +102,7 @@ export async function soak({ minutes, seed, folder }) {
       if ((await spared.serverPid()) !== sparedPid) throw new Error("the server that was never killed has died");
       if (relay.process.exitCode !== null) throw new Error(`the relay has died: ${relay.output.slice(-500)}`);
       for (const railway of railways) await railway.attend();
-      for (const site of sites) gauges.read(site, tally, site === spared && sparedPid);
+      for (const site of sites) gauges.read(site, site === spared && sparedPid);
       // A conversation that never ended would make each turn cost more than the last.
       const site = sites[round % sites.length];
       await site.hands[0].retire();
@@ -129,7 +129,7 @@ export async function soak({ minutes, seed, folder }) {
 
   console.log("\n| Count | |\n|---|---|");
   for (const [what, count] of [...tally.counts].sort()) console.log(`| ${what} | ${count} |`);
-  gauges.report(tally, minutes >= 4 * keepMinutes);
+  gauges.report(tally, minutes);
   console.log(tally.failures.length === 0 ? "\nPassed." : `\nFailed:\n- ${tally.failures.join("\n- ")}`);
   if (tally.failures.length === 0) return true;
   disk.free();

@@ -10,12 +10,21 @@ export class Tally {
   #started = Date.now();
   #loops = [];
 
+  /** `records` is a folder on another disk, which is kept after a failure. */
+  constructor(records) {
+    this.records = records;
+  }
+
   count(what, by = 1) {
     this.counts.set(what, (this.counts.get(what) ?? 0) + by);
   }
 
+  stamp(line) {
+    return `${((Date.now() - this.#started) / 1000).toFixed(1).padStart(6)} s  ${line}`;
+  }
+
   say(line) {
-    console.log(`${((Date.now() - this.#started) / 1000).toFixed(0).padStart(5)} s  ${line}`);
+    console.log(this.stamp(line));
   }
 
   fail(line) {

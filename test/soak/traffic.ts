@@ -36,8 +36,9 @@ export function messages(site, tally, random) {
     return hands[Math.floor(random() * hands.length)];
   };
   void site.follow("messages.watch", {}, (envelopes) => {
-    for (const { id, to, kind } of envelopes) {
-      if (kind === "message" || kind === "result") site.hands.find((hand) => hand.id === to)?.owed.add(id);
+    for (const { id, to, kind, from, state } of envelopes) {
+      const shown = `${kind} from ${from.name}, shown as ${state} among ${envelopes.length}`;
+      if (kind === "message" || kind === "result") site.hands.find((hand) => hand.id === to)?.owe(id, shown);
     }
   });
   let count = 0;
@@ -46,7 +47,7 @@ export function messages(site, tally, random) {
     const order = roll < 0.025 ? " start scout" : roll < 0.25 ? ` tell ${pick().name}` : "";
     await site.ask("send", { to: hand.id, message: `n${count++}${order}` }).then(
       ({ id }) => {
-        hand.owed.add(id);
+        hand.owe(id, "acknowledged to the boss");
         tally.count("messages from the boss acknowledged");
       },
       orRefused(tally, "messages"),
