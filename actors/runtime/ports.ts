@@ -52,6 +52,8 @@ export interface Collection<Value> {
   count(scope: string): number;
   /** Deletes the oldest documents of the collection beyond `keep`. */
   trim(keep: number): void;
+  /** The user's bound on every log. `boundOf` applies it. */
+  readonly historyRows: number;
 }
 
 export interface Store {

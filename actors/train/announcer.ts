@@ -90,7 +90,10 @@ export class Announcer {
     const { log, cause } = car.context;
     const tail = log && this.#ledger.tails.get(log);
     const evidence = log ? [`The end of the log, all of which is in ${log}:`, tail ?? ""] : [];
-    const ifFlaky = cause === "check" ? " If the check is flaky and the fault is not yours, queue it unchanged." : "";
+    const ifFlaky =
+      cause === "check" || cause === "hosted-check"
+        ? " If the check is flaky and the fault is not yours, queue it unchanged."
+        : "";
     const advice = `Fix it, commit, and queue it again with train_car.${ifFlaky}`;
     return [this.#outcomeLine(car), ...evidence, advice].join("\n");
   }

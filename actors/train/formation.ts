@@ -70,7 +70,7 @@ export class Formation {
   /** Sends off every waiting car, in as many trains as it takes, and lets a held train try again. */
   depart(repository: string): Departure {
     const ahead = this.#yard.departed(repository);
-    const retried = Boolean(ahead?.context.hold ?? ahead?.active.has("departed.awaitingSpace"));
+    const retried = Boolean(ahead?.context.hold ?? ahead?.tags.has("paused"));
     if (ahead && retried) this.#runtime.tell(trainChart, ahead.id, { type: "retry" });
     const waiting = this.lineUp(repository).ready;
     this.review(repository);

@@ -113,7 +113,7 @@ export function runTrainJobs(core: Core, { ledger, formation, announcer, railway
       ? cutShort("the server restarted")
       : await railway
           .check(site(train), { slot, commit, log }, round.cancel.signal)
-          .catch((error: unknown) => cutShort(reasonOf(error)));
+          .catch((error: unknown) => ({ ...cutShort(reasonOf(error)), setback: "mishap" as const }));
     return () => {
       if (ledger.checks.get(record.id)?.outcome !== "running") return;
       ledger.checks.put(record.id, { ...record, ...result, endedAt: runtime.clock.now() }, train.id);

@@ -50,7 +50,7 @@ export interface LandingOrder extends Landing {
 /** A train's work on the world. `site.rules` are the last known; `build` and `mark` read them afresh. */
 export interface Railway {
   build(site: Site, order: BuildOrder): Promise<Built>;
-  /** Changes when the base's tips or the rules do. */
+  /** Changes when the base's tips or the rules do, and when a disk fills or gets room. */
   mark(site: Site): Promise<string>;
   logPath(repository: string, name: string): string;
   /** `tail` is the end of the log. */

@@ -1,7 +1,9 @@
 import { assertEvent } from "xstate";
+import { pauseMs } from "../back-off.ts";
 import {
   commitAt,
   confirmedDrops,
+  isRed,
   longestGreen,
   nextRepair,
   nextRound,
@@ -9,16 +11,15 @@ import {
   unapprovedGreens,
   verdictAt,
 } from "./evidence.ts";
-import { pausesMs } from "./full-disk.ts";
 import { answeredCheck, type Moment } from "./guards.ts";
+import { pauses } from "./patience.ts";
 import { blameText, noVerdictHold, redBaseHold } from "./texts.ts";
 import type { DeployStep, Drop, RunningCheck, Ticket, TrainContext, TrainEffect, Verdict } from "./types.ts";
 
 /** What an action does: the fields that it assigns, and the effects that it appends. */
 export type Change = Partial<TrainContext> & { effects?: TrainEffect[] };
 
-const firstLookMs = 1000;
-const slowestLookMs = 30_000;
+const lookIn = (ms: number): TrainEffect[] => [{ type: "timer.set", name: "look", ms, event: { type: "look" } }];
 
 const without = (cars: readonly Ticket[], gone: readonly string[]): Ticket[] =>
   cars.filter(({ id }) => !gone.includes(id));
@@ -41,6 +42,7 @@ function dropCars({ cars, dropped }: TrainContext, drops: readonly { car: string
   return {
     cars: without(cars, ids),
     dropped: [...dropped, ...branches(among(cars, ids))],
+    ...(drops.length > 0 && { pauses: 0 }),
     effects: drops.map((drop) => ({ type: "car.drop", ...drop })),
   };
 }
@@ -137,12 +139,17 @@ export const trainChanges = {
   noteVerdict(moment: Moment): Change {
     const { context, event } = moment;
     assertEvent(event, "checked");
-    const { outcome, detail, log } = event;
+    const { outcome, detail, log, setback } = event;
     const check = answeredCheck(moment) as RunningCheck;
+    const earlier = context.verdicts[check.commit];
+    const failedBefore = isRed(earlier) ? earlier : undefined;
+    const runs = (failedBefore?.runs ?? 0) + check.failures + 1;
+    // A failure that repeats dates from its first run, so that a pass since then still counts against the car.
+    const round = failedBefore?.outcome === outcome ? failedBefore.round : context.round;
     return {
       running: context.running.filter((other) => other !== check),
-      verdicts: { ...context.verdicts, [check.commit]: { outcome, detail, log, round: context.round } },
-      effects: outcome === "passed" && check.failures > 0 ? [{ type: "check.flaked" }] : [],
+      verdicts: { ...context.verdicts, [check.commit]: { outcome, detail, log, setback, round, runs } },
+      effects: outcome === "passed" && runs > 1 ? [{ type: "check.flaked" }] : [],
       // A search for a repair would sit out one timeout per car before the boss hears of it.
       ...(outcome === "timedOut" && check.length === 0 && { noRepair: context.cars.map(({ id }) => id) }),
     };
@@ -219,19 +226,19 @@ export const trainChanges = {
   noteDoubt: ({ event }: Moment): Change => ({ inDoubt: event.type === "hostPending" && event.inDoubt }),
   noteHold({ context, event }: Moment): Change {
     assertEvent(event, ["stuck", "job.failed"]);
-    if (event.type === "job.failed") return { hold: { cause: "error", text: event.reason }, looks: 0 };
+    if (event.type === "job.failed") return { hold: { cause: "mishap", text: event.reason }, looks: 0 };
     return { hold: event.hold, mark: event.mark ?? context.mark, looks: 0, inDoubt: false };
   },
   noteRedBase: ({ context }: Moment): Change => ({ hold: redBaseHold(context) }),
   noteNoVerdict: ({ context }: Moment): Change => ({ hold: noVerdictHold(context) }),
   clearHold: (): Change => ({ hold: null }),
-  armLook({ context: { looks } }: Moment): Change {
-    const ms = Math.min(slowestLookMs, firstLookMs * 2 ** looks);
-    return { looks: looks + 1, effects: [{ type: "timer.set", name: "look", ms, event: { type: "look" } }] };
-  },
-  armPause: ({ context: { pauses } }: Moment): Change => ({
-    pauses: pauses + 1,
-    effects: [{ type: "timer.set", name: "look", ms: pausesMs[pauses] ?? 0, event: { type: "look" } }],
+  armLook: ({ context }: Moment): Change => ({
+    looks: context.looks + 1,
+    effects: lookIn(pauseMs(pauses, context.looks)),
+  }),
+  armPause: ({ context }: Moment): Change => ({
+    pauses: context.pauses + 1,
+    effects: lookIn(pauseMs(pauses, context.pauses)),
   }),
   lookAtBase: ({ context }: Moment): Change => startJob(context, "base.look"),
   forgetFailures: ({ context }: Moment): Change => ({

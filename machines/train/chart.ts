@@ -22,6 +22,7 @@ export function summaryOf({ active, context }: TrainState): string {
   if (active.has("deploying.approval")) return `${tally}; the deploy waits for the boss`;
   if (hold) return hold.text;
   if (active.has("departed.awaitingSpace")) return "the disk was full, so it tries again after a pause";
+  if (active.has("departed.pausing")) return "git or the computer failed, so it tries again after a pause";
   if (active.has("deploying")) return `deploying ${short(span?.to ?? "")}`;
   if (active.has("departed.landing")) {
     return `landing ${counted(landing?.cars.length ?? 0, "car")} on ${policy.base}${pullRequest ? ` by ${pullRequest}` : ""}`;

@@ -1,3 +1,4 @@
+import { secondRunUpTo } from "./patience.ts";
 import { planRound } from "./plan-round.ts";
 import type { Drop, Ticket, TrainContext, Verdict } from "./types.ts";
 
@@ -11,7 +12,7 @@ export const commitAt = ({ base, links }: TrainContext, length: number): string 
 export const verdictAt = (train: TrainContext, length: number): Verdict | undefined =>
   train.verdicts[commitAt(train, length)];
 
-const isRed = (verdict: Verdict | undefined): boolean => verdict !== undefined && verdict.outcome !== "passed";
+export const isRed = (verdict: Verdict | undefined): boolean => verdict !== undefined && verdict.outcome !== "passed";
 
 export const ticketsOf = ({ cars, links }: TrainContext, length: number): Ticket[] =>
   links.slice(0, length).flatMap(({ car }) => cars.find(({ id }) => id === car) ?? []);
@@ -43,6 +44,14 @@ export function withoutVerdict(train: TrainContext): number {
 export function baseIsCleared(train: TrainContext): boolean {
   const [base, red] = [verdictAt(train, 0), verdictAt(train, shortestRed(train))];
   return base?.outcome === "passed" && red !== undefined && base.round >= red.round;
+}
+
+/** Whether the first car's check has failed just once, which may have been a flake, and the train can afford to ask again. */
+export function needsSecondRun(train: TrainContext): boolean {
+  const { cars, landed, dropped, policy } = train;
+  const isShort = cars.length + landed.length + dropped.length <= secondRunUpTo.cars;
+  const isAffordable = isShort || policy.failureRate <= secondRunUpTo.failureRate;
+  return isAffordable && shortestRed(train) === 1 && verdictAt(train, 1)?.runs === 1;
 }
 
 export const accusedOf = ({ cars }: TrainContext): Ticket[] => cars.filter(({ accusation }) => accusation);
@@ -87,6 +96,7 @@ export function nextRound(train: TrainContext): number[] {
   const { links, policy } = train;
   if (baseIsRed(train)) return [links.length];
   const red = shortestRed(train);
+  if (needsSecondRun(train)) return policy.slots > 1 && !baseIsCleared(train) ? [0, 1] : [1];
   if (red === 1 || links.length === 0) return [0];
   const lengths = planRound({ ...policy, cars: links.length, red: red || null });
   const hasSlotForBase = red > 0 && lengths.length < policy.slots && !baseIsCleared(train);

@@ -5,14 +5,15 @@ import {
   confirmedDrops,
   longestGreen,
   mayAccuseFirst,
+  needsSecondRun,
   nextRepair,
   shortestRed,
   unapprovedGreens,
   verdictAt,
   withoutVerdict,
 } from "./evidence.ts";
-import { pausesMs, tellsOfFullDisk } from "./full-disk.ts";
-import type { RunningCheck, TrainContext, TrainEvent } from "./types.ts";
+import { pausesFor } from "./patience.ts";
+import type { RunningCheck, Setback, TrainContext, TrainEvent } from "./types.ts";
 
 export interface Moment {
   context: TrainContext;
@@ -28,6 +29,7 @@ export const answeredCheck = ({ context, event }: Moment): RunningCheck | undefi
     : undefined;
 
 const outcomeOf = ({ event }: Moment): string | null => (event.type === "checked" ? event.outcome : null);
+const setbackOf = ({ event }: Moment): Setback | undefined => (event.type === "checked" ? event.setback : undefined);
 const lineUpOf = ({ event }: Moment): Extract<TrainEvent, { type: "lineUp" }>["facts"] | null =>
   event.type === "lineUp" ? event.facts : null;
 const stepEnded = (moment: Moment, ok: boolean): boolean =>
@@ -36,6 +38,8 @@ const isLanding = ({ context, event }: Moment): boolean =>
   event.type === "uncouple" && Boolean(context.landing?.cars.includes(event.car));
 const isFull = (moment: Moment): boolean => Boolean(lineUpOf(moment)?.full);
 const isOverdue = (moment: Moment): boolean => lineUpOf(moment)?.dueInMs === 0;
+const hasPausesLeft = ({ context: { hold, pauses } }: Moment, setback: Setback): boolean =>
+  hold?.cause === setback && pauses < pausesFor[setback];
 
 export const trainGuards = {
   nobodyWaits: ({ context, event }: Moment): boolean => (event.type === "lineUp" ? event : context).waiting === 0,
@@ -52,7 +56,8 @@ export const trainGuards = {
   someCarNeedsReview: ({ context }: Moment): boolean => context.cars.some(({ needsReview }) => needsReview),
   allCarsReviewed: ({ context }: Moment): boolean => !context.cars.some(({ needsReview }) => needsReview),
 
-  cutShortOnce: (moment: Moment): boolean => outcomeOf(moment) === "cutShort" && answeredCheck(moment)?.cuts === 0,
+  cutShortOnce: (moment: Moment): boolean =>
+    outcomeOf(moment) === "cutShort" && !setbackOf(moment) && answeredCheck(moment)?.cuts === 0,
   failedWithRetriesLeft(moment: Moment): boolean {
     const check = answeredCheck(moment);
     return check !== undefined && outcomeOf(moment) === "failed" && check.failures < moment.context.policy.retries;
@@ -70,6 +75,7 @@ export const trainGuards = {
     baseIsRed(context) && nextRepair(context) !== undefined && !verdictAt(context, context.links.length),
   aCarMayRepairBase: ({ context }: Moment): boolean => baseIsRed(context) && nextRepair(context) !== undefined,
   baseIsRed: ({ context }: Moment): boolean => baseIsRed(context),
+  firstCarFailedOnlyOnce: ({ context }: Moment): boolean => needsSecondRun(context),
   firstCarFailsOnGreenBase: ({ context }: Moment): boolean => shortestRed(context) === 1 && baseIsCleared(context),
   firstCarFailsOnOlderGreen: ({ context }: Moment): boolean => mayAccuseFirst(context),
 
@@ -77,9 +83,9 @@ export const trainGuards = {
   carMayHaveLanded: (moment: Moment): boolean => isLanding(moment) && moment.context.inDoubt,
   localBaseLags: (moment: Moment): boolean =>
     isThisTurn(moment) && moment.event.type === "landed" && moment.event.obstacle !== null,
-  diskIsFullAndPausesLeft: ({ context: { hold, pauses } }: Moment): boolean =>
-    hold !== null && tellsOfFullDisk(hold.text) && pauses < pausesMs.length,
-  baseOrRulesChanged: (moment: Moment): boolean =>
+  diskIsFullAndPausesLeft: (moment: Moment): boolean => hasPausesLeft(moment, "full-disk"),
+  mishapAndPausesLeft: (moment: Moment): boolean => hasPausesLeft(moment, "mishap"),
+  baseRulesOrSpaceChanged: (moment: Moment): boolean =>
     isThisTurn(moment) && moment.event.type === "looked" && moment.event.mark !== moment.context.mark,
 
   deployIsAutomatic: ({ context }: Moment): boolean => context.policy.deploy?.approve === false,

@@ -28,6 +28,12 @@ const deployed = { guard: "stepSucceeded", target: "#train.ended.deployed" } as 
 const stayIfLanding = { guard: "carIsLanding", actions: refuse("landing") } as const;
 const cancel = { target: regroup, actions: "returnCars" } as const;
 const tryAgain = { target: regroup, actions: ["forgetFailures", "acquit"] } as const;
+const pause = {
+  tags: "paused",
+  entry: "armPause",
+  exit: "clearLook",
+  on: { look: tryAgain, retry: tryAgain, cancel },
+} as const;
 
 const initialContext = (input: TrainInput): TrainContext => ({
   ...input,
@@ -55,7 +61,10 @@ const initialContext = (input: TrainInput): TrainContext => ({
   span: null,
 });
 
-/** Tags: `onTrack` keeps the next train waiting; `stalled` cannot move by itself; `moving` may be moving the base. */
+/**
+ * Tags: `onTrack` keeps the next train waiting; `stalled` cannot move by itself; `paused` tries again by itself;
+ * `moving` may be moving the base.
+ */
 export const trainMachine = setup({
   types: {} as { context: TrainContext; events: TrainEvent; emitted: TrainEffect; input: TrainInput },
   guards: trainGuards,
@@ -148,6 +157,7 @@ export const trainMachine = setup({
             { guard: "baseFailsLikeTheAccused", target: "regrouping", actions: "acquit" },
             { guard: "chainMayRepairBase", target: "checking" },
             { guard: "baseIsRed", target: "seekingRepair", actions: "ruleOutRepair" },
+            { guard: "firstCarFailedOnlyOnce", target: "checking" },
             { guard: "firstCarFailsOnGreenBase", target: "regrouping", actions: "dropFirstCar" },
             { guard: "firstCarFailsOnOlderGreen", target: "regrouping", actions: "accuseFirstCar" },
             { target: "checking" },
@@ -219,15 +229,21 @@ export const trainMachine = setup({
         },
         awaitingSpace: {
           description: "The disk was full. It tries again after a pause, which grows, before it calls the boss.",
-          entry: "armPause",
-          exit: "clearLook",
-          on: { look: tryAgain, retry: tryAgain, cancel },
+          ...pause,
+        },
+        pausing: {
+          description: "Git or the computer failed. It tries a few more times before it calls the boss.",
+          ...pause,
         },
         held: {
-          description: "Blames nobody and lands nothing, until the boss acts or the base or the rules change.",
+          description:
+            "Blames nobody and lands nothing, until the boss acts, the base or the rules change, or a full disk has room.",
           initial: "waiting",
           exit: "clearHold",
-          always: { guard: "diskIsFullAndPausesLeft", target: "awaitingSpace" },
+          always: [
+            { guard: "diskIsFullAndPausesLeft", target: "awaitingSpace" },
+            { guard: "mishapAndPausesLeft", target: "pausing" },
+          ],
           on: { retry: tryAgain, coupled: { target: "regrouping", actions: "couple" }, cancel },
           states: {
             waiting: { tags: "stalled", entry: "armLook", exit: "clearLook", on: { look: "looking" } },
@@ -235,7 +251,7 @@ export const trainMachine = setup({
               entry: "lookAtBase",
               on: {
                 looked: [
-                  { guard: "baseOrRulesChanged", target: regroup },
+                  { guard: "baseRulesOrSpaceChanged", ...tryAgain },
                   { guard: "isThisTurn", target: "waiting" },
                 ],
               },

@@ -5,14 +5,14 @@ import type { Hold, TrainContext, Verdict } from "./types.ts";
 
 export const short = (commit: string): string => commit.slice(0, 8);
 
-function failure({ outcome, detail }: Verdict): string {
+function failure({ outcome, detail, setback }: Verdict): string {
   const words = {
     passed: "the check passed",
     failed: "the check failed",
     timedOut: "the check was stopped",
     setUpFailed: "the set-up failed",
     couldNotStart: "the check could not start",
-    cutShort: "the check was cut short twice",
+    cutShort: setback ? "the check could not do its work" : "the check was cut short twice",
   };
   return `${words[outcome]} (${detail})`;
 }
@@ -22,7 +22,11 @@ export function blameText({ policy, landed }: TrainContext, verdict: Verdict): s
     landed.length > 0
       ? ` If it passes alone, it fails together with ${listed(landed.toReversed())}, which landed just before it.`
       : "";
-  return `${failure(verdict)} once it was merged into ${policy.base}, which passes without it.${company}`;
+  const doubt =
+    verdict.runs > 1
+      ? `It failed in each of ${verdict.runs} runs.`
+      : `A long train runs it only once. If it is flaky, queue the branch again unchanged, and set retries in ${projectFileName}.`;
+  return `${failure(verdict)} once it was merged into ${policy.base}, which passes without it. ${doubt}${company}`;
 }
 
 export function redBaseHold(train: TrainContext): Hold {
@@ -40,7 +44,7 @@ export function noVerdictHold(train: TrainContext): Hold {
   const isUnstarted = verdict.outcome === "couldNotStart";
   const remedy = isUnstarted ? `Install what it needs, or correct ${projectFileName}` : "Remove the cause";
   return {
-    cause: isUnstarted ? "no-start" : "no-verdict",
+    cause: verdict.setback ?? (isUnstarted ? "no-start" : "no-verdict"),
     text: `${cause}, so no car is blamed. ${remedy}, then run sb train depart. Log: ${verdict.log}`,
   };
 }

@@ -23,15 +23,22 @@ export interface Link {
 
 export type CheckOutcome = "passed" | "failed" | "timedOut" | "setUpFailed" | "couldNotStart" | "cutShort";
 
+/** What may pass by itself. A mishap is any other failure of git or the computer. */
+export type Setback = "full-disk" | "mishap";
+
 export interface CheckResult {
   outcome: CheckOutcome;
   /** Such as "exit 1". */
   detail: string;
   log: string;
+  /** What cut it short. */
+  setback?: Setback | undefined;
 }
 
 export interface Verdict extends CheckResult {
   round: number;
+  /** How many times the check ran. All but the last have failed. */
+  runs: number;
 }
 
 export interface RunningCheck {
@@ -55,6 +62,7 @@ export interface Drop {
 
 export interface Hold {
   cause:
+    | Setback
     | "red-base"
     | "no-start"
     | "no-verdict"
@@ -106,7 +114,7 @@ export interface TrainContext extends TrainInput {
   cars: readonly Ticket[];
   policy: Policy;
   base: string;
-  /** The base's tips and the rules as last seen. A held train moves on when they change. */
+  /** The base's tips, the rules and whether a disk is full, as last seen. A held train moves on when they change. */
   mark: string;
   links: readonly Link[];
   verdicts: Readonly<Record<string, Verdict>>;
@@ -122,7 +130,7 @@ export interface TrainContext extends TrainInput {
   hold: Hold | null;
   /** Fruitless looks in a row. The pause between them grows. */
   looks: number;
-  /** For a full disk, since its last landing. */
+  /** For setbacks, since it last landed or dropped a car. */
   pauses: number;
   landed: readonly string[];
   dropped: readonly string[];

@@ -32,6 +32,7 @@ export const configSchema = z.strictObject({
       requestsPerSecond: limit(200).describe("Requests per agent"),
       children: limit(8).describe("Running subagents per launcher; more wait"),
       journalRows: limit(2_000_000, 100).describe("Rows that the journal keeps"),
+      historyRows: limit(200_000, 100).describe("The most records that any other history keeps; most keep fewer"),
     })
     .prefault({}),
   ...retentionSettings,

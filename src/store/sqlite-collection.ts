@@ -1,7 +1,7 @@
 import type { Collection } from "../../actors/runtime/ports.ts";
 import type { Writer } from "./writer.ts";
 
-export function sqliteCollection<Value>(writer: Writer, name: string): Collection<Value> {
+export function sqliteCollection<Value>(writer: Writer, name: string, historyRows: number): Collection<Value> {
   const newestFirst = (limit: number, scope: string | undefined): Value[] => {
     const [filter, values] = scope === undefined ? ["", [name]] : ["AND scope = ?", [name, scope]];
     return writer
@@ -10,6 +10,7 @@ export function sqliteCollection<Value>(writer: Writer, name: string): Collectio
       .map((row) => JSON.parse(row.json as string));
   };
   return {
+    historyRows,
     get(key) {
       const row = writer.statement("SELECT json FROM documents WHERE collection = ? AND key = ?").get(name, key);
       return row && JSON.parse(row.json as string);

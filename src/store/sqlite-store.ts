@@ -28,14 +28,19 @@ function statesJson(states: readonly string[]): string {
 export class SqliteStore implements Store {
   readonly #writer: Writer;
   readonly #journalRows: number;
+  readonly #historyRows: number;
   #labels = new Map<string, number>();
   /** What the `actors` row of each living actor holds, so that a step which only changes state skips it. */
   readonly #written = new Map<string, StoredActor>();
   #trimmedAt = 0;
 
-  constructor(database: DatabaseSync, { journalRows }: { journalRows: number }) {
+  constructor(
+    database: DatabaseSync,
+    { journalRows, historyRows = Infinity }: { journalRows: number; historyRows?: number },
+  ) {
     this.#writer = new Writer(database);
     this.#journalRows = journalRows;
+    this.#historyRows = historyRows;
     this.#readLabels();
   }
 
@@ -99,7 +104,7 @@ export class SqliteStore implements Store {
   }
 
   collection<Value>(name: string): Collection<Value> {
-    return sqliteCollection(this.#writer, name);
+    return sqliteCollection(this.#writer, name, this.#historyRows);
   }
 
   onWrite(listener: () => void): void {

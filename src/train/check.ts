@@ -1,10 +1,9 @@
 import { hash } from "node:crypto";
-import { appendFile, mkdir, readFile, rm, statfs, writeFile } from "node:fs/promises";
+import { appendFile, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Environment } from "../../actors/presence/ports.ts";
 import type { Site } from "../../actors/train/ports.ts";
 import { reasonOf } from "../../machines/refusal.ts";
-import { diskIsFull, tellsOfFullDisk } from "../../machines/train/full-disk.ts";
 import type { CheckResult } from "../../machines/train/types.ts";
 import { git } from "../git/git.ts";
 import { copyIgnored } from "../project/copy-ignored.ts";
@@ -42,19 +41,11 @@ const outsideSignals = new Map([
   [137, "SIGKILL"],
   [143, "SIGTERM"],
 ]);
-const fullBelowBytes = 4 * 2 ** 20;
 const passed: Finding = { outcome: "passed", detail: "exit 0" };
-const outOfSpace: Finding = { outcome: "cutShort", detail: diskIsFull };
-
-async function isDiskFull({ folder, log }: Run): Promise<boolean> {
-  const { bavail, bsize } = await statfs(dirname(folder));
-  return bavail * bsize < fullBelowBytes || tellsOfFullDisk(await tailOf(log));
-}
 
 async function judge(site: Site, run: Run, { code, signal, overran, slept }: ShellOutcome): Promise<Finding> {
   if (code === 0 && !overran) return passed;
   if (slept) return { outcome: "cutShort", detail: "the computer slept" };
-  if (await isDiskFull(run)) return outOfSpace;
   if (overran === "time") return { outcome: "timedOut", detail: `it timed out after ${site.rules.timeoutMinutes} min` };
   if (overran) return { outcome: "timedOut", detail: `it printed over ${logMegabytes} MB` };
   const endedBy = signal ?? outsideSignals.get(code ?? 0) ?? "";
@@ -95,7 +86,6 @@ export async function prepare(site: Site, slots: Slots, run: Run): Promise<Findi
   } catch (error) {
     await mkdir(dirname(run.log), { recursive: true });
     await appendFile(run.log, `${reasonOf(error)}\n`);
-    if (await isDiskFull(run)) return outOfSpace;
     return { outcome: "setUpFailed", detail: "its submodules could not be checked out" };
   }
   await copyIgnored(site.repository, run.folder, site.rules.copy);

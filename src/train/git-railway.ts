@@ -1,10 +1,13 @@
+import { tmpdir } from "node:os";
 import type { Environment } from "../../actors/presence/ports.ts";
-import type { Railway, Site } from "../../actors/train/ports.ts";
+import type { LandingOrder, Railway, Site } from "../../actors/train/ports.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { Refusal, reasonOf } from "../../machines/refusal.ts";
+import type { CheckResult, Hold, LandingResult } from "../../machines/train/types.ts";
 import { buildChain, fittingLinks } from "./build-chain.ts";
-import { check, prepare, runCommand } from "./check.ts";
+import { check, type Finding, prepare, type Run, runCommand } from "./check.ts";
 import { withCommitWriter } from "./commit-writer.ts";
+import { fullAmong, fullDiskWords, tellsOfFullDisk, watchingDisks } from "./disk-space.ts";
 import { landLocally, landOnRemote } from "./land.ts";
 import { unpin } from "./pins.ts";
 import { closePullRequest, landByPullRequest } from "./pull-request.ts";
@@ -31,14 +34,21 @@ interface Survey {
   mark: string;
 }
 
-async function survey(last: Site): Promise<Survey> {
+const disksOf = ({ repository, env }: Site, slots: Slots): string[] => [
+  slots.folder,
+  repository,
+  env.TMPDIR || tmpdir(),
+];
+
+async function survey(last: Site, slots: Slots): Promise<Survey> {
   const site = { ...last, rules: await readRules(last.repository, last.rules, last.env) };
   const [local, remote] = await Promise.all([localTip(site), remoteOf(site)]);
   if (site.rules.pullRequest && !remote) {
     throw new Refusal("no-remote", `pullRequest is set, but ${site.rules.base} has no remote. Name one as "remote".`);
   }
   const tip = remote ? await fetchTip(site, remote) : local;
-  return { site, remote, local, tip, mark: `${local} ${tip} ${fingerprintOf(site.rules)}` };
+  const space = (await fullAmong(disksOf(site, slots))) ? "full" : "room";
+  return { site, remote, local, tip, mark: `${local} ${tip} ${fingerprintOf(site.rules)} ${space}` };
 }
 
 /** Not the message, which may differ each time. */
@@ -46,12 +56,41 @@ const markOfFailure = (error: unknown): string => (error instanceof Refusal ? er
 
 const stepNames = { run: "The deploy", verify: "Verifying", rollback: "The rollback" };
 
+/** Git has many words for a full disk, and some name no cause. So the disk is asked: `full` is its answer. */
+const fullDiskHold = (full: string | undefined, words: string): Hold | null =>
+  full || tellsOfFullDisk(words) ? { cause: "full-disk", text: `${fullDiskWords(full)}. Make room. ${words}` } : null;
+
+/** Whatever went wrong while a disk was full says nothing about the cars. */
+function checkBesideDisks(site: Site, slots: Slots, run: Run): Promise<Omit<CheckResult, "log"> & { tail: string }> {
+  return watchingDisks(disksOf(site, slots), async (wasFull) => {
+    const finding = await check(site, slots, run).catch(
+      (error: unknown): Finding => ({ outcome: "cutShort", detail: reasonOf(error).slice(0, 1500), setback: "mishap" }),
+    );
+    if (finding.outcome === "passed") return { ...finding, tail: "" };
+    const [full, tail] = await Promise.all([wasFull(), tailOf(run.log)]);
+    if (!full && !tellsOfFullDisk(finding.detail + tail)) return { ...finding, tail };
+    return { outcome: "cutShort", detail: fullDiskWords(full), setback: "full-disk", tail };
+  });
+}
+
+async function land(site: Site, order: LandingOrder): Promise<LandingResult> {
+  const remote = await remoteOf(site);
+  if (!remote) return landLocally(site, order);
+  return (site.rules.pullRequest ? landByPullRequest : landOnRemote)(site, remote, order);
+}
+
+/** Why a landing has certainly not happened. */
+function refusalOf(result: LandingResult): string | null {
+  if (result.type === "stuck") return result.hold.cause === "rejected" ? result.hold.text : null;
+  return result.type === "obstructed" && !result.inDoubt ? result.reason : null;
+}
+
 export function gitRailway(slots: Slots, computer: Computer): Railway {
   return {
     async build(last, order) {
       let mark: string | undefined;
       try {
-        const { site, remote, local, tip: base, ...seen } = await survey(last);
+        const { site, remote, local, tip: base, ...seen } = await survey(last, slots);
         const { rules } = site;
         mark = seen.mark;
         if (remote && !(await isAncestor(site, local, base))) return { mark, hold: unpushedHold(rules.base, remote) };
@@ -68,11 +107,14 @@ export function gitRailway(slots: Slots, computer: Computer): Railway {
         });
         return { mark, chain, rules, fingerprint };
       } catch (error) {
-        return { mark: mark ?? markOfFailure(error), hold: { cause: "error", text: reasonOf(error).slice(0, 1500) } };
+        const text = reasonOf(error).slice(0, 1500);
+        mark ??= markOfFailure(error);
+        if (error instanceof Refusal) return { mark, hold: { cause: "error", text } };
+        return { mark, hold: fullDiskHold(await fullAmong(disksOf(last, slots)), text) ?? { cause: "mishap", text } };
       }
     },
 
-    mark: (site) => survey(site).then(({ mark }) => mark, markOfFailure),
+    mark: (site) => survey(site, slots).then(({ mark }) => mark, markOfFailure),
 
     logPath: (repository, name) => slots.logPath(repository, name),
 
@@ -80,16 +122,23 @@ export function gitRailway(slots: Slots, computer: Computer): Railway {
       const purpose = { label: `train check: ${oneLine(site.rules.check, 60)}`, workspace: site.workspace, signal };
       const finding = await slots.use(site, slot, (folder) =>
         computer.withRoom(purpose, (env) =>
-          check(site, slots, { folder, commit, log, signal, env: { ...env, STRAW_BOSS_TRAIN_SLOT: String(slot) } }),
+          checkBesideDisks(site, slots, {
+            folder,
+            commit,
+            log,
+            signal,
+            env: { ...env, STRAW_BOSS_TRAIN_SLOT: String(slot) },
+          }),
         ),
       );
-      return { ...finding, log, tail: finding.outcome === "passed" ? "" : await tailOf(log) };
+      return { ...finding, log };
     },
 
     async land(site, order) {
-      const remote = await remoteOf(site);
-      if (!remote) return landLocally(site, order);
-      return (site.rules.pullRequest ? landByPullRequest : landOnRemote)(site, remote, order);
+      const result = await land(site, order);
+      const refusal = order.cars.length > 0 && refusalOf(result);
+      const hold = refusal && fullDiskHold(await fullAmong([site.repository]), refusal);
+      return hold ? { type: "stuck", hold } : result;
     },
 
     reviewFolder: (site) =>
@@ -111,7 +160,9 @@ export function gitRailway(slots: Slots, computer: Computer): Railway {
           throw new Error(`The deploy did not start: its set-up failed (${prepared.detail}). Log: ${log}`);
         const { outcome, detail } = await runCommand(site, command, run, true);
         const ok = outcome === "passed";
-        return { ok, detail: `${stepNames[step]} ${ok ? "succeeded." : `failed (${detail}); see ${log}.`}` };
+        const full = !ok && (await fullAmong(disksOf(site, slots)));
+        const cause = full ? `${detail}; ${fullDiskWords(full)}` : detail;
+        return { ok, detail: `${stepNames[step]} ${ok ? "succeeded." : `failed (${cause}); see ${log}.`}` };
       }),
 
     async clear(site, { train, cars, pullRequest }) {

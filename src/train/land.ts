@@ -3,6 +3,7 @@ import type { LandingOrder, Site } from "../../actors/train/ports.ts";
 import { reasonOf } from "../../machines/refusal.ts";
 import type { Hold, LandingResult } from "../../machines/train/types.ts";
 import { tryGit } from "../git/git.ts";
+import { isFull } from "./disk-space.ts";
 import { placeOfBase } from "./obstacles.ts";
 import { fetchTip, isAncestor, localTip, unpushedHold } from "./upstream.ts";
 
@@ -35,6 +36,8 @@ async function moveLocalBase(site: Site, from: string, to: string): Promise<stri
     );
     return outcome.code === 0 ? null : wordsOf(outcome);
   }
+  // git would leave the user's files half written.
+  if (await isFull(place.checkout)) return `${place.checkout} has no room for the files.`;
   // A fast-forward takes no old value, so the comparison is made at the last moment, and in that checkout.
   const { stdout } = await tryGit(place.checkout, ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"], { env });
   if (stdout !== `${from}\nrefs/heads/${rules.base}\n`) return `${place.checkout} changed at the last moment.`;

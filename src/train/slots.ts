@@ -35,11 +35,11 @@ export const stampOf = (folder: string): string => `${folder}.setup`;
 
 /** The worktrees that trains work in, and their logs. They are kept warm between trains, outside the user's checkout. */
 export class Slots {
-  readonly #folder: string;
+  readonly folder: string;
   readonly #turns = new Turns();
 
   constructor(folder: string) {
-    this.#folder = folder;
+    this.folder = folder;
   }
 
   logPath(repository: string, name: string): string {
@@ -98,7 +98,7 @@ export class Slots {
 
   #home(repository: string): string {
     return join(
-      this.#folder,
+      this.folder,
       `${basename(repository).replaceAll(/[^\w.-]+/g, "-")}-${hash("sha256", repository).slice(0, 8)}`,
     );
   }

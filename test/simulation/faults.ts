@@ -33,6 +33,13 @@ const blows = {
     time.after(ms, () => Object.assign(disk, { full: null }), null);
     return `each ${disk.full} fails for ${ms} ms`;
   },
+  "git's disk is full"(world) {
+    if (world.gitHasNoRoom) return undefined;
+    const ms = world.dice.between(1, 20_000);
+    world.gitHasNoRoom = true;
+    world.time.after(ms, () => Object.assign(world, { gitHasNoRoom: false }), null);
+    return `for ${ms} ms`;
+  },
   "agent dies"({ computer, dice }) {
     const process = dice.pick(computer.all(({ pi, holdsSlot }) => pi || holdsSlot));
     computer.kill(process);
@@ -77,6 +84,7 @@ export class Faults {
       "server crash",
       "server crash",
       "full disk",
+      "git's disk is full",
       "agent dies",
       "actor crashes",
       ...Object.keys(blows),

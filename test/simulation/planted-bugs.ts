@@ -57,6 +57,20 @@ export const plantedBugs = [
     to: "const length = context.links.length;",
   },
   {
+    name: "full-disk-is-read-from-words",
+    breaks: "blame",
+    file: "src/train/git-railway.ts",
+    from: "if (!full && !tellsOfFullDisk(",
+    to: "if (!tellsOfFullDisk(",
+  },
+  {
+    name: "one-failure-drops-a-car",
+    breaks: "blame",
+    file: "machines/train/evidence.ts",
+    from: "return isAffordable &&",
+    to: "return false &&",
+  },
+  {
     name: "waits-outlive-their-holder",
     breaks: "holder",
     file: "actors/claims/claims.ts",

@@ -6,6 +6,7 @@ export const invariants = {
   mail: "no acknowledged message lost or doubled",
   plan: "no unplanned worker",
   train: "no unchecked commit landed",
+  blame: "no car dropped for a full disk or one flake",
   holder: "no claim or slot outliving its holder",
   waiting: "nothing waiting on nobody",
 };
@@ -25,6 +26,8 @@ export class Record {
   #world;
   #passed = new Set();
   #deployed = new Map();
+  /** The commit of each check that failed with room on the disk, by its log. */
+  #failed = new Map();
 
   constructor(world) {
     this.#world = world;
@@ -74,6 +77,16 @@ export class Record {
     this.#passed.add(`${path} ${commit}`);
   }
 
+  checkFailed({ path }, commit, log) {
+    this.#failed.set(log, `${path} ${commit}`);
+  }
+
+  #dropped({ branch, log }) {
+    const commit = this.#failed.get(log);
+    const failures = [...this.#failed.values()].filter((other) => other === commit).length;
+    if (failures < 2) this.#world.fail(invariants.blame, `${branch} was dropped after ${failures} failures of its own`);
+  }
+
   /** The server moves the base that counts. */
   baseMoved(repository, commit) {
     const world = this.#world;
@@ -114,6 +127,7 @@ export class Record {
     }
     if (concerns("claim") || changed.some(({ ended, position }) => ended && position)) this.#checkClaims();
     for (const { chart, value, context } of changed) {
+      if (chart === "car" && context.cause === "check") this.#dropped(context);
       if (chart !== "car" || value !== '"landed"') continue;
       const repository = world.repositories.get(context.repository);
       if (!repository.contains(repository.tip(), context.commit))

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { main } from "../tower/real-net.ts";
 import { Depot, usualCheck } from "./depot.ts";
@@ -17,8 +18,8 @@ test("a check that says nothing about the cars holds the train, names the cause 
 
   for (const [rules, cause, words, checks] of [
     [{ check: "kill -TERM $$" }, "no-verdict", "SIGTERM", 2],
-    [{ check: "sleep 60", timeoutMinutes: 0.002 }, "red-base", "timed out", 2],
-    [{ check: "true", timeoutMinutes: 60, setup: "exit 3" }, "red-base", "the set-up failed (exit 3)", 2],
+    [{ check: "sleep 60", timeoutMinutes: 0.002 }, "red-base", "timed out", 3],
+    [{ check: "true", timeoutMinutes: 60, setup: "exit 3" }, "red-base", "the set-up failed (exit 3)", 3],
   ]) {
     const before = (await depot.request("log")).trains[0].checks.length;
     depot.setRules(rules);
@@ -35,7 +36,7 @@ test("a check that says nothing about the cars holds the train, names the cause 
   expect((await depot.wait()).states).toEqual({ a: "landed" });
 });
 
-test("a train that meets a full disk waits for space, without calling the boss", async () => {
+test("a check that tells of a full disk elsewhere makes the train wait for space, without calling the boss", async () => {
   const depot = new Depot(net, { check: `[ -e "$HOME/space" ] || { echo No space left on device; exit 1; }` });
   await depot.add(depot.branches({ a: { a: "" } }));
   await depot.request("depart");
@@ -118,16 +119,16 @@ test("a dropped car's author learns why, and its commits land inside no other ca
   });
 });
 
-test("once a dropped commit has landed unchanged, a flaky check costs no further car", async () => {
-  const failsOnce = `if [ -e "$HOME/flake" ]; then rm "$HOME/flake"; exit 1; fi; ${usualCheck}`;
-  const depot = new Depot(net, { check: failsOnce });
-  const flake = () => net.write("flake", "");
+test("a first flake costs no car, and a commit that lands unchanged after its drop counts as a flake", async () => {
+  const failsOnce = `if [ -e "$HOME/flake" ]; then rm "$HOME/flake"; exit 1; fi`;
+  const depot = new Depot(net, { check: `${failsOnce}; [ -e b ] && [ -e "$HOME/unlucky" ] && exit 1; ${usualCheck}` });
 
-  flake();
-  expect(await depot.run({ a: { a: "" } })).toMatchObject({ states: { a: "dropped" }, flakes: 0 });
-  await depot.add("a");
-  expect(await depot.depart()).toMatchObject({ states: { a: "landed" }, flakes: 1 });
+  net.write("flake", "");
+  expect(await depot.run({ a: { a: "" } })).toMatchObject({ states: { a: "landed" }, flakes: 1 });
 
-  flake();
-  expect(await depot.run({ b: { b: "" } })).toMatchObject({ states: { b: "landed" }, flakes: 2 });
+  const unlucky = net.write("unlucky", "");
+  expect((await depot.run({ b: { b: "" } })).car.b.reason).toContain("failed in each of 2 runs");
+  rmSync(unlucky);
+  await depot.add("b");
+  expect(await depot.depart()).toMatchObject({ states: { b: "landed" }, flakes: 2 });
 });

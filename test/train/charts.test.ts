@@ -23,11 +23,12 @@ test("generated paths reach every state of the train that it can rest in", () =>
     { type: "landed", turn, tip: "one", obstacle: null },
     { type: "obstructed", turn, reason: "a lock", inDoubt: false },
     { type: "hostPending", turn },
-    { type: "stuck", turn, hold: { cause: "error", text: "No space left on device" } },
+    ...["full-disk", "mishap"].map((cause) => ({ type: "stuck", turn, hold: { cause, text: "" } })),
     ...[true, false].map((ok) => ({ type: "stepEnded", turn, ok, detail: "" })),
     ...plain("waited", "look", "deploy"),
   ];
-  const distinguish = ({ verdicts }) => Object.entries(verdicts).map(([commit, { outcome }]) => commit + outcome);
+  const distinguish = ({ verdicts }) =>
+    Object.entries(verdicts).map(([commit, { outcome, runs }]) => commit + outcome + runs);
 
   const { unreached } = explore(trainMachine, { input: { name: "t" }, events, distinguish });
 
@@ -35,21 +36,52 @@ test("generated paths reach every state of the train that it can rest in", () =>
   expect(unreached).toEqual(["departed.regrouping", "departed.judging", "departed.seekingRepair"]);
 });
 
-test("on a full disk a train tries again by itself, ever more slowly, and then holds", () => {
+test.each([
+  ["full-disk", [1, 2, 4, 8, 16, ...Array(9).fill(30)]],
+  ["mishap", [1, 2, 4]],
+  ["error", []],
+])("a train that is stuck by %s pauses for %j seconds, holds, and goes on when the world changes", (cause, pauses) => {
   const train = new LiveMachine(trainMachine, { input: { name: "t" } });
   train.decide({ type: "lineUp", waiting: 1, facts: { full: true, trackFree: true } });
   let { context } = train.decide({ type: "coupled", facts: { cars: [{ id: "a" }] } });
-  const hold = { cause: "error", text: "fatal: write error: No space left on device" };
-  const fail = () => train.decide({ type: "stuck", turn: context.turn, hold });
+  const hold = { cause, text: "unable to write file" };
+  const fail = () => train.decide({ type: "stuck", turn: context.turn, hold, mark: "full" });
 
-  for (const seconds of [5, 15, 45, 135, 400]) {
+  for (const seconds of pauses) {
     const paused = fail();
     const { ms, event } = paused.effects.at(-1);
     expect([paused.context.hold, ms]).toEqual([null, seconds * 1000]);
     context = train.decide(event).context;
   }
+  fail();
 
-  expect(fail().context.hold).toEqual(hold);
+  const look = (mark) => train.decide({ type: "looked", turn: train.decide({ type: "look" }).context.turn, mark });
+  expect(look("full").context.hold).toEqual(hold);
+  expect(look("room").context.hold).toBeNull();
+});
+
+test("no single flake drops a good car of a short train, or of a long one where bad cars are rare", () => {
+  const random = seeded(3);
+  for (const [length, record, slots] of [
+    [1, { cars: 100, failed: 20 }, 1],
+    [16, { cars: 100, failed: 20 }, 1],
+    [9, { cars: 100, failed: 20 }, 4],
+    [32, { cars: 300, failed: 1 }, 1],
+  ]) {
+    const bad = Array.from({ length }, (_, car) => car > 0 && random() < (length > 16 ? 0.04 : 0.2));
+    const { checks } = simulateTrain(bad, { slots, record });
+    for (let flake = 0; flake < checks; flake++) {
+      expect(simulateTrain(bad, { slots, record, flake }).decided, `${length} cars, check ${flake}`).toEqual(bad);
+    }
+  }
+});
+
+test("a car that a long train drops after one run is told so, and how to come back", () => {
+  const [bad, record] = [Array(17).fill(false), { cars: 100, failed: 20 }];
+
+  const { reasons } = simulateTrain(bad, { slots: 1, record, flake: 0 });
+
+  expect(reasons).toEqual([expect.stringMatching(/only once.*queue the branch again unchanged.*retries/)]);
 });
 
 test("generated paths reach every state of a car", () => {

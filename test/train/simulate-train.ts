@@ -3,12 +3,15 @@ import { carsToMerge } from "../../machines/train/evidence.ts";
 import { failureRateOf, learn } from "../../machines/train/failure-rate.ts";
 import { trainMachine } from "../../machines/train/machine.ts";
 
-/** The train's own chart, with its jobs answered from `bad`. From round `breaksAt` on, every check fails. */
-export function simulateTrain(bad, { slots, record, breaksAt = Infinity }) {
+/**
+ * The train's own chart, with its jobs answered from `bad`. From round `breaksAt` on every check fails, and so does
+ * the check with the number `flake`.
+ */
+export function simulateTrain(bad, { slots, record, breaksAt = Infinity, flake }) {
   const train = new LiveMachine(trainMachine, { input: { name: "t", repository: "r", workspace: "w", parent: null } });
   const ticket = (id) => ({ id, branch: id, after: [], alone: false, approved: false, needsReview: false });
-  const decided = [];
-  let [base, context, learnt] = ["", null, record];
+  const [decided, reasons] = [[], []];
+  let [base, context, learnt, checks] = ["", null, record, 0];
   const decide = (car, failed) => {
     decided[car] = failed;
     learnt = learn(learnt, failed);
@@ -29,14 +32,17 @@ export function simulateTrain(bad, { slots, record, breaksAt = Infinity }) {
       type: "checked",
       turn,
       slot,
-      outcome: commit.includes("!") || context.round >= breaksAt ? "failed" : "passed",
+      outcome: checks++ === flake || commit.includes("!") || context.round >= breaksAt ? "failed" : "passed",
     }),
     "base.land"({ turn }) {
       base = context.landing.commit;
       return { type: "landed", turn, tip: base, obstacle: null };
     },
     "car.land": ({ car }) => decide(car, false),
-    "car.drop": ({ car }) => decide(car, true),
+    "car.drop"({ car, drop }) {
+      reasons.push(drop.reason);
+      decide(car, true);
+    },
   };
   const events = [{ type: "lineUp", waiting: bad.length, facts: { full: true, trackFree: true } }];
   for (const event of events) {
@@ -44,5 +50,5 @@ export function simulateTrain(bad, { slots, record, breaksAt = Infinity }) {
     context = decision.context;
     events.push(...decision.effects.flatMap((effect) => answers[effect.type]?.(effect) ?? []));
   }
-  return { decided, context };
+  return { decided, context, checks, reasons };
 }

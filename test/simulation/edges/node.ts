@@ -24,6 +24,10 @@ function answer(value) {
 export const stat = (path) => answer(entryAt(path));
 export const lstat = stat;
 export const realpath = (path) => answer(path);
+export const statfs = async () => {
+  const free = here.world.gitHasNoRoom ? 0 : 1e6;
+  return { blocks: 1e6, bsize: 4096, bfree: free, bavail: free, files: 0 };
+};
 export const readdir = async () => [];
 export const readFile = (path) => answer(Buffer.from(here.world.repositories.get(`/${path.split("/")[1]}`).rules()));
 export const rm = async () => {};

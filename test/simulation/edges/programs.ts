@@ -28,6 +28,7 @@ export class Notifier {
 }
 
 export class Slots {
+  folder = "/state/trains";
   #turns = new Turns();
   use = ({ repository }, slot, work) => this.#turns.take(`${repository}/${slot}`, () => work(`${repository}/${slot}`));
   logPath = (_, name) => `/state/${name}.log`;
@@ -49,17 +50,18 @@ export async function placeOfBase(site) {
 export const tailOf = async () => "the end of a log";
 export const prepare = async () => ({ outcome: "passed", detail: "exit 0" });
 
-export function check(site, _slots, { commit, signal, env }) {
+export function check(site, _slots, { commit, log, signal, env }) {
   const { world } = here;
   if (!world.serverSurvives()) return new Promise(() => {});
-  const command = world.computer.startCommand(env.slot);
+  const [command, hadNoRoom] = [world.computer.startCommand(env.slot), world.gitHasNoRoom];
   return new Promise((resolve) => {
     const end = (finding) => {
       world.computer.kill(command);
       resolve(finding);
     };
     signal.addEventListener("abort", () => end({ outcome: "cutShort", detail: "the signal SIGTERM" }));
-    world.time.after(world.dice.between(50, 4000), () => command.alive && end(repositoryOf(site).check(commit)));
+    const finish = () => end(repositoryOf(site).check(commit, log, hadNoRoom || world.gitHasNoRoom));
+    world.time.after(world.dice.between(50, 4000), () => command.alive && finish());
   });
 }
 

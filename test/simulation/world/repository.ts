@@ -1,14 +1,14 @@
-import { diskIsFull } from "../../../machines/train/full-disk.ts";
 import { projectFileName } from "../../../machines/train/project.ts";
 
 export const base = "refs/heads/main";
 const tracking = "refs/remotes/origin/main";
 const passed = { outcome: "passed", detail: "exit 0" };
 const failed = { outcome: "failed", detail: "exit 1" };
-const brokenChecks = [
-  { outcome: "cutShort", detail: diskIsFull },
-  ...["cutShort", "couldNotStart", "timedOut"].map((outcome) => ({ outcome, detail: "no fault of the code" })),
-];
+const brokenChecks = ["cutShort", "couldNotStart", "timedOut"].map((outcome) => ({
+  outcome,
+  detail: "no fault of the code",
+}));
+const writing = new Set(["merge-tree", "update-ref", "fetch"]);
 
 /** A repository with perhaps a remote, and as much of the git program as trains run. */
 export class Repository {
@@ -61,12 +61,15 @@ export class Repository {
     return this.commit(this.#tree({ ...this.filesAt(parent), ...files }), [parent]);
   }
 
-  check(commit) {
+  /** On a full disk it fails as a bad commit does. */
+  check(commit, log, metFullDisk) {
     const { faults, dice, record } = this.#world;
-    if (faults.strikes("broken check")) {
-      return dice.pick(brokenChecks);
+    if (metFullDisk) return failed;
+    const isBroken = faults.strikes("broken check");
+    if (isBroken || !this.isGood(commit) || faults.strikes("flaky check")) {
+      record.checkFailed(this, commit, log);
+      return isBroken ? dice.pick(brokenChecks) : failed;
     }
-    if (!this.isGood(commit) || faults.strikes("flaky check")) return failed;
     record.checkPassed(this, commit);
     return passed;
   }
@@ -93,8 +96,9 @@ export class Repository {
   git(args, input = "") {
     const [name, ...rest] = args[0].startsWith("--") ? args.slice(1) : args;
     if (!this.#commands[name]) throw new Error(`git ${name} is not simulated`);
-    if (this.#world.faults.strikes("git fails"))
-      return { code: 128, stderr: `fatal: ${name === "merge-tree" ? "No space left on device" : "out of memory"}` };
+    if (this.#world.faults.strikes("git fails")) return { code: 128, stderr: "fatal: out of memory" };
+    if (this.#world.gitHasNoRoom && writing.has(name) && rest[0] !== "--stdin")
+      return { code: 128, stderr: "error: unable to write file" };
     const answer = this.#commands[name](rest, input.split("\n").filter(Boolean));
     return typeof answer === "string" ? { stdout: answer } : answer;
   }

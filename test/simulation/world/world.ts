@@ -21,6 +21,8 @@ export class World {
   whenServerIsUp = [];
   /** The faults have stopped, and everybody only finishes what they began. */
   isCalm = false;
+  /** The disk of the repositories and the slots is full. The database lies on another. */
+  gitHasNoRoom = false;
   /** A scene that plays the towers itself puts its own model here. */
   deskMind;
   failure = null;

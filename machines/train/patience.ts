@@ -1,0 +1,13 @@
+import type { BackOff } from "../back-off.ts";
+
+/** Between a train's tries after a setback, and between a held or blocked train's looks at the world. */
+export const pauses: BackOff = { firstMs: 1000, longestMs: 30_000 };
+
+/** How many pauses it takes before it calls the boss: 7 s in all, and 5 minutes. */
+export const pausesFor = { mishap: 3, "full-disk": 14 };
+
+/**
+ * A second run for each bad car costs a long train a fifth more rounds, unless bad cars are rare.
+ * So it is spared above both of these.
+ */
+export const secondRunUpTo = { cars: 16, failureRate: 0.02 };
