@@ -1,15 +1,14 @@
 import type { Policy } from "../../machines/box/policy.ts";
-import { reminderText, taskNote } from "../../machines/box/texts.ts";
+import { reminderText, resumedText, taskNote } from "../../machines/box/texts.ts";
 import { unitChart } from "../../machines/box/unit-chart.ts";
 import { claimChart, claimGroup } from "../../machines/claims/claim.ts";
-import { openingChart } from "../../machines/hosts/opening.ts";
+import { cancelled, openingChart } from "../../machines/hosts/opening.ts";
 import { theNet } from "../../machines/message.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { itemChart } from "../../machines/queue/chart.ts";
 import { reasonOf } from "../../machines/refusal.ts";
 import { dutyOf, sessionChart } from "../../machines/session/chart.ts";
 import { subagentChart } from "../../machines/subagent/chart.ts";
-import { resumeText } from "../../machines/subagent/texts.ts";
 import type { Core, Subject } from "../core.ts";
 import type { Closings } from "../hosts/closings.ts";
 import type { Openings } from "../hosts/openings.ts";
@@ -34,6 +33,7 @@ interface Parts {
 
 const endingMs = 30_000;
 const idle = "activity.present.idle";
+const stoppedHere = { type: "stop", by: "somebody on the box" } as const;
 
 /** What a unit's chart has done in the world, and what it hears of its main. Each job may run twice. */
 export class UnitMains implements Subject {
@@ -139,14 +139,16 @@ export class UnitMains implements Subject {
       if (unit?.context.opening !== id) return;
       if (active.has("open") && !before?.active.has("open"))
         units.tell(unit.id, { type: "mainJoined", main: context.session ?? "" });
-      else if (active.has("ended.failed"))
-        units.tell(unit.id, { type: "openingFailed", reason: `its main did not start: ${context.failure}` });
+      if (!active.has("ended.failed") || before?.active.has("ended.failed")) return;
+      // A pi that dies as it starts, as in a reboot, is started again like any other.
+      const reason = context.failure ?? "";
+      units.tell(unit.id, reason.startsWith(cancelled) ? stoppedHere : { type: "mainLost", reason });
     });
     runtime.onStep(sessionChart, ({ before, actor: { id, active, ended } }) => {
       const unit = ended && !before?.ended && ledBy(id);
       if (!unit) return;
       const wasLost = active.has("connection.gone.died") || active.has("connection.gone.quit");
-      units.tell(unit.id, wasLost ? { type: "mainLost" } : { type: "stop", by: "somebody on the box" });
+      units.tell(unit.id, wasLost ? { type: "mainLost", reason: "its pi ended" } : stoppedHere);
     });
     const rested = (main: string | null): void => {
       const unit = ledBy(main);
@@ -180,7 +182,7 @@ export class UnitMains implements Subject {
         ...(model && { model }),
         ...(resumes && { resumes }),
         request: resumes
-          ? { from: theNet, text: resumeText }
+          ? { from: theNet, text: resumedText }
           : { from, text: units.textsOf(id).request, note: taskNote(worktree.branch) },
       });
       units.tell(id, { type: "opening", opening: opening.id });

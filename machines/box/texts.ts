@@ -1,7 +1,11 @@
+import { resumeText } from "../subagent/texts.ts";
 import type { BoxView, UnitView } from "./views.ts";
 
 export const taskNote = (branch: string): string =>
   `it was dispatched to this unattended box, and the boss whom boss_ask reaches is that teammate. Your worktree is on ${branch}: commit the result there, and merge your workers' branches into it. Do not push, and use no train. When you end your turn with nothing pending, code pushes that branch, sends your closing text as the report, and closes you`;
+
+/** It may have finished just before it was lost, and only its last words go back. */
+export const resumedText = `${resumeText} End your turn with your whole report, also if you have given it before.`;
 
 export const reminderText = (branch: string, leftovers: readonly string[]): string =>
   [

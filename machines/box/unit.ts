@@ -39,9 +39,9 @@ export type UnitEvent =
   | { type: "admit"; facts: { objection: string | null; queued: number } }
   | { type: "slot"; facts: { free: number } }
   | { type: "stop"; by: string }
-  | { type: "revoke" | "prepared" | "mainLost" | "waitedInVain" | "closed" | "retry" | "giveUp" }
+  | { type: "revoke" | "prepared" | "waitedInVain" | "closed" | "retry" | "giveUp" }
   | { type: "opening"; opening: string }
-  | { type: "openingFailed"; reason: string }
+  | { type: "openingFailed" | "mainLost"; reason: string }
   | { type: "mainJoined"; main: string }
   | { type: "mainRested"; facts: { expectsAnswer: boolean } }
   | { type: "inspected"; hasLeftovers: boolean; facts: { isAtRest: boolean } }
@@ -61,8 +61,9 @@ function endingOf(event: UnitEvent): Pick<UnitContext, "outcome" | "reason"> {
   if (event.type === "inspected") return { outcome: "done", reason: null };
   if (event.type === "stop") return { outcome: "stopped", reason: `${event.by} stopped it` };
   if (event.type === "revoke") return { outcome: "revoked", reason: "its controller may no longer dispatch there" };
-  const reason = "reason" in event ? oneLine(event.reason, reasonLength) : `its main was lost ${mostRuns} times`;
-  return { outcome: "failed", reason };
+  assertEvent(event, ["job.failed", "openingFailed", "mainLost"]);
+  const reason = event.type === "mainLost" ? `its main was lost ${mostRuns} times: ${event.reason}` : event.reason;
+  return { outcome: "failed", reason: oneLine(reason, reasonLength) };
 }
 
 const endAtOnce = { target: "#unit.ended.stopped", actions: "noteEnding" } as const;

@@ -11,10 +11,11 @@ test("every state of a unit is reached, and none is done or has a head before gi
   const { paths, unreached } = explore(unitMachine, {
     input: {},
     events: [
-      ...plain("revoke", "prepared", "mainLost", "closed", "retry", "giveUp"),
+      ...plain("revoke", "prepared", "closed", "retry", "giveUp"),
       ...[null, "no"].map((objection) => ({ type: "admit", facts: { objection, queued: 0 } })),
       { type: "slot", facts: { free: 1 } },
       { type: "stop", by: "ann" },
+      { type: "mainLost", reason: "its pi ended" },
       { type: "mainJoined", main: "s" },
       { type: "mainRested", facts: { expectsAnswer: false } },
       { type: "inspected", hasLeftovers: false, facts: { isAtRest: true } },
