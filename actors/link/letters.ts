@@ -47,8 +47,8 @@ export class Letters {
   readonly #sendNews: (to: Address, body: News) => void;
   readonly #listeners = new Set<(letter: Letter) => void>();
   readonly #waitingListeners: ((letter: Letter) => void)[] = [];
-  /** It is read again at once, to be sent and shown, and each read of a long text makes two copies. */
-  #newest = { id: "", text: "" };
+  /** Those of this tick's commit. They are read again at once, to be sent and shown, and a read makes two copies. */
+  readonly #freshTexts = new Map<string, string>();
   #filed = 0;
 
   constructor(core: Core, post: Post, limits: MailLimits, mayAsk: (from: Contact) => boolean) {
@@ -98,7 +98,7 @@ export class Letters {
   }
 
   textOf({ id }: Pick<Letter, "id">): string {
-    return id === this.#newest.id ? this.#newest.text : (this.#texts.get(id) ?? "");
+    return this.#freshTexts.get(id) ?? this.#texts.get(id) ?? "";
   }
 
   /** The letter, if this computer sent it to that address. */
@@ -275,9 +275,17 @@ export class Letters {
     if (this.#filed++ % 200 === 0) this.#forgetOld();
     this.#letters.put(letter.id, letter, place);
     this.#texts.put(letter.id, text);
-    this.#newest = { id: letter.id, text };
+    this.#keepFresh(letter.id, text);
     for (const listener of this.#listeners) listener(letter);
     return letter;
+  }
+
+  /** No longer, or each long text would reach the old heap, and bring its next full collection nearer. */
+  #keepFresh(id: string, text: string): void {
+    const { transaction, clock } = this.#core.runtime;
+    const forget = (): void => clock.endOfTick(() => this.#freshTexts.delete(id));
+    this.#freshTexts.set(id, text);
+    transaction.committed().then(forget, forget);
   }
 
   /** One that is still under way is kept, so that its asker hears how it ends. */

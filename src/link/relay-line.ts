@@ -12,6 +12,7 @@ import {
   relayFrameSchema,
   relayPath,
 } from "../relay/frames.ts";
+import { sendTogether } from "../relay/send-together.ts";
 import { pack, unpack } from "./crypto/packing.ts";
 import { originsIn } from "./relay-origin.ts";
 
@@ -39,6 +40,8 @@ export const dialRelay = (origin: string, handshakeTimeout: number): WebSocket =
     maxPayload: frameBytes,
     perMessageDeflate: false,
     handshakeTimeout,
+    // Masks keep chosen bytes from fooling a proxy on the way, and this line has TLS or stays on loopback.
+    generateMask: (mask) => mask.fill(0),
   });
 
 /** One team's connection to its relay. It comes back by itself, at the next of the team's addresses. */
@@ -84,7 +87,9 @@ export class RelayLine {
 
   /** Is dropped if there is no connection. */
   send(frame: DeviceFrame | Hello): void {
-    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(pack(frame));
+    if (this.#socket?.readyState !== WebSocket.OPEN) return;
+    if (this.#wire) sendTogether(this.#wire);
+    this.#socket.send(pack(frame));
   }
 
   request(request: Request): Promise<void> {

@@ -7,7 +7,6 @@ import { deviceIdOf } from "../link/crypto/identity.ts";
 import { pack, unpack } from "../link/crypto/packing.ts";
 import { isSigned, randomBytes } from "../link/crypto/primitives.ts";
 import { extended } from "../link/crypto/roster.ts";
-import { endOfTick } from "./end-of-tick.ts";
 import {
   type DeviceFrame,
   deviceFrameSchema,
@@ -21,6 +20,7 @@ import type { Metrics } from "./metrics.ts";
 import type { Quotas } from "./quotas.ts";
 import { type Desk, passOn, serveRequest } from "./requests.ts";
 import type { Guest, Room } from "./room.ts";
+import { sendTogether } from "./send-together.ts";
 import type { Signal } from "./store.ts";
 import { tokenHash } from "./tokens.ts";
 
@@ -231,12 +231,9 @@ export class Visit implements Guest {
       .catch((error: unknown) => this.#refuse(error));
   }
 
-  /** Waits while much is unsent, so a slow reader holds up only its own mail. The frames of one tick leave together. */
+  /** Waits while much is unsent, so a slow reader holds up only its own mail. */
   #send(frame: RelayFrame): Promise<void> | undefined {
-    if (this.#wire.writableCorked === 0) {
-      this.#wire.cork();
-      void endOfTick().then(() => this.#wire.uncork());
-    }
+    sendTogether(this.#wire);
     const bytes = pack(frame);
     if (this.#socket.bufferedAmount + bytes.length < unsentBytes) return void this.#socket.send(bytes);
     return new Promise((resolve) => this.#socket.send(bytes, () => resolve()));

@@ -4,7 +4,18 @@ import { checkPlainPack } from "../../protocol/plain-pack.ts";
 
 const packr = new Packr({ useRecords: false, structuredClone: false, mapsAsObjects: true });
 
-export const pack = (value: unknown): Buffer => packr.pack(value);
+const largeBytes = 32 * 1024;
+
+/**
+ * msgpackr hands out slices of a buffer of up to megabytes, and only a full collection frees a used-up one. So a large
+ * result is copied out, to be freed young, and its room is used again.
+ */
+export function pack(value: unknown): Buffer {
+  const bytes = packr.pack(value);
+  if (bytes.length < largeBytes) return bytes;
+  packr.position -= bytes.length;
+  return Buffer.from(bytes);
+}
 
 /** Throws unless the bytes hold a value of this shape. */
 export function unpack<Schema extends z.ZodType>(schema: Schema, bytes: Buffer, mostValues?: number): z.output<Schema> {

@@ -36,6 +36,11 @@ export class Asker {
     });
   }
 
+  /** A request whose answer is not wanted. */
+  tell(subject: string, data: Uint8Array): void {
+    this.#connection.publish(subject, data);
+  }
+
   #hear(answer: Msg): void {
     const { subject: reply, data } = answer;
     const question = this.#open.get(reply);

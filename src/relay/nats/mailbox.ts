@@ -77,7 +77,7 @@ export class Mailbox {
   async take(cursors: readonly number[]): Promise<void> {
     const own = [...new Set(cursors)].filter((seq) => this.#after(seq - 1)?.seq === seq);
     for (const seq of own) this.#forgetBetween(seq - 1, seq + 1);
-    await Promise.all(own.map((seq) => this.#stream.delete(seq)));
+    await this.#stream.delete(own);
   }
 
   async drop(isOver: (entry: Pick<Entry, "from" | "expiresAt">) => boolean): Promise<void> {

@@ -50,6 +50,7 @@ export class Stream {
   /** A new leader answers reads before it has applied its log. A write that it has confirmed shows that it has. */
   #isLeaderProved = false;
   #doubts = 0;
+  #deleting: { seqs: number[]; done: Promise<void> } | undefined;
 
   constructor(kind: StreamKind, asker: Asker, manager: JetStreamManager, closed: AbortSignal) {
     this.name = `STRAW_${kind.toUpperCase()}`;
@@ -101,13 +102,11 @@ export class Stream {
     return new Map(Object.entries(state.subjects ?? {}).map(([key, count]) => [key.slice(start.length), count]));
   }
 
-  /** The sequence must be one that the stream has given out: 2.9 resets a replica that meets a later one. */
-  delete(seq: number): Promise<void> {
-    const request = Buffer.from(JSON.stringify({ seq, no_erase: true }));
-    return this.#patiently(async () => {
-      const { error } = await this.#ask(`$JS.API.STREAM.MSG.DELETE.${this.name}`, request);
-      if (error && !deletedAlready.includes(error.err_code)) throw new JetStreamApiError(error);
-    });
+  /** Each sequence must be one that the stream has given out: 2.9 resets a replica that meets a later one. */
+  delete(seqs: readonly number[]): Promise<void> {
+    this.#deleting ??= this.#deleteTogether();
+    this.#deleting.seqs.push(...seqs);
+    return this.#deleting.done;
   }
 
   /** Rejects unless a quorum takes a write now. */
@@ -115,7 +114,7 @@ export class Stream {
     const doubts = this.#doubts;
     const seq = await this.#publish("relay.pulse", Buffer.from("."));
     this.#isLeaderProved = doubts === this.#doubts;
-    this.delete(seq).catch(() => {});
+    this.delete([seq]).catch(() => {});
   });
 
   /** Rejects unless it has a leader now. */
@@ -130,6 +129,24 @@ export class Stream {
 
   #subject(key: string): string {
     return `straw.${this.kind}.${key}`;
+  }
+
+  /**
+   * Only the last delete of a tick asks for an answer, and all are sent again without one. Should an earlier one be
+   * lost alone, its mail is offered once more, which a device allows for.
+   */
+  #deleteTogether(): { seqs: number[]; done: Promise<void> } {
+    const subject = `$JS.API.STREAM.MSG.DELETE.${this.name}`;
+    const seqs: number[] = [];
+    const done = this.#patiently(async () => {
+      if (this.#deleting?.seqs === seqs) this.#deleting = undefined;
+      const requests = seqs.map((seq) => Buffer.from(`{"seq":${seq},"no_erase":true}`));
+      const last = requests.pop();
+      for (const request of requests) this.#asker.tell(subject, request);
+      const error = last && (await this.#ask(subject, last)).error;
+      if (error && !deletedAlready.includes(error.err_code)) throw new JetStreamApiError(error);
+    });
+    return { seqs, done };
   }
 
   async #publish(key: string, data: Uint8Array): Promise<number> {
