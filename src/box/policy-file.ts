@@ -4,10 +4,9 @@ import { setImmediate as nextTick } from "node:timers/promises";
 import * as z from "zod";
 import type { Policy } from "../../machines/box/policy.ts";
 import { Refusal, reasonOf } from "../../machines/refusal.ts";
-import { describeIssues } from "../protocol/fields.ts";
-import { readJsonc } from "../protocol/read-jsonc.ts";
+import { checkSmallFile, parseSettings } from "../project/small-file.ts";
 
-const policyBytes = 256 * 1024;
+const policyKilobytes = 256;
 const [othersWrite, sticky] = [0o022, 0o1000];
 const lookAgainMs = 2000;
 
@@ -47,17 +46,15 @@ function checkOnlyRootWrites(path: string): void {
 }
 
 export function parsePolicy(bytes: Uint8Array, path: string): Policy {
-  const parsed = policySchema.safeParse(readJsonc(bytes, path));
-  if (!parsed.success) throw new Refusal("bad-file", `${path}: ${describeIssues(parsed.error)}`);
-  const dispatch = parsed.data.dispatch.map((rule) => ({ ...rule, folders: rule.folders.map(realOrAsIs) }));
-  return { ...parsed.data, dispatch };
+  const policy = parseSettings(policySchema, bytes, path);
+  const dispatch = policy.dispatch.map((rule) => ({ ...rule, folders: rule.folders.map(realOrAsIs) }));
+  return { ...policy, dispatch };
 }
 
 export function readPolicy(path: string): Policy | Refusal {
   try {
     for (const way of new Set([path, realpathSync(path)])) checkOnlyRootWrites(way);
-    const file = statSync(path);
-    if (!file.isFile() || file.size > policyBytes) throw new Error(`${path} must be a file of at most 256 KB`);
+    checkSmallFile(path, statSync(path), policyKilobytes);
     return parsePolicy(readFileSync(path), path);
   } catch (error) {
     const cause = reasonOf(error).replace(/\.$/, "");

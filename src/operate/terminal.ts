@@ -4,6 +4,7 @@ import { itemChart } from "../../machines/queue/chart.ts";
 import type { QueueItem } from "../../machines/queue/item.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import type { TranscriptChange } from "../protocol/commands/transcript.ts";
+import { streamedText } from "../protocol/streamed-text.ts";
 import type { Net } from "../server/net.ts";
 import { entryRows, lastRows, lineRows, sceneRows } from "./screen.ts";
 import type { Secrets } from "./secrets.ts";
@@ -70,11 +71,9 @@ export class Terminal {
       this.#screens.delete(draw);
     });
     return (change) => {
-      if (change.type === "streaming") streaming = (change.restart ? "" : streaming) + change.text;
-      else {
+      streaming = streamedText(streaming, change);
+      if (change.type !== "streaming")
         past = lastRows((change.type === "page" ? "" : past) + change.entries.map(entryRows).join(""));
-        if (change.type === "page" || change.entries.some(({ role }) => role === "assistant")) streaming = "";
-      }
       draw(true);
     };
   }

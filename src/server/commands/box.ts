@@ -68,10 +68,8 @@ export function boxHandlers(net: Net, services: BoxServices): Handlers<typeof bo
     "link.dispatch": {
       async run({ input, caller, signal, finish }) {
         const { request } = input;
-        const run = caller.role === "tower" ? net.tower.runs.acting(caller.actor) : null;
-        // Else a unit could have its box's tower send work where its own controller may not.
-        if (run && isUnattendedBox(net, caller))
-          throw new Refusal("is-box", "a box does not pass work on to other boxes. Answer with tower_reply.");
+        const facts = { isUnattended: isUnattendedBox(net, caller) };
+        const run = caller.role === "tower" ? net.tower.runs.permit(caller.actor, { type: "dispatch", facts }) : null;
         mail.checkSize(request);
         if (request.length > longestText)
           throw new Refusal("message-too-large", "a request holds at most 128 KB. Commit the rest, and name the file.");
