@@ -23,6 +23,7 @@ export interface AllyParts {
   letters: Letters;
   towers: Towers;
   runs: Runs;
+  runsPerHour: number;
 }
 
 const isUnread = ({ state }: Letter): boolean => state === "received";
@@ -111,7 +112,8 @@ export class AllyRuns implements Subject {
   }
 
   #due(device: string): void {
-    this.#runtime.tell(teammateChart, teammateId(device), { type: "due", facts: { now: this.#runtime.clock.now() } });
+    const facts = { now: this.#runtime.clock.now(), runsPerHour: this.#parts.runsPerHour };
+    this.#runtime.tell(teammateChart, teammateId(device), { type: "due", facts });
   }
 
   #start(device: string): void {

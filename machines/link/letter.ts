@@ -7,7 +7,7 @@ export const setbackWords = {
   "inbox-full": "too many messages wait there",
   "not-asked": "it answers no open message of that computer",
   unanswered: "the run that it started there ended without an answer",
-  resting: `it waits there, since a device gets ${allyRuns.most} runs an hour`,
+  resting: "it waits there, since this device has had its runs for the hour",
   "is-box": "that is a box, whose policy lets this computer ask it nothing. Work goes there by dispatch",
   expired: "no receipt came within 7 days",
   parted: "one of the two computers is no longer in the team",

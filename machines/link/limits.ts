@@ -7,4 +7,4 @@ export const mailMs = 7 * 24 * hour;
 /** How long a device that leaves keeps trying to tell its team. */
 export const leavingMs = 24 * hour;
 export const requestMs = 24 * hour;
-export const allyRuns = { most: 20, perMs: hour, turns: 20 };
+export const allyRuns = { perMs: hour, turns: 20 };

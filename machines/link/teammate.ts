@@ -17,7 +17,7 @@ export interface TeammateContext extends TeammateInput {
 export type TeammateEvent =
   | { type: "met"; name: string }
   | { type: "trust"; level: Trust }
-  | { type: "due"; facts: { now: number } }
+  | { type: "due"; facts: { now: number; runsPerHour: number } }
   | { type: "runEnded" | "rested" | "news" | "dismiss" | "parted" };
 
 export type TeammateEffect = RuntimeEffect | { type: "run.start" } | { type: "letters.look" } | { type: "rest.tell" };
@@ -31,7 +31,7 @@ export const teammateMachine = setup({
     toForward: ({ event }) => event.type === "trust" && event.level === "forward",
     isRenamed: ({ context, event }) => event.type === "met" && event.name !== context.name,
     hasRunsLeft: ({ context, event }) =>
-      event.type === "due" && recent(context, event.facts.now).length < allyRuns.most,
+      event.type === "due" && recent(context, event.facts.now).length < event.facts.runsPerHour,
   },
   actions: {
     startRun: emit({ type: "run.start" }),

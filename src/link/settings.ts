@@ -17,6 +17,12 @@ export const linkSettings = {
         .describe(
           'How far teammates are trusted until sb link trust says otherwise: a level, or levels by device id and "default"',
         ),
+      runsPerHour: z
+        .int()
+        .min(1)
+        .max(1000)
+        .default(20)
+        .describe("Ally runs for each device; its further messages wait"),
       confirmSeconds: z
         .int()
         .min(1)

@@ -20,7 +20,7 @@ export function wireLink(net: Net): LinkParts {
   const services = linkServices(net);
   const { teams, channels, boards, sightings, device, confirms, teammates, letters, overview } = services;
 
-  const allyParts = { contacts: teams, teammates, letters, towers, runs };
+  const allyParts = { contacts: teams, teammates, letters, towers, runs, runsPerHour: net.config.link.runsPerHour };
   const allyRuns = new AllyRuns(runtime, allyParts);
   const confirmMs = net.config.link.confirmSeconds * 1000;
   const policy = new AllyPolicy(runtime, { ...allyParts, allyRuns, confirms, briefing, isShared, confirmMs });

@@ -39,7 +39,7 @@ test("every state of a teammate is reached", () => {
   const events = [
     ...plain("runEnded", "rested", "news", "dismiss", "parted", "met"),
     ...["reply", "forward", "dispatch"].map((level) => ({ type: "trust", level })),
-    { type: "due", facts: { now: 0 } },
+    { type: "due", facts: { now: 0, runsPerHour: 20 } },
   ];
   expect(unreached(teammateMachine, [{}], events, ({ starts }) => starts.length)).toEqual([]);
 });
@@ -52,7 +52,8 @@ test("every state of a confirm is reached", () => {
 test("a teammate's twenty-first run in an hour waits until the first is an hour old, also across a restart", async () => {
   const { open, clock } = bareRuntime([teammateChart]);
   let runtime = open();
-  const due = () => runtime.ask(teammateChart, "bob", { type: "due", facts: { now: clock.now() } }).active;
+  const due = () =>
+    runtime.ask(teammateChart, "bob", { type: "due", facts: { now: clock.now(), runsPerHour: 20 } }).active;
   runtime.create(teammateChart, "bob", { device: "b", name: "bob" });
   for (let run = 0; run < 20; run++) {
     expect(due()).toContain("known.work.running");

@@ -29,7 +29,7 @@ function letterbox(sender = bob) {
   const towers = { workspaces: () => [], desk() {}, open() {}, note() {} };
   const runs = { request: (_, context) => started[started.push({ id: newId("r"), context }) - 1] };
   const teammates = new Teammates(runtime, contacts, "reply", () => false);
-  const allyRuns = new AllyRuns(runtime, { contacts, teammates, letters, towers, runs });
+  const allyRuns = new AllyRuns(runtime, { contacts, teammates, letters, towers, runs, runsPerHour: 20 });
   for (const listener of listeners) listener([]);
   function receive(answers = []) {
     const id = newId("p");
