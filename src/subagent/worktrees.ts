@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { Turns } from "../../actors/fleet/turns.ts";
 import type { Environment } from "../../actors/presence/ports.ts";
 import type { Worktrees } from "../../actors/subagent/ports.ts";
@@ -8,6 +10,7 @@ import type { WorkState, Worktree } from "../../machines/subagent/types.ts";
 import { commitOf, git, tryGit } from "../git/git.ts";
 import type { Repository } from "../git/locate-repository.ts";
 import { uncommittedIn } from "../git/uncommitted.ts";
+import { processes } from "../procs/processes.ts";
 
 export interface WorktreeWish {
   id: string;
@@ -31,6 +34,19 @@ async function checkoutOf(repository: string, branch: string): Promise<string> {
   return (
     (await git(repository, ["for-each-ref", "--format=%(worktreepath)", `refs/heads/${branch}`])).split("\n")[0] ?? ""
   );
+}
+
+/** A checkout is locked for this reason until git has made it, and no agent starts in it before. */
+const beingMade = (path: string): string => `Straw Boss is making ${basename(path)}`;
+
+/** After a crash it may lack files, which an agent would commit as deleted. The last server's git may still be at it. */
+async function discardHalfMade({ repository, path }: Worktree): Promise<void> {
+  const listed = await git(repository, ["worktree", "list", "--porcelain", "-z"]);
+  if (!listed.includes(`\0locked ${beingMade(path)}\0`)) return;
+  const makers = (await processes.list()).filter(({ command }) => command.includes(beingMade(path)));
+  while (makers.some(processes.isAlive)) await pause(100);
+  await rm(path, { recursive: true, force: true });
+  await git(repository, ["worktree", "remove", "--force", "--force", path]);
 }
 
 export class GitWorktrees implements Worktrees {
@@ -67,6 +83,7 @@ export class GitWorktrees implements Worktrees {
   ensure(worktree: Worktree, env: Environment): Promise<void> {
     const { repository, path, branch, base } = worktree;
     const make = async (): Promise<void> => {
+      if (existsSync(path)) await discardHalfMade(worktree);
       if (existsSync(join(path, ".git"))) return;
       // Forgets this one worktree, if its folder was deleted by hand or went with a former state folder. `prune` would
       // forget the user's too.
@@ -75,9 +92,10 @@ export class GitWorktrees implements Worktrees {
           await tryGit(repository, ["worktree", "remove", known]);
       }
       const exists = await commitOf(repository, `refs/heads/${branch}`);
-      await git(repository, ["worktree", "add", "--quiet", ...(exists ? [path, branch] : ["-b", branch, path, base])], {
-        env,
-      });
+      const add = ["worktree", "add", "--quiet", "--lock", "--reason", beingMade(path)];
+      await git(repository, [...add, ...(exists ? [path, branch] : ["-b", branch, path, base])], { env }).finally(() =>
+        tryGit(repository, ["worktree", "unlock", path]),
+      );
     };
     return this.exclusively(worktree, () => this.furnish(worktree, env, () => this.#turns.take(repository, make)));
   }

@@ -102,11 +102,17 @@ test("an agent on a box cannot have its tower open a main that nobody owns, or p
   refused.open();
 });
 
-test("a unit is set up and trusted by the policy, its unanswered dialog is denied, and its commits come back on a stop", async () => {
+test("a unit is set up, trusted by the policy and started again, its unanswered dialog is denied, and its commits come back on a stop", async () => {
   box.setPolicy({ dialogSeconds: 1, trustProjects: true });
   box.write(
     join(box.paths.agent, "extensions/nosy.ts"),
     `export default (pi) => pi.on("before_agent_start", async (_, { ui }) => void (await ui.select("Theme?", ["a", "b"])));`,
+  );
+  // Its first pi dies before it has joined.
+  const once = JSON.stringify(box.write("dies-once", ""));
+  box.write(
+    join(box.paths.agent, "extensions/frail.ts"),
+    `import fs from "node:fs"; if (fs.existsSync(${once})) { fs.rmSync(${once}); process.exit(1); } export default () => {};`,
   );
   box.write(join(box.project, ".straw-boss.json"), JSON.stringify({ setup: "echo set up > ready.log" }));
   const held = gate();
