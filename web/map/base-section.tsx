@@ -1,3 +1,4 @@
+import { usePlaced } from "../net/positions.ts";
 import { kindOf, workspaceName } from "../net/status.ts";
 import { Lazy } from "../shell/lazy.tsx";
 import { hrefOf } from "../shell/route.ts";
@@ -18,7 +19,8 @@ export interface Folds {
   toggle(id: string): void;
 }
 
-export const ActorNode = memo(({ actor, depth }: Member) => {
+export const ActorNode = memo(({ actor: seated, depth }: Member) => {
+  const actor = usePlaced(seated.id) ?? seated;
   const { tone, word } = actor;
   const kind = kindOf(actor);
   return (

@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { useQuery } from "../net/commands.ts";
 import { useHasBox, useNetLoaded } from "../net/net-store.ts";
-import { type Placed, place, usePositions } from "../net/positions.ts";
+import { type Placed, place, positions } from "../net/positions.ts";
 import { kindOf, workspaceName } from "../net/status.ts";
 import { Lazy } from "../shell/lazy.tsx";
 import { go } from "../shell/route.ts";
@@ -17,6 +17,7 @@ import { ActorNode, BaseSection, type Folds, groupMark } from "./base-section.ts
 import { Flights } from "./flights.tsx";
 import { MapRail } from "./map-rail.tsx";
 import { narrowed, shapeOf } from "./net-shape.ts";
+import { seats } from "./seats.ts";
 
 const filters = {
   all: () => true,
@@ -57,9 +58,12 @@ function FirstAgent(): JSX.Element {
 
 /** `#/map/<workspace>` shows that workspace alone. */
 export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element {
-  const [living, loaded] = [usePositions(), useNetLoaded()];
   const [filter, setFilter] = useState<keyof typeof filters>("all");
   const [search, setSearch] = useState("");
+  const wanted = search.trim().toLowerCase();
+  const isNarrowed = wanted !== "" || filter !== "all";
+  // Who fits a filter can change with any step.
+  const [living, loaded] = [useSelector(isNarrowed ? positions : seats), useNetLoaded()];
   const [chosenDensity, chooseDensity] = useState(() => localStorage.getItem(densityKey));
   // Settled when the view opens, so that it does not flip as agents come and go.
   const isCrowded = useMemo(() => living.size > crowdSize, [loaded]);
@@ -67,8 +71,6 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
   const [showsRail, setShowsRail] = useState(false);
   const { data: past = [] } = useQuery("actor.ls", filter === "ended" ? { all: true } : null);
   const actors = filter === "ended" ? new Map([...past.map((it) => [it.id, place(it)] as const), ...living]) : living;
-  const wanted = search.trim().toLowerCase();
-  const isNarrowed = wanted !== "" || filter !== "all";
   const onlyBase = [...living.values()].some(({ workspace }) => workspace === linkedBase) ? linkedBase : undefined;
   const fits = (actor: Placed): boolean =>
     filters[filter](actor) && (!wanted || matches(actor, wanted)) && (!onlyBase || actor.workspace === onlyBase);

@@ -1,6 +1,7 @@
+import { useSelector } from "@xstate/store-preact";
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { usePositions } from "../net/positions.ts";
+import { usePlaced } from "../net/positions.ts";
 import { kindOf, workspaceName } from "../net/status.ts";
 import { hrefOf, useRoute } from "../shell/route.ts";
 import { Icon } from "../ui/icon.tsx";
@@ -8,11 +9,13 @@ import { memo } from "../ui/memo.ts";
 import { StatusMark } from "../ui/status.tsx";
 import { useTurn } from "../ui/use-turn.ts";
 import { actorsOf, type Member, shapeOf } from "./net-shape.ts";
+import { seats } from "./seats.ts";
 
 /** A base that is first seen in a larger net than this starts folded. */
 const openRows = 30;
 
-const TreeRow = memo(({ actor, depth, panel, isCurrent }: Member & { panel?: string; isCurrent: boolean }) => {
+const TreeRow = memo(({ actor: seated, depth, panel, isCurrent }: Member & { panel?: string; isCurrent: boolean }) => {
+  const actor = usePlaced(seated.id) ?? seated;
   const { tone, word } = actor;
   const href = hrefOf("actor", actor.id, ...(panel ? [panel] : []));
   const kind = kindOf(actor);
@@ -50,7 +53,7 @@ const BaseButton = memo(({ id, isOpen, count, asking, onChoose }: BaseButtonProp
 
 /** The net in the sidebar. Going from one actor to the next keeps the panel. */
 export function NetTree(): JSX.Element | null {
-  const actors = usePositions();
+  const actors = useSelector(seats);
   const [view, who, panel] = useRoute();
   const [chosen, choose] = useState<Record<string, boolean>>({});
   const { head, bases } = shapeOf(actors.values());
