@@ -1,11 +1,12 @@
-import type { Amounts } from "../../machines/spend/amounts.ts";
+import { type Amounts, sum } from "../../machines/spend/amounts.ts";
 import {
   type Charge,
-  type CostGrouping,
+  type CostQuestion,
   type CostReport,
-  costReport,
+  concerns,
   type Spender,
 } from "../../machines/spend/ledger.ts";
+import { bounded } from "../bounded.ts";
 import type { Subject } from "../core.ts";
 import { Turns } from "../fleet/turns.ts";
 import { isClaude } from "../fleet/workforce.ts";
@@ -73,7 +74,7 @@ export class Spend implements Subject {
   constructor(runtime: Runtime, parts: SpendParts) {
     this.#runtime = runtime;
     this.#parts = parts;
-    this.#cursors = runtime.collection("spend-cursor");
+    this.#cursors = bounded(runtime.collection("spend-cursor"), cursorsKept);
     this.#left = runtime.collection("spend-left");
     runtime.onAnyStep(({ before, actor }) => {
       const transcript = before?.about.transcript;
@@ -88,8 +89,7 @@ export class Spend implements Subject {
   }
 
   start(): void {
-    this.#cursors.trim(cursorsKept);
-    this.#runtime.clock.after(1000, () => void this.catchUp());
+    this.#runtime.clock.after(1000, () => void this.#catchUp(() => true));
   }
 
   async readFrom(agent: Actor): Promise<void> {
@@ -103,18 +103,23 @@ export class Spend implements Subject {
     if (!this.#cursors.get(key)?.offset) this.#cursors.put(key, { offset: 0, forkedAt: this.#runtime.clock.now() });
   }
 
-  /** Also finds what pi spends between turns, such as on keeping its cache warm. */
-  async catchUp(): Promise<void> {
-    for (const left of this.#left.list()) await this.#read(left);
-    const agents = this.#runtime.actors.all().filter(({ about }) => about.transcript);
-    while (agents.length > 0) await Promise.all(agents.splice(0, readAtOnce).map((agent) => this.readFrom(agent)));
+  /** Reads the files first, which finds what pi spends between turns, such as on keeping its cache warm. */
+  async report(question: CostQuestion): Promise<CostReport> {
+    await this.#catchUp((spender) => concerns(question, spender));
+    return this.#parts.ledger.report(question);
   }
 
-  /** Of what is booked by now. With `agent`, only that one and its subagents. */
-  query({ by, since, agent }: { by: CostGrouping; since: number; agent?: string | undefined }): CostReport {
-    const bookings = this.#parts.ledger.since(since);
-    const chosen = agent ? bookings.filter((booking) => booking.agent === agent || booking.parent === agent) : bookings;
-    return costReport(chosen, by, since);
+  /** Of what is booked by now. */
+  totalSince(since: number): Amounts {
+    return sum(this.#parts.ledger.since(since));
+  }
+
+  async #catchUp(isWanted: (spender: Spender) => boolean): Promise<void> {
+    for (const left of this.#left.list()) if (isWanted(left.spender)) await this.#read(left);
+    const agents = this.#runtime.actors
+      .all()
+      .filter((agent) => agent.about.transcript && isWanted(this.#parts.spenderOf(agent)));
+    while (agents.length > 0) await Promise.all(agents.splice(0, readAtOnce).map((agent) => this.readFrom(agent)));
   }
 
   #sourceOf(agent: Actor, transcript: string): Source {
@@ -128,6 +133,7 @@ export class Spend implements Subject {
       const from = this.#cursors.get(key) ?? { offset: 0, forkedAt: 0 };
       const isLast = completeAt !== undefined && clock.now() >= completeAt;
       const { charges, cursor } = await this.#parts.readers[program](transcript, from);
+      if (!isLast && cursor.offset === from.offset && charges.length === 0) return;
       transaction.atomically(() => {
         if (isLast) this.#left.delete(transcript);
         if (cursor.offset !== from.offset) this.#cursors.put(key, cursor);

@@ -48,6 +48,26 @@ function labelOf({ name, task, parent }: Booking, by: CostGrouping, key: string,
   return by === "tab" && key && !parent ? `${key} (${name})` : before;
 }
 
+/** What is asked of the ledger. With `agent`, only that one and its subagents count. */
+export interface CostQuestion {
+  by: CostGrouping;
+  since: number;
+  agent?: string | undefined;
+}
+
+export const concerns = ({ agent }: CostQuestion, spender: Pick<Spender, "agent" | "parent">): boolean =>
+  !agent || spender.agent === agent || spender.parent === agent;
+
+/** Adds a booking to the fewest that give the same report by this grouping, labels included. */
+export function condense(sums: Map<string, Booking>, booking: Booking, by: CostGrouping): void {
+  const key = `${booking.parent ? "child" : "own"}/${keyOf(booking, by)}`;
+  const earlier = sums.get(key);
+  const merged = { ...booking };
+  if (earlier) addTo(merged, earlier);
+  sums.delete(key);
+  sums.set(key, merged);
+}
+
 /** A row's label is from its newest booking. */
 export function costReport(bookings: Iterable<Booking>, by: CostGrouping, since: number): CostReport {
   const byKey = new Map<string, CostRow>();

@@ -97,11 +97,8 @@ export function spendHandlers({ runtime }: Core, fleet: FleetServices): Handlers
 
   return {
     cost: {
-      async run({ input: { by, since, agent }, caller }) {
-        const wanted = { by, since: sinceOf(since), agent: agent && findActor(actors, agent, caller.actor).id };
-        await spend.catchUp();
-        return spend.query(wanted);
-      },
+      run: ({ input: { by, since, agent }, caller }) =>
+        spend.report({ by, since: sinceOf(since), agent: agent && findActor(actors, agent, caller.actor).id }),
       text: costText,
     },
     budget: { run: () => budgets.views(), text: budgetText },
