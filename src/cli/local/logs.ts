@@ -1,14 +1,27 @@
-import { existsSync, readFileSync } from "node:fs";
-import { watch } from "node:fs/promises";
+import { on } from "node:events";
+import { existsSync, statSync, watch } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../../protocol/refusal.ts";
+import { linesBackwards } from "../../transcript/lines-backwards.ts";
 import type { LocalCall } from "../local-command.ts";
 
 const levels: Readonly<Record<number, string>> = { 30: "info", 40: "warn", 50: "error" };
 
-function readLines(path: string): string[] {
-  return existsSync(path) ? readFileSync(path, "utf8").split("\n").slice(0, -1).filter(Boolean) : [];
+/** The last whole lines that begin at `from` or later, oldest first, and where the next one will begin. */
+async function tailOf(path: string, count: number, from = 0): Promise<{ lines: string[]; next: number }> {
+  const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  const lines: string[] = [];
+  let next = size;
+  for await (const { text, offset } of linesBackwards(path, size)) {
+    if (offset < from || lines.length === count) break;
+    // Without its newline, it is still being written.
+    if (offset + Buffer.byteLength(text) >= size) next = offset;
+    else lines.push(text);
+  }
+  return { lines: lines.reverse(), next };
 }
+
+const identityOf = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.ino;
 
 export default async function logs({
   input,
@@ -26,14 +39,18 @@ export default async function logs({
     print(record, `${new Date(time).toISOString()} ${levels[level]} ${msg}${rest}`);
   };
   const file = join(paths.logs, "server.log");
-  let seen = readLines(file);
-  for (const line of [...readLines(paths.serverErrors).slice(-20), ...seen].slice(-lines)) show(line);
   if (!existsSync(paths.logs)) throw new Refusal("no-server", "there is no log yet. Start the server with: sb up");
+  let followed = identityOf(file);
+  const [errors, last] = await Promise.all([tailOf(paths.serverErrors, 20), tailOf(file, lines)]);
+  for (const line of [...errors.lines, ...last.lines].slice(-lines)) show(line);
   if (!follow) return;
-  for await (const _ of watch(paths.logs)) {
-    const now = readLines(file);
-    const hasRotated = now[0] !== seen[0];
-    for (const line of now.slice(hasRotated ? 0 : seen.length)) show(line);
-    seen = now;
-  }
+  let { next } = last;
+  const changes = on(watch(paths.logs), "change");
+  // First for what was written before the watch began.
+  do {
+    const identity = identityOf(file);
+    const gained = await tailOf(file, Number.POSITIVE_INFINITY, identity === followed ? next : 0);
+    [followed, next] = [identity, gained.next];
+    for (const line of gained.lines) show(line);
+  } while (!(await changes.next()).done);
 }
