@@ -10,6 +10,8 @@ interface Look {
 
 export type Span = Look & { text: string };
 
+const plain: Look = {};
+
 /** A style, any other control sequence, or a string such as a link's target. Only styles have an effect. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what a terminal's output is made of
 const escapes = /\x1b\[([\d;:]{0,200})m|\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]_P^][^\x07\x1b]*(?:\x07|\x1b\\)?|[\0-\x1f]/;
@@ -52,7 +54,7 @@ function restyled(before: Look, parameters: string): Look {
       if (code !== 58) look = { ...look, [layer]: color };
     } else if (/^(3|4|9|10)[0-7]$/.test(`${code}`))
       look = { ...look, [layer]: indexedColor((code % 10) + (code >= 90 ? 8 : 0)) };
-    else look = code === 0 ? {} : { ...look, ...switches[code] };
+    else look = code === 0 ? plain : { ...look, ...switches[code] };
   }
   return look;
 }
@@ -62,12 +64,21 @@ function restyled(before: Look, parameters: string): Look {
  * which the content security policy forbids.
  */
 export function styledLines(screen: string): Span[][] {
-  let look: Look = {};
-  return screen.split("\n").map((line) =>
-    line.split(escapes).flatMap((piece: string | undefined, index) => {
-      if (index % 2 === 0) return piece ? [{ ...look, text: piece }] : [];
-      if (piece !== undefined) look = restyled(look, piece);
-      return [];
-    }),
-  );
+  // A screen changes among the same few looks again and again.
+  const known = new Map<Look, Map<string, Look>>();
+  const after = (look: Look, parameters: string): Look => {
+    const ways = known.get(look) ?? new Map<string, Look>();
+    const next = ways.get(parameters) ?? restyled(look, parameters);
+    known.set(look, ways.set(parameters, next));
+    return next;
+  };
+  let look = plain;
+  return screen.split("\n").map((line) => {
+    const spans: Span[] = [];
+    line.split(escapes).forEach((piece: string | undefined, index) => {
+      if (index % 2 === 1) look = piece === undefined ? look : after(look, piece);
+      else if (piece) spans.push({ text: piece, ...look });
+    });
+    return spans;
+  });
 }
