@@ -27,7 +27,7 @@ export default async function bench() {
   for (const [name, decoder] of Object.entries(decoders(folder)).filter(([, { of }]) => of)) {
     const { usual, largest, unit } = decoder;
     const what = `Reading ${name} of ${usual * 10} ${unit}, against ${usual}`;
-    rows.push(ratioRow({ what, ...(await tenfold(decoder, usual, 21)), unit: "µs", atMost: 10 }));
+    rows.push(ratioRow({ what, ...(await tenfold(decoder, usual, 101)), unit: "µs", atMost: 10 }));
     const { baseline, ours } = await tenfold(decoder, largest / 10, 5);
     nearLimit.push(`${name} ${(ours / baseline).toFixed(1)}×`);
   }

@@ -19,6 +19,7 @@ const worstShown = 10;
 const tableFile = join(tmpdir(), "straw-boss-sweep.md");
 /** A gap below this is lost in the machine's noise. */
 const noiseMs = 5;
+const pairsForMiss = 41;
 
 async function timeOnce(world, command, door, { how, input }) {
   const undos = [];
@@ -39,6 +40,8 @@ async function timeOnce(world, command, door, { how, input }) {
 }
 
 const isSuspect = ({ small, large }) => large.ms > Math.max(small.ms * 1.5, small.ms + noiseMs);
+const isMet = (result) =>
+  !isSuspect(result) || result.large.ms / result.small.ms <= result.large.job / result.small.job;
 
 /** Takes the nets in turns. A process costs more than all else, so `sb` is run again only where its first pair shows a gap. */
 async function measure(worlds, command, door, recipe) {
@@ -54,6 +57,8 @@ async function measure(worlds, command, door, recipe) {
   const isProcess = door === "sb" || command.cli?.local === "only";
   const wanted = (pairs) => {
     if (pairs === 0 || recipe.how.once) return 1;
+    // A median of five is too loose to call a miss. The verdict is that of all the pairs, whichever way it goes.
+    if (pairs > 5 || (pairs === 5 && !isMet(result()))) return pairsForMiss;
     return isSuspect(result()) ? 5 : isProcess && pairs === 1 ? 1 : 3;
   };
   for (let pairs = 0; pairs < wanted(pairs); pairs++)
@@ -93,7 +98,7 @@ function rowOf(result) {
     baseline: figure(small.ms, "ms"),
     ours: `${figure(large.ms, "ms")} (${slower.toFixed(2)}×)`,
     target: longer > 1.5 ? `≤ ${Math.round(longer)}×, as ${job}` : `≤ 1.5×, or ${noiseMs} ms more`,
-    met: !isSuspect(result) || slower <= longer,
+    met: isMet(result),
   };
 }
 
