@@ -15,7 +15,7 @@ export interface AgentKind<Context> {
 }
 
 /** A closing socket comes a moment before its process's end, so the first looks are quick. */
-const firstLookMs = 5;
+const firstLookMs = 1;
 const slowestLookMs = 5000;
 /** After a start, agents get this long to reconnect before they count as away. */
 const reconnectGraceMs = 1500;

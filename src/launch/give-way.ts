@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ProcessId } from "../../machines/chart.ts";
 import { platform } from "../procs/platform.ts";
 
-const { PRIORITY_BELOW_NORMAL, PRIORITY_NORMAL } = constants.priority;
+const { PRIORITY_LOW, PRIORITY_NORMAL } = constants.priority;
 /** About as long as several pis take to start at once. Any longer, and a busy computer would starve its towers. */
 const startMs = 3000;
 
@@ -13,7 +13,7 @@ const startMs = 3000;
  */
 export async function giveWay(target: ProcessId): Promise<void> {
   if (!platform.setSessionPriority) return;
-  await platform.setSessionPriority(target, PRIORITY_BELOW_NORMAL);
+  await platform.setSessionPriority(target, PRIORITY_LOW);
   await sleep(startMs, null, { ref: false });
   await platform.setSessionPriority(target, PRIORITY_NORMAL);
 }
