@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { toggle } from "./load.ts";
-import { figure, quantile } from "./measure.ts";
-import { agentCount, longTaskRow, withBusyPage } from "./page-scene.ts";
+import { figure, median, quantile } from "./measure.ts";
+import { agentCount, takeLongTasks, tasksRow, withBusyPage } from "./page-scene.ts";
 
 const pollMs = 2000;
+const scenes = 3;
+const deathsInScene = 20;
 const now = () => performance.timeOrigin + performance.now();
 
 /** The baseline: when a client that asks every two seconds first learns of each actor's latest change. */
@@ -19,7 +21,8 @@ function poll(net) {
   return { seen, stop: () => clearInterval(timer) };
 }
 
-async function latencyRows(net, page, probes, pis) {
+/** For each kind of change, how long each took until it was painted, and until its cause was over. */
+async function sample(net, page, probes, pis) {
   const caused = { transition: [], stall: [], death: [] };
   const cause = async (kind, id, word, act) => {
     const entry = { id, word, at: now() };
@@ -57,34 +60,44 @@ async function latencyRows(net, page, probes, pis) {
       it,
     ),
   );
-  const baseline = `polling: ${figure(polled.reduce((sum, ms) => sum + ms) / polled.length, "ms")} on average`;
-  return Object.entries(caused).map(([kind, causes]) => {
-    const delays = causes.map((it) =>
-      delay(
-        painted.find(({ id, word, at }) => id === it.id && word === it.word && at > it.at),
-        it,
-      ),
-    );
-    const p95 = quantile(delays, 0.95);
-    // The system takes a while to end a killed process, and nobody can know of its death before that.
-    const dying = quantile(
-      causes.map(({ at, doneAt }) => doneAt - at),
-      0.5,
-    );
-    const note = kind === "death" ? `; from the kill, of which the exit takes a median ${figure(dying, "ms")}` : "";
-    return {
-      what: `A ${kind} until it is painted, ${agentCount} agents at work (${delays.length} samples)`,
-      baseline,
-      ours: `median ${figure(quantile(delays, 0.5), "ms")}, p95 ${figure(p95, "ms")}${note}`,
-      target: "p95 ≤ 50 ms",
-      met: p95 <= 50,
-    };
+  const timed = (it) => ({
+    painted: delay(
+      painted.find(({ id, word, at }) => id === it.id && word === it.word && at > it.at),
+      it,
+    ),
+    caused: it.doneAt - it.at,
   });
+  return { polled, ...Object.fromEntries(Object.entries(caused).map(([kind, causes]) => [kind, causes.map(timed)])) };
 }
 
-export default () =>
-  withBusyPage("latency", { pis: 10 }, async ({ net, page, probes, pis }) => {
-    await page.evaluate("longTasks.splice(0)");
-    const rows = await latencyRows(net, page, probes, pis);
-    return [...rows, await longTaskRow(page, "the map at work, through the stalls and deaths")];
-  });
+function latencyRow(kind, samples, polled) {
+  const delays = samples.map(({ painted }) => painted);
+  const p95 = quantile(delays, 0.95);
+  // The system takes a while to end a killed process, and nobody can know of its death before that.
+  const dying = median(samples.map(({ caused }) => caused));
+  const note = kind === "death" ? `; from the kill, of which the exit takes a median ${figure(dying, "ms")}` : "";
+  return {
+    what: `A ${kind} until it is painted, ${agentCount} agents at work (${delays.length} samples)`,
+    baseline: `polling: ${figure(polled.reduce((sum, ms) => sum + ms) / polled.length, "ms")} on average`,
+    ours: `median ${figure(median(delays), "ms")}, p95 ${figure(p95, "ms")}${note}`,
+    target: "p95 ≤ 50 ms",
+    met: p95 <= 50,
+  };
+}
+
+export default async function bench() {
+  const all = [];
+  // Whole scenes and not a longer one, so that every death falls while the towers that the stalls woke are starting.
+  for (let scene = 0; scene < scenes; scene++) {
+    const play = async ({ net, page, probes, pis }) => {
+      await takeLongTasks(page);
+      return { ...(await sample(net, page, probes, pis)), longTasks: await takeLongTasks(page) };
+    };
+    all.push(await withBusyPage("latency", { pis: deathsInScene }, play));
+  }
+  const pooled = (part) => all.flatMap((scene) => scene[part]);
+  return [
+    ...["transition", "stall", "death"].map((kind) => latencyRow(kind, pooled(kind), pooled("polled"))),
+    tasksRow(pooled("longTasks"), "the map at work, through the stalls and deaths"),
+  ];
+}

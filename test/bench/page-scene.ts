@@ -38,11 +38,14 @@ function keepBusy(agents) {
   return () => clearInterval(timer);
 }
 
-export async function longTaskRow(page, what) {
-  const tasks = await page.evaluate("longTasks.splice(0)");
+export const takeLongTasks = (page) => page.evaluate("longTasks.splice(0)");
+
+export function tasksRow(tasks, what) {
   const ours = tasks.length > 0 ? `${tasks.length}, the longest ${figure(Math.max(...tasks), "ms")}` : "none";
   return { what: `Main-thread tasks over 50 ms: ${what}`, ours, target: "none", met: tasks.length === 0 };
 }
+
+export const longTaskRow = async (page, what) => tasksRow(await takeLongTasks(page), what);
 
 export async function openMap(net, page) {
   await page.goto(`${net.status.url}#/map`);

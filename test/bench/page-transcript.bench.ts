@@ -1,6 +1,6 @@
 import { longSession } from "../page/crowd.ts";
 import { goTo } from "../support/browser.ts";
-import { longTaskRow, withBusyPage } from "./page-scene.ts";
+import { longTaskRow, takeLongTasks, withBusyPage } from "./page-scene.ts";
 
 /** Resolves with whether it came to the first entry within half a minute. */
 async function readWholeTranscript(page, who) {
@@ -22,7 +22,7 @@ async function readWholeTranscript(page, who) {
 
 export default () =>
   withBusyPage("transcript", {}, async ({ net, page }) => {
-    await page.evaluate("longTasks.splice(0)");
+    await takeLongTasks(page);
     const talker = await net.agent("talker", { transcript: longSession(net, 10_000) });
     const isRead = await readWholeTranscript(page, talker.id);
     const paging = await longTaskRow(page, "paging through all of a transcript of 10,000 entries");

@@ -92,7 +92,7 @@ export default () =>
   withNet({}, (net) =>
     withNet({ settings: { packages: [] } }, async (plain) => {
       const starts = await interleaved(
-        50,
+        100,
         () => piStart(plain),
         () => piStart(net),
       );
