@@ -13,11 +13,16 @@ import { isPipeNote } from "./pipe-note.ts";
 /** Asks `sb serve` to start the server again. */
 export const restartExitCode = 75;
 
-/**
- * Left alone, V8 lets a busy heap grow to several times what is live in it, and its middle compiler leaves 10 to 25 MB
- * of freed memory that the system never gets back.
- */
-const smallHeap = ["--optimize-for-size", "--no-maglev"];
+const smallHeap = [
+  // Left alone, V8 lets a busy heap grow to several times what is live in it. Node 22 has only the flag that also
+  // cuts the young generation to 1 MB, which makes it collect four times as often.
+  Number.parseInt(process.versions.node, 10) < 24 ? "--optimize-for-size" : "--memory-saver-mode",
+  "--max-semi-space-size=4",
+  // What joining agents leave behind would teach V8 to put each request's garbage among the old objects.
+  "--no-allocation-site-pretenuring",
+  // This compiler leaves 10 to 25 MB of freed memory that the system never gets back.
+  "--no-maglev",
+];
 const startMs = 30_000;
 const errorFileBytes = 1024 * 1024;
 
