@@ -15,5 +15,6 @@ export const systemClock: Clock = {
     arm();
     return () => clearTimeout(timer);
   },
-  endOfTick: (run) => void setImmediate(run),
+  // After one more look at the sockets, so that what arrived during this tick's work shares its commit.
+  endOfTick: (run) => void setImmediate(() => setImmediate(run)),
 };

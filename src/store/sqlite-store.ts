@@ -126,11 +126,12 @@ export class SqliteStore implements Store {
   commit(actors: readonly StoredActor[], steps: readonly Step[]): void {
     try {
       this.#writer.commit(() => {
+        for (const actor of actors) this.#writeActor(actor);
+        // Only now: deleted first, they could empty the last page, and SQLite would rewrite its neighbours.
         const first = steps[0]?.seq ?? 0;
         for (const { previous } of steps) {
           if (previous > 0 && previous < first) this.#writer.write("DELETE FROM states WHERE seq = ?", previous);
         }
-        for (const actor of actors) this.#writeActor(actor);
         for (const step of steps) this.#writeStep(step);
         this.#trimJournal(steps.at(-1)?.seq ?? 0);
       });
