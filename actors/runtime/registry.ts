@@ -63,7 +63,8 @@ export class Registry {
 
   /** The living actors of a group, in the order they entered it. */
   group(group: string): Actor[] {
-    return [...(this.#groups.get(group) ?? [])].flatMap((id) => this.#actors.get(id) ?? []);
+    const members = this.#groups.get(group);
+    return members ? Array.from(members, (id) => this.#actors.get(id) as Actor) : [];
   }
 
   groupSize(group: string): number {

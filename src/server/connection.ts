@@ -41,7 +41,8 @@ export class Connection implements AgentLink {
   readonly #socket: WebSocket;
   readonly #services: ConnectionServices;
   readonly #identify: ((hello: unknown) => Promise<Peer>) | undefined;
-  readonly #running = new Map<string, AbortController | "cancelled" | null>();
+  /** The requests that can still be cancelled. */
+  readonly #running = new Map<string, AbortController>();
   #peer: Peer | undefined;
   /** Requests that came right behind the hello wait for it, in order. */
   #greeting: Promise<void> | undefined;
@@ -57,7 +58,7 @@ export class Connection implements AgentLink {
     socket.on("error", () => {});
     socket.on("close", () => {
       this.#open = false;
-      for (const id of this.#running.keys()) this.#cancel(id);
+      for (const request of this.#running.values()) request.abort();
       this.#peer?.closed?.(this);
     });
   }
@@ -83,7 +84,7 @@ export class Connection implements AgentLink {
       this.#socket.close(1007, "not a Straw Boss frame");
       return;
     }
-    if ("cancel" in frame) this.#cancel(frame.cancel);
+    if ("cancel" in frame) this.#running.get(frame.cancel)?.abort();
     else if (frame.command === "hello" && !this.#peer && !this.#greeting) {
       const { id } = frame;
       this.#greeting = this.#greet(frame);
@@ -100,32 +101,29 @@ export class Connection implements AgentLink {
 
   async #answer(request: RequestFrame): Promise<void> {
     const { id } = request;
-    this.#running.set(id, null);
+    let cancel: AbortController | undefined;
+    let isOver = false;
+    // Made on demand: most requests never wait, and making one costs more than their work.
+    const signal = (): AbortSignal => {
+      if (isOver) return AbortSignal.abort();
+      cancel ??= new AbortController();
+      this.#running.set(id, cancel);
+      return cancel.signal;
+    };
     try {
-      if (!this.#peer) await this.#greeting;
+      if (!this.#peer) {
+        signal();
+        await this.#greeting;
+      }
       if (!this.#peer) throw new Refusal("usage", "the first request must be hello.");
-      const line = { signal: () => this.#signalOf(id), send: (frame: ServerFrame) => this.#send(frame) };
+      const line = { signal, send: (frame: ServerFrame) => this.#send(frame) };
       this.#send(await this.#services.dispatcher.run(request, this.#peer.caller(request.asBoss === true), line));
     } catch (error) {
       this.#fail(id, request.command, error);
     } finally {
-      this.#running.delete(id);
+      isOver = true;
+      if (cancel) this.#running.delete(id);
     }
-  }
-
-  /** Made on demand: most requests never look at it, and making one costs more than their work. */
-  #signalOf(id: string): AbortSignal {
-    const running = this.#running.get(id);
-    if (running === "cancelled" || running === undefined) return AbortSignal.abort();
-    const controller = running ?? new AbortController();
-    this.#running.set(id, controller);
-    return controller.signal;
-  }
-
-  #cancel(id: string): void {
-    const running = this.#running.get(id);
-    if (running === null) this.#running.set(id, "cancelled");
-    else if (running instanceof AbortController) running.abort();
   }
 
   #fail(id: string, command: string, error: unknown): void {

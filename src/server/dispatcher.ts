@@ -18,6 +18,7 @@ function forbidden(name: string, { cli, tool, callers }: Command, { role }: Call
 }
 
 interface Line {
+  /** A request can be cancelled from the first call on. */
   signal(): AbortSignal;
   send(frame: ServerFrame): void;
 }
@@ -72,7 +73,10 @@ export class Dispatcher {
     let result: unknown;
     try {
       result = call.finish(() => this.detour(request, call, handler));
-      if (result instanceof Promise) result = await result;
+      if (result instanceof Promise) {
+        line.signal();
+        result = await result;
+      }
     } finally {
       // A refusal is journalled too, and a read may have seen what is not on disk yet.
       await transaction.committed();
