@@ -5,6 +5,7 @@ import type { History } from "../../machines/train/admission.ts";
 import { projectFileName } from "../../machines/train/project.ts";
 import { listed } from "../../machines/words.ts";
 import { commitOf, git } from "../git/git.ts";
+import { uncommittedIn } from "../git/uncommitted.ts";
 import { isAncestor, localTip, remoteOf, trackingRef } from "./upstream.ts";
 
 const pinOf = (car: string): string => `refs/straw-boss/cars/${car}`;
@@ -26,10 +27,9 @@ export const unpin = (site: Site, cars: readonly string[]): Promise<void> =>
     cars.map((id) => `delete ${pinOf(id)}`),
   );
 
-async function uncommittedIn(worktree: string, { env }: Site): Promise<string[]> {
+async function unsavedPaths(worktree: string, { env }: Site): Promise<string[]> {
   if (!worktree || !existsSync(worktree)) return [];
-  const args = ["-c", "core.quotePath=false", "status", "--porcelain", "--untracked-files=normal"];
-  const changes = (await git(worktree, args, { env })).split("\n").filter(Boolean);
+  const changes = await uncommittedIn(worktree, { env });
   return changes.map((line) => line.slice(3)).filter((path) => path !== projectFileName);
 }
 
@@ -48,7 +48,7 @@ export async function headsOf(site: Site, branches: readonly string[]): Promise<
       refsOf(branch)
         .map((ref) => refs.get(ref))
         .find(Boolean) ?? [];
-    const changes = await uncommittedIn(worktree, site);
+    const changes = await unsavedPaths(worktree, site);
     if (!head) faults.push(`${branch} is unknown: ${repository} has no such branch`);
     else if (branch === rules.base) faults.push(`${branch} is the base itself`);
     else if (changes.length > 0)

@@ -7,7 +7,7 @@ import { tokenVariable } from "../protocol/environment.ts";
 import { trainHandlers } from "../server/commands/train.ts";
 import type { Net } from "../server/net.ts";
 import { outsiderId } from "../server/reception.ts";
-import { readRoles } from "../subagent/roles.ts";
+import { readRoles, sharedRoleFolders } from "../subagent/roles.ts";
 import { gitRailway } from "./git-railway.ts";
 import { Slots } from "./slots.ts";
 
@@ -26,7 +26,7 @@ export function wireTrain(net: Net): TrainParts {
   };
 
   async function role(repository: string): Promise<Role | null> {
-    const folders = [join(repository, ".pi", "agents"), join(paths.agent, "agents"), join(net.dist, "..", "roles")];
+    const folders = [join(repository, ".pi", "agents"), ...sharedRoleFolders(paths, net.dist)];
     const reviewer = (await readRoles(folders)).get("reviewer") ?? null;
     if (reviewer && "problem" in reviewer) throw new Error(reviewer.problem);
     return reviewer;
