@@ -2,7 +2,9 @@ import { charts } from "../../machines/charts.ts";
 import { outline } from "../../machines/outline.ts";
 import { faultKinds } from "./faults.ts";
 
-const simulated = "session subagent tower head run instruction claim slot pause train car item auto".split(" ");
+const simulated = "session subagent tower head run instruction claim slot pause train car item auto budget stall".split(
+  " ",
+);
 const leavesOf = (node) => (node.children.length > 0 ? node.children.flatMap(leavesOf) : [node.path]);
 
 /** What a range of seeds did, and how much of each chart that reached. */
@@ -14,6 +16,7 @@ export class Counts {
   returned = 0;
   lost = 0;
   landings = 0;
+  forgotten = 0;
   faults = Object.fromEntries(faultKinds.map((kind) => [kind, 0]));
   #reached = new Map(charts.map(({ name }) => [name, { states: new Set(), edges: new Set() }]));
 

@@ -85,6 +85,13 @@ export const plantedBugs = [
     to: 'died: "released"',
   },
   {
+    name: "cursor-stays",
+    breaks: "cost",
+    file: "actors/spend/spend.ts",
+    from: "if (cursor.offset !== from.offset)",
+    to: "if (false)",
+  },
+  {
     name: "jobs-are-not-run-again",
     breaks: "waiting",
     file: "actors/runtime/runtime.ts",

@@ -8,6 +8,7 @@ export const invariants = {
   train: "no unchecked commit landed",
   blame: "no car dropped for a full disk or one flake",
   holder: "no claim or slot outliving its holder",
+  cost: "no model call costed twice",
   waiting: "nothing waiting on nobody",
 };
 

@@ -27,7 +27,7 @@ function printCounts(counts, failed, cpuMs) {
   console.log(
     `${acknowledged} messages acknowledged: ${lost} lost, ${kept} kept for an ended receiver, ${returned} failed openly`,
   );
-  console.log(`${landings} landings`);
+  console.log(`${landings} landings; ${counts.forgotten} ended actors forgotten`);
   console.log(
     `${total} faults: ${Object.entries(faults)
       .map(([kind, count]) => `${kind} ${count}`)

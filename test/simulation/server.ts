@@ -1,11 +1,11 @@
-import { Holds } from "../../actors/fleet/holds.ts";
 import { rehomeOrphanedResults } from "../../actors/hosts/orphans.ts";
 import { Mail } from "../../actors/mail/mail.ts";
 import { Environments } from "../../actors/presence/environments.ts";
 import { Presence } from "../../actors/presence/presence.ts";
+import { neededNow } from "../../actors/retention/needed.ts";
+import { Retention } from "../../actors/retention/retention.ts";
 import { Runtime } from "../../actors/runtime/runtime.ts";
 import { Sessions } from "../../actors/session/sessions.ts";
-import { Slots } from "../../actors/slots/slots.ts";
 import { Subagents } from "../../actors/subagent/subagents.ts";
 import { charts } from "../../machines/charts.ts";
 import { wireClaims } from "../../src/claims/wire.ts";
@@ -15,7 +15,6 @@ import { actorHandlers } from "../../src/server/commands/actor.ts";
 import { agentHandlers } from "../../src/server/commands/agent.ts";
 import { mailHandlers } from "../../src/server/commands/mail.ts";
 import { sessionHandlers } from "../../src/server/commands/session.ts";
-import { slotsHandlers } from "../../src/server/commands/slots.ts";
 import { subagentHandlers } from "../../src/server/commands/subagent.ts";
 import { Connection } from "../../src/server/connection.ts";
 import { Dispatcher } from "../../src/server/dispatcher.ts";
@@ -23,6 +22,7 @@ import { Reception } from "../../src/server/reception.ts";
 import { systemClock } from "../../src/server/system-clock.ts";
 import { wireTower } from "../../src/tower/wire.ts";
 import { wireTrain } from "../../src/train/wire.ts";
+import { wireFleet } from "./fleet.ts";
 import { launchPi } from "./workload/launched.ts";
 
 const plantedCrash = new Error("a crash that the simulation caused");
@@ -87,20 +87,6 @@ function hostsOf(world) {
   };
 }
 
-function slotsOf(world, core) {
-  const { computer, record } = world;
-  const endCommands = (matches) =>
-    world.outside(world.dice.between(1, 40), () => {
-      for (const command of computer.all(matches)) computer.kill(command);
-    });
-  const procs = {
-    own: async ({ signal }, work) => signal?.throwIfAborted() ?? work("token"),
-    endSlot: (id) => endCommands(({ slot }) => slot === id),
-  };
-  const ports = { variables: (slot) => ({ slot }), wasGivenBack: (slot) => record.givenBack.has(slot), forget() {} };
-  return new Slots(core, procs, ports, world.config.slots.max);
-}
-
 /** One life of the server: `src/server/main.ts`, with the simulated world behind the ports. */
 export class Server {
   #world;
@@ -145,30 +131,24 @@ export class Server {
     net.claims = wireClaims(net);
     net.train = wireTrain(net);
     net.queue = wireQueue(net);
-    net.fleet = {
-      slots: slotsOf(world, core),
-      holds: new Holds(core, () => ({})),
-      spend: { query: () => ({ total: { cost: 0 } }) },
+    net.fleet = wireFleet(world, net);
+    const rules = {
+      isNeeded: () => neededNow(core, net.subagents),
+      clearUp: async () => runtime.transaction.atomically(() => mail.failUnaddressed()),
     };
-    const { slots, holds } = net.fleet;
-    net.tower.runs.holdWhile((id) => holds.reasonFor(id) !== null);
-    holds.onChange(() => net.tower.runs.schedule());
-    const pausing = (paused) => ({ run: () => void holds.setPaused(paused) });
+    const retention = config.keepDays === null ? {} : new Retention(runtime, rules, config.keepDays);
     net.dispatcher.handle({
       ...agentHandlers(core),
       ...actorHandlers(core),
       ...mailHandlers(core),
       ...sessionHandlers(core, net.sessions),
       ...subagentHandlers(core, net, { worktrees, roleFolders: [] }),
-      ...slotsHandlers(core, slots, tokens),
-      pause: pausing(true),
-      resume: pausing(false),
     });
     mail.onChange((envelope) => {
       if (envelope.state === "failed") runtime.transaction.afterCommit(() => world.record.failedMail.push(envelope));
     });
     const parts = [net.tower, net.claims, net.train, net.queue, net.fleet];
-    this.#subjects = [presence, net.subagents, ...parts.flatMap((part) => Object.values(part))];
+    this.#subjects = [presence, net.subagents, retention, ...parts.flatMap((part) => Object.values(part))];
     this.#reception = new Reception(net);
     runtime.start();
     for (const subject of this.#subjects) subject.start?.();

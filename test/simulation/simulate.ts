@@ -2,7 +2,7 @@
 import { setImmediate as nextTurn } from "node:timers";
 import { Counts } from "./counts.ts";
 import { here } from "./edges/here.ts";
-import { checkLetters, unfinished } from "./verdict.ts";
+import { checkCosts, checkLetters, unfinished } from "./verdict.ts";
 import { tidyUp } from "./workload/calm.ts";
 import { playDay, setStage } from "./workload/day.ts";
 import { scenes } from "./workload/scenes.ts";
@@ -26,7 +26,9 @@ async function live(world, play) {
   for (let pause = 3000; time.now < deadline; pause = Math.min(pause * 1.5, 120_000)) {
     tidyUp(world);
     await time.sleep(Math.round(pause), null);
-    if (unfinished(world).next().done) return checkLetters(world);
+    if (!unfinished(world).next().done) continue;
+    checkCosts(world);
+    return checkLetters(world);
   }
   const left = [...unfinished(world)];
   world.fail(left[0][0], left.map(([, what]) => what).join("; "));

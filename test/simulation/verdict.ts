@@ -7,6 +7,7 @@ const always = () => true;
 const mayRest = {
   auto: always,
   board: always,
+  budget: ({ active }) => !active.has("open.exhausted"),
   session: ({ active, context, id }, { mail }) =>
     active.has("connection.linked.online") &&
     !["working", "waiting", "commanding"].some((state) => active.has(`activity.present.${state}`)) &&
@@ -78,4 +79,9 @@ export function checkLetters(world) {
       world.fail(invariants.mail, `${text} was acknowledged, and is nowhere`);
     }
   }
+}
+
+export function checkCosts(world) {
+  const [booked, made] = [world.server.net.fleet.spend.query({ by: "day", since: 0 }).total.calls, world.modelCalls()];
+  if (booked > made) world.fail(invariants.cost, `${booked} calls are booked, of ${made}`);
 }

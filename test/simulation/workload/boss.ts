@@ -31,6 +31,13 @@ export const bossActs = {
   remember: (world) => world.boss.call("memory.add", { text: "Prefer this.", workspace: someRepository(world).path }),
   talkToHead: ({ boss }) => boss.call("head", { text: "Tidy up everywhere.", wait: 0 }),
   pause: (world) => world.boss.call(world.living("pause").length > 0 ? "resume" : "pause", {}),
+  budget(world) {
+    const { boss, dice } = world;
+    const scope = dice.pick(["launched", "net", "workspace", "agent"]);
+    const whose = { scope, ...(scope === "agent" && { who: someAgent(world) }) };
+    if (dice.chance(0.25)) return boss.call("budget.remove", whose);
+    return boss.call("budget.set", { ...whose, usd: dice.between(1, 8), total: dice.chance(0.3) });
+  },
   auto(world) {
     const { boss, dice } = world;
     if (world.living("auto").length > 0 && dice.chance(0.6)) return boss.call("auto.off", {});

@@ -23,6 +23,9 @@ export function tidyUp(world) {
   for (const repository of world.repositories.values()) mend(world, repository);
   if (!boss.connected) return;
   if (world.living("pause").length > 0) void boss.call("resume", {});
+  for (const { id, value } of world.living("budget")) {
+    if (value.includes("kept")) void boss.call("actor.send", { who: id, event: "waive" });
+  }
   if (world.living("auto").some(({ value }) => value.includes("on"))) void boss.call("auto.off", {});
   for (const { value, context } of world.living("car")) {
     if (value.includes("byRequest"))

@@ -51,6 +51,10 @@ const themes = {
       resume: 1,
     },
   },
+  money: {
+    tools: { plan: 2, dispatch: 6, callTower: 4, send: 1 },
+    acts: { budget: 5, answer: 4, talk: 2, auto: 1, meddle: 1, resume: 1 },
+  },
   queue: {
     tools: { ask: 5, dialog: 3, callTower: 1 },
     acts: { answer: 5, auto: 3, remember: 1, escape: 1, resume: 2, quit: 0.5 },
@@ -92,11 +96,18 @@ export function setStage(world) {
     tools: weights("tools"),
     acts: weights("acts"),
     childPanes: dice.chance(0.4),
+    reportsTurns: chosen.includes("money"),
     snoozes: dice.chance(0.03),
   };
   world.config = {
     ...usual,
     limits: { ...usual.limits, children: dice.pick([1, 2, 8]), inbox: dice.pick([3, 1000]) },
+    // Seconds, so that records go and silence counts while the day lasts. No simulated pi answers a probe.
+    keepDays: dice.chance(0.25) ? dice.pick([6, 30]) / 86_400 : null,
+    stalls: dice.chance(0.15)
+      ? { quietMinutes: 0.04, toolMinutes: 1, backoffMinutes: 0.05 }
+      : { ...usual.stalls, quietMinutes: 600 },
+    budget: { ...usual.budget, dailyUsd: world.settings.reportsTurns ? dice.pick([4, 50]) : null },
     slots: { ...usual.slots, max: dice.pick([1, 2, 3]) },
     towerRuns: {
       ...usual.towerRuns,

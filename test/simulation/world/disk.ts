@@ -30,6 +30,12 @@ export class Disk {
       .sort((a, b) => b.seq - a.seq)
       .slice(0, limit)
       .map(asRead);
+  endedAfter = (seq, limit) =>
+    [...this.actors.values()]
+      .filter((actor) => actor.ended && actor.seq > seq)
+      .sort((a, b) => a.seq - b.seq)
+      .slice(0, limit)
+      .map(asRead);
   keyHolder = (key) => this.#keys.get(key);
   releaseKey = (key) => this.#write(this.#keys, key, undefined);
   lastSeq = () => this.#lastSeq;
@@ -41,6 +47,12 @@ export class Disk {
   takeKey(key, actor) {
     if (this.#keys.has(key)) throw new Error(`UNIQUE constraint failed: ${key}`);
     this.#write(this.#keys, key, actor);
+  }
+
+  forget(id) {
+    this.#write(this.actors, id, undefined);
+    for (const [key, holder] of this.#keys) if (holder === id) this.releaseKey(key);
+    this.#world.counts.forgotten++;
   }
 
   onWrite(listener) {

@@ -117,6 +117,8 @@ export class Pi {
       const fails = faults.strikes("model fails");
       const usedTool = !signal.aborted && !fails && (await this.mind(this, this.#news.splice(0)));
       emit("message_end", { message: { role: "assistant", stopReason: fails ? "error" : "stop" } });
+      this.file.calls.push(Date.now());
+      if (this.world.settings.reportsTurns) this.membership.tell("agent.turn", () => ({ answered: !fails }));
       const turn = { outcome: fails ? "error" : "completed", toolResults: usedTool ? [{}] : [] };
       const answers = emit("turn_end", turn, { signal });
       goesOn = !signal.aborted && !fails && (usedTool || answers.some((answer) => answer?.continue));

@@ -50,8 +50,12 @@ export class World {
   }
 
   fileAt(path) {
-    if (!this.#files.has(path)) this.#files.set(path, { path, entries: [], lastWords: "" });
+    if (!this.#files.has(path)) this.#files.set(path, { path, entries: [], calls: [], lastWords: "" });
     return this.#files.get(path);
+  }
+
+  modelCalls() {
+    return [...this.#files.values()].reduce((sum, { calls }) => sum + calls.length, 0);
   }
 
   pis() {
