@@ -36,7 +36,8 @@ function logOf(world) {
     if (!world.server || err === plantedCrash || explained.test(err?.message)) return;
     world.fail("no unexpected error", `${message} ${JSON.stringify(fields)}: ${err?.stack ?? err}`);
   }
-  return { info() {}, warn() {}, error };
+  const warn = (fields, message) => fields.err instanceof TypeError && error(fields, message);
+  return { info() {}, warn, error };
 }
 
 function launcherOf(world, server) {

@@ -7,6 +7,8 @@ import { Disk } from "./disk.ts";
 import { Timeline } from "./timeline.ts";
 
 const never = () => new Promise(() => {});
+/** A job that throws is only news for its actor, and may be tried again with success. */
+const typeErrors = /Cannot (read|destructure)|is not (a function|iterable)/;
 
 /** All that one seed happens in. */
 export class World {
@@ -115,6 +117,8 @@ export class World {
     for (const step of steps) {
       const { chart, name } = this.disk.actors.get(step.actor);
       this.counts.step(chart, step);
+      const reason = step.detail?.reason ?? step.detail?.hold?.text ?? "";
+      if (typeErrors.test(reason)) this.fail("no unexpected error", `${name} was told: ${reason}`);
       if (!this.trace) continue;
       const entered = step.to.filter((state) => !step.from.includes(state));
       const outcome = step.refusal
