@@ -83,7 +83,7 @@ export class Mail {
   }
 
   checkSize(text: string): void {
-    if (new TextEncoder().encode(text).length <= this.#limits.messageBytes) return;
+    if (Buffer.byteLength(text) <= this.#limits.messageBytes) return;
     const cause = `the text is over limits.messageBytes (${this.#limits.messageBytes})`;
     throw new Refusal("message-too-large", `${cause}. Put it in a file and send the path.`);
   }

@@ -22,6 +22,8 @@ export async function isAncestor({ repository, env }: Site, ancestor: string, co
 export async function localTip({ repository, rules: { base } }: Site): Promise<string> {
   const tip = await commitOf(repository, `refs/heads/${base}`);
   if (tip) return tip;
+  if ((await git(repository, ["rev-list", "-n1", "--all"])) === "")
+    throw new Refusal("no-base", `${repository} has no commit yet. Make a first one.`);
   throw new Refusal("no-base", `${repository} has no branch ${base}. Name another with sb train init --base.`);
 }
 
