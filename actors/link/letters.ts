@@ -12,6 +12,7 @@ import { mailMs } from "../../machines/link/limits.ts";
 import { teammateChart, teammateId } from "../../machines/link/teammate.ts";
 import type { LetterState, LetterView } from "../../machines/link/views.ts";
 import { Refusal } from "../../machines/refusal.ts";
+import { boundOf } from "../bounded.ts";
 import type { Core } from "../core.ts";
 import type { MailLimits } from "../mail/mail.ts";
 import { newId } from "../runtime/new-id.ts";
@@ -49,6 +50,7 @@ export class Letters {
   readonly #waitingListeners: ((letter: Letter) => void)[] = [];
   /** Those of this tick's commit. They are read again at once, to be sent and shown, and a read makes two copies. */
   readonly #freshTexts = new Map<string, string>();
+  readonly #kept: number;
   #filed = 0;
 
   constructor(core: Core, post: Post, limits: MailLimits, mayAsk: (from: Contact) => boolean) {
@@ -57,6 +59,7 @@ export class Letters {
     this.#post = post;
     this.#limits = limits;
     this.#letters = core.runtime.collection("link-letter");
+    this.#kept = boundOf(this.#letters, lettersKept);
     this.#texts = core.runtime.collection("link-letter-text");
     this.#sendLetter = post.carry({
       name: "letter",
@@ -272,7 +275,7 @@ export class Letters {
       setback: null,
       place,
     };
-    if (this.#filed++ % 200 === 0) this.#forgetOld();
+    if (this.#filed++ % Math.ceil(this.#kept / 10) === 0) this.#forgetOld();
     this.#letters.put(letter.id, letter, place);
     this.#texts.put(letter.id, text);
     this.#keepFresh(letter.id, text);
@@ -290,9 +293,9 @@ export class Letters {
 
   /** One that is still under way is kept, so that its asker hears how it ends. */
   #forgetOld(): void {
-    if (this.#letters.count("") <= lettersKept) return;
+    if (this.#letters.count("") <= this.#kept) return;
     const longAgo = this.#core.runtime.clock.now() - 2 * mailMs;
-    for (const { id, state, at } of this.#letters.list("").slice(0, -lettersKept)) {
+    for (const { id, state, at } of this.#letters.list("").slice(0, -this.#kept)) {
       if (!isFurther(state, "received") && at > longAgo) continue;
       this.#letters.delete(id);
       this.#texts.delete(id);

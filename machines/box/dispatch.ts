@@ -1,4 +1,5 @@
 import { assertEvent, assign, emit, setup } from "xstate";
+import { pauseMs } from "../back-off.ts";
 import type { Chart, ChartState, JobFailed, RuntimeEffect } from "../chart.ts";
 import { described, explainNothing } from "../describe.ts";
 import { type Order, type UnitOutcome, type UnitState, unitOutcomes } from "./views.ts";
@@ -33,13 +34,13 @@ export type DispatchEffect =
   RuntimeEffect | { type: "unit.stop" } | { type: "branch.fetch" } | { type: "outcome.tell" };
 
 /** News often comes as a laptop wakes, before its network reaches the remote. */
-const fetchAgainMs = [15, 60, 240, 900, 3600].map((seconds) => seconds * 1000);
+const fetchAgain = { times: 5, firstMs: 15_000, factor: 4, longestMs: 3_600_000 };
 
 export const dispatchMachine = setup({
   types: {} as { context: DispatchContext; events: DispatchEvent; emitted: DispatchEffect; input: DispatchInput },
   guards: {
     boxSaysItPushed: ({ event }) => event.type === "finished" && event.head !== null,
-    hasTriesLeft: ({ context }) => context.failedFetches < fetchAgainMs.length,
+    hasTriesLeft: ({ context }) => context.failedFetches < fetchAgain.times,
     isDone: ({ context }) => context.outcome === "done",
     wasStopped: ({ context }) => context.outcome === "stopped",
     wasRefused: ({ context }) => context.outcome === "refused",
@@ -55,7 +56,7 @@ export const dispatchMachine = setup({
     armRetry: emit(({ context }) => ({
       type: "timer.set" as const,
       name: "retry",
-      ms: fetchAgainMs[context.failedFetches] ?? 0,
+      ms: pauseMs(fetchAgain, context.failedFetches),
       event: { type: "retry" },
     })),
     countFailure: assign({ failedFetches: ({ context }) => context.failedFetches + 1 }),

@@ -1,9 +1,10 @@
 import { assign, emit, not, setup, stateIn } from "xstate";
+import { pauseMs } from "../back-off.ts";
 import type { Chart, RuntimeEffect } from "../chart.ts";
 import { described, explainNothing } from "../describe.ts";
 
 export const answerMs = 5000;
-const restMs = { first: 250, longest: 30_000 };
+const rests = { firstMs: 250, longestMs: 30_000 };
 /** Each step is a journal row here, so a box may cause only so many in this time, and is then not heard for as long. */
 export const mostUnrest = { steps: 200, ms: 5 * 60_000 };
 
@@ -43,7 +44,7 @@ export const remoteMachine = setup({
     dropSession: emit({ type: "session.drop" }),
     awaitAnswer: emit({ type: "timer.set", name: "wait", ms: answerMs, event: noAnswer }),
     rest: emit(({ context }) => {
-      const ms = Math.min(restMs.first * 2 ** context.failures, restMs.longest);
+      const ms = pauseMs(rests, context.failures);
       return { type: "timer.set" as const, name: "wait", ms, event: { type: "rested" } };
     }),
     ignoreAWhile: emit({ type: "timer.set", name: "wait", ms: mostUnrest.ms, event: { type: "rested" } }),

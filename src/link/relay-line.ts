@@ -1,5 +1,6 @@
 import type { Socket } from "node:net";
 import { WebSocket } from "ws";
+import { pauseMs } from "../../machines/back-off.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import {
@@ -182,7 +183,7 @@ export class RelayLine {
     const causes = this.#setbacks.splice(0).map(({ message }) => message);
     this.#failures = entered !== undefined && performance.now() - entered > steadyMs ? 0 : this.#failures + 1;
     const longest = this.#failures < retries.eager ? retries.eagerMs : retries.slowestMs;
-    const pause = Math.min(50 * 2 ** this.#failures, longest) * (0.5 + Math.random() / 2);
+    const pause = pauseMs({ firstMs: 50, longestMs: longest }, this.#failures) * (0.5 + Math.random() / 2);
     this.#retry = setTimeout(() => this.#connect(), pause);
     this.#owner.lost(isOver ? why : new Refusal(why.code, causes.join("; ")));
   }
