@@ -11,7 +11,6 @@ import { fleetFeatures } from "./fleet/features.ts";
 import { showFooter } from "./footer.ts";
 import { hostsFeatures } from "./hosts/features.ts";
 import { Inbox } from "./inbox.ts";
-import { linkBossLines } from "./link/boss-lines.ts";
 import { type Feature, Membership } from "./membership.ts";
 import { processFacts } from "./process-facts.ts";
 import { queueFeatures } from "./queue/features.ts";
@@ -37,7 +36,7 @@ const features: readonly Feature[] = [
 export default function strawBoss(pi: ExtensionAPI): void {
   if (processFacts.owner !== import.meta.url) return;
   let session: { membership: Membership; inbox: Inbox; farewell(): Promise<void> } | undefined;
-  registerBossCommand(pi, () => session?.membership, linkBossLines);
+  registerBossCommand(pi, () => session?.membership);
 
   pi.on("session_start", ({ reason }, context) => {
     process.env[tokenVariable] ||= outsiderToken;

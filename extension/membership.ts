@@ -1,10 +1,10 @@
 import type { ExtensionAPI, ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent";
+import { agentManifest } from "../src/protocol/agent-manifest.ts";
 import type { Profile, Pushes } from "../src/protocol/agent-types.ts";
 import type { InputOf, Reply, RequestOptions } from "../src/protocol/client.ts";
 import type { Hello } from "../src/protocol/commands/agent.ts";
 import type { CommandName } from "../src/protocol/commands/index.ts";
 import { tokenVariable } from "../src/protocol/environment.ts";
-import { manifest } from "../src/protocol/manifest.ts";
 import type { Paths } from "../src/protocol/paths.ts";
 import { noServer, Refusal } from "../src/protocol/refusal.ts";
 import { StandingLine } from "../src/protocol/standing-line.ts";
@@ -18,7 +18,7 @@ const passingRefusals = new Set(["rate-limited", "not-saved"]);
 const asMember: Profile = {
   name: "",
   position: "member",
-  prompt: manifest.memberPrompt,
+  prompt: agentManifest.memberPrompt,
   allowedTools: null,
   footer: "joining",
   interrupted: false,
@@ -119,7 +119,7 @@ export class Membership {
     const { line } = this;
     if (!line.connected && line.isStopped()) throw options.asBoss ? noServer() : stoppedByBoss("no-server");
     if (line.down && line.down.code !== "no-server") throw line.down;
-    const waits = manifest.commands.find((command) => command.name === name)?.waits;
+    const waits = agentManifest.commands.find((command) => command.name === name)?.waits;
     const late = new AbortController();
     const timer = setTimeout(() => {
       const cause =
@@ -168,7 +168,7 @@ export class Membership {
     const { sessionManager, cwd } = this.context;
     return {
       pid: process.pid,
-      package: { version: manifest.version, dist: import.meta.dirname },
+      package: { version: agentManifest.version, dist: import.meta.dirname },
       cwd,
       // The token that pi was started with, and not its own, says who started it.
       env: { ...(process.env as Record<string, string>), [tokenVariable]: processFacts.inheritedToken },

@@ -1,12 +1,13 @@
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
-import { type ManifestCommand, manifest } from "../src/protocol/manifest.ts";
+import { type AgentManifest, agentManifest } from "../src/protocol/agent-manifest.ts";
 import { reasonOf } from "../src/protocol/refusal.ts";
 import { launcherFactsOf } from "./launcher-facts.ts";
 import type { Membership } from "./membership.ts";
 
-type ToolCommand = ManifestCommand & { tool: NonNullable<ManifestCommand["tool"]> };
+type Command = AgentManifest["commands"][number];
+type ToolCommand = Command & { tool: NonNullable<Command["tool"]> };
 
-const toolCommands = manifest.commands.filter((command): command is ToolCommand => command.tool !== null);
+const toolCommands = agentManifest.commands.filter((command): command is ToolCommand => command.tool !== null);
 
 function definitionOf({ name, tool }: ToolCommand, membership: Membership): ToolDefinition {
   return {

@@ -1,8 +1,8 @@
-import { manifest } from "../../src/protocol/manifest.ts";
+import { agentManifest } from "../../src/protocol/agent-manifest.ts";
 import type { Membership } from "../membership.ts";
 
 /** Tools that wait by design, for the boss or for another agent. */
-const patientTools = new Set(manifest.commands.flatMap(({ tool, waits }) => (tool && waits ? tool.name : [])));
+const patientTools = new Set(agentManifest.commands.flatMap(({ tool, waits }) => (tool && waits ? tool.name : [])));
 
 /** Notes progress, which costs a clock read, and says how long ago it was when the server asks. */
 export function answerProbes(membership: Membership): void {

@@ -2,8 +2,14 @@ import { withAnswers } from "../../src/protocol/link-questions.ts";
 import { printable } from "../../src/protocol/printable.ts";
 import { Refusal } from "../../src/protocol/refusal.ts";
 import type { CliCommand } from "../../src/protocol/usage.ts";
-import type { BossLineHook } from "../boss-command.ts";
 import type { Membership } from "../membership.ts";
+
+/** Runs a command differently inside pi. Return undefined to leave it to the usual route. */
+type BossLineHook = (
+  membership: Membership,
+  command: CliCommand,
+  input: Record<string, unknown>,
+) => Promise<string | undefined>;
 
 const reading = ["link", "link.requests", "link.messages", "link.wait", "link.units", "link.service"];
 const answering = ["link.confirm", "link.answer"];

@@ -2,11 +2,13 @@ import { chmod, copyFile, readdir, readFile, rm, writeFile } from "node:fs/promi
 import { join } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { buildPage } from "../page/build-page.ts";
-import { makeManifest } from "./make-manifest.ts";
+import { forAgents, makeManifest } from "./make-manifest.ts";
 
 const root = join(import.meta.dirname, "..", "..");
 const dist = join(root, "dist");
-const manifest = JSON.stringify(makeManifest());
+const manifest = makeManifest();
+/** As text, since V8 reads JSON faster than an object literal. */
+const defined = (data: object): string => JSON.stringify(JSON.stringify(data));
 
 /** `dial` uses only ws's framing. The rest of ws loads these at once, and no door should wait for them. */
 const framingOnly: Plugin = {
@@ -23,7 +25,7 @@ const shared: BuildOptions = {
   absWorkingDir: root,
   bundle: true,
   logLevel: "warning",
-  define: { BUILT_MANIFEST: JSON.stringify(manifest) },
+  define: { BUILT_MANIFEST: defined(manifest), BUILT_AGENT_MANIFEST: defined(forAgents(manifest)) },
 };
 
 const node: BuildOptions = {
@@ -98,7 +100,21 @@ await Promise.all([
     splitting: true,
     chunkNames: "extension-[name]-[hash]",
     plugins: [framingOnly],
+    alias: {
+      "msgpackr/pack": "./extension/late-msgpack.ts",
+      "msgpackr/unpack": "./extension/late-msgpack.ts",
+      // Its index fills tables for the formatter as it loads.
+      "jsonc-parser": "jsonc-parser/lib/esm/impl/parser.js",
+    },
+  }),
+  build({
+    ...script,
+    stdin: {
+      contents: `export { pack } from "msgpackr/pack"; export { unpack } from "msgpackr/unpack";`,
+      resolveDir: root,
+    },
+    outfile: join(dist, "extension-msgpack.cjs"),
   }),
 ]);
 await copyFile(join(root, "src/claude/sdk-types.d.ts"), join(dist, "claude-sdk.d.ts"));
-await writeFile(join(dist, "manifest.json"), manifest);
+await writeFile(join(dist, "manifest.json"), JSON.stringify(manifest));

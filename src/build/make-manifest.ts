@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Position } from "../../machines/chart.ts";
 import { sessionPrompts } from "../../machines/session/prompts.ts";
 import packageJson from "../../package.json" with { type: "json" };
+import type { AgentManifest } from "../protocol/agent-manifest.ts";
 import type { Command } from "../protocol/command.ts";
 import { commands } from "../protocol/commands/index.ts";
 import type { Field, Manifest, ManifestCommand } from "../protocol/manifest.ts";
@@ -64,3 +65,8 @@ export function makeManifest(): Manifest {
     memberPrompt: sessionPrompts.member,
   };
 }
+
+export const forAgents = ({ commands, ...rest }: Manifest): AgentManifest => ({
+  ...rest,
+  commands: commands.flatMap(({ name, waits, tool }) => (waits || tool ? { name, waits, tool } : [])),
+});

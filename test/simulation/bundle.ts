@@ -62,7 +62,8 @@ export async function loadSimulation(bug) {
       mainFields: ["module", "main"],
       inject: [join(folder, "edges/globals.ts")],
       define: {
-        BUILT_MANIFEST: JSON.stringify(
+        BUILT_MANIFEST: JSON.stringify('{"version":"0.0.0","commands":[]}'),
+        BUILT_AGENT_MANIFEST: JSON.stringify(
           '{"version":"0.0.0","commands":[{"name":"ask","waits":true},{"name":"queue.dialog","waits":true}]}',
         ),
         "import.meta.dirname": '"/dist"',

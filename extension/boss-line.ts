@@ -1,0 +1,52 @@
+import { join } from "node:path";
+import type { OutputOf } from "../src/protocol/command.ts";
+import { cliCommands, parseCommandLine, splitLine } from "../src/protocol/command-line.ts";
+import type { Commands } from "../src/protocol/commands/index.ts";
+import { type Completion, complete } from "../src/protocol/complete.ts";
+import { printable } from "../src/protocol/printable.ts";
+import { Refusal } from "../src/protocol/refusal.ts";
+import { bringUp } from "../src/protocol/start-server.ts";
+import { linkBossLines } from "./link/boss-lines.ts";
+import type { Membership } from "./membership.ts";
+
+const completionMs = 300;
+const offered = cliCommands.filter(({ cli }) => !cli.ownTerminal);
+
+/** For what needs no server. This `sb` counts as the agent, which is why the rest goes over the session's connection. */
+async function runSb({ pi, context }: Membership, words: string[]): Promise<string> {
+  const args = [join(import.meta.dirname, "sb.cjs"), ...words];
+  const { stdout, stderr } = await pi.exec(process.execPath, args, { cwd: context.cwd, timeout: 30_000 });
+  return `${stdout}${stderr}`.trim();
+}
+
+export async function runLine(membership: Membership, line: string): Promise<string> {
+  const words = line.trim() ? splitLine(line) : ["promote"];
+  const invocation = parseCommandLine(words);
+  if ("help" in invocation) return invocation.help;
+  const { command, input, json } = invocation;
+  if (command.cli.ownTerminal)
+    throw new Refusal("usage", `that needs a terminal of its own. Run there: sb ${line.trim()}`);
+  for (const hook of linkBossLines) {
+    const answer = await hook(membership, command, input);
+    if (answer !== undefined) return answer;
+  }
+  const ask = async (name: string): Promise<string> => {
+    const onItem = (_: unknown, text: string): void =>
+      membership.guarded(() => membership.context.ui.notify(printable(text), "info"));
+    const { result, text } = await membership.call(name, input, { asBoss: true, text: true, onItem });
+    return json ? JSON.stringify(result) : text;
+  };
+  if (command.name === "up" || command.name === "gui")
+    await bringUp(import.meta.dirname, membership.paths, { isBoss: true });
+  if (command.name === "up") return ask("status");
+  return command.cli.local === "only" ? runSb(membership, words) : ask(command.name);
+}
+
+export async function completionsOf(typed: string, membership: Membership | undefined): Promise<Completion[] | null> {
+  const signal = AbortSignal.timeout(completionMs);
+  const actors = async (): Promise<OutputOf<Commands["actor.ls"]>> =>
+    (await membership?.line.client.request("actor.ls", {}, { signal })) ?? [];
+  const fitting = (await complete(typed, offered, actors)).filter(({ value }) => value !== typed);
+  // With nothing typed, an open list would turn the Enter of a bare /boss into its first item.
+  return typed && fitting.length > 0 ? fitting : null;
+}
