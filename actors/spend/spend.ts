@@ -1,9 +1,10 @@
-import { type Amounts, sum } from "../../machines/spend/amounts.ts";
+import type { Amounts } from "../../machines/spend/amounts.ts";
 import {
   type Charge,
   type CostQuestion,
   type CostReport,
   concerns,
+  costReport,
   type Spender,
 } from "../../machines/spend/ledger.ts";
 import { bounded } from "../bounded.ts";
@@ -109,9 +110,9 @@ export class Spend implements Subject {
     return this.#parts.ledger.report(question);
   }
 
-  /** Of what is booked by now. */
-  totalSince(since: number): Amounts {
-    return sum(this.#parts.ledger.since(since));
+  /** Of what is booked by now, for a caller inside a transaction. */
+  query({ by, since }: Omit<CostQuestion, "agent">): CostReport {
+    return costReport(this.#parts.ledger.since(since), by, since);
   }
 
   async #catchUp(isWanted: (spender: Spender) => boolean): Promise<void> {

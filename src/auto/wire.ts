@@ -38,7 +38,7 @@ export function wireAuto(net: Net, { items, listing, auto }: Queue): void {
       landed: cars("landed"),
       dropped: cars("dropped"),
       ...record.since(since),
-      cost: net.fleet.spend.totalSince(since).cost,
+      cost: net.fleet.spend.query({ by: "agent", since }).total.cost,
     };
   }
 
