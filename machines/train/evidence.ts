@@ -50,7 +50,8 @@ export function baseIsCleared(train: TrainContext): boolean {
 export function needsSecondRun(train: TrainContext): boolean {
   const { cars, landed, dropped, policy } = train;
   const isShort = cars.length + landed.length + dropped.length <= secondRunUpTo.cars;
-  const isAffordable = isShort || policy.failureRate <= secondRunUpTo.failureRate;
+  // `retries` has repeated a plain failure already, but not a timeout or a failed set-up.
+  const isAffordable = policy.retries > 0 || isShort || policy.failureRate <= secondRunUpTo.failureRate;
   return isAffordable && shortestRed(train) === 1 && verdictAt(train, 1)?.runs === 1;
 }
 
