@@ -31,7 +31,11 @@ function optionsOf(command: CliCommand): ParseArgsOptionsConfig {
 function listCommands(args: readonly string[]): Invocation {
   const words = args.filter((arg) => !arg.startsWith("-") && arg !== "help");
   const group = words.length === 0 ? cliCommands : under(cliCommands, words[0] ?? "");
-  if (group.length === 0) throw new Refusal("usage", `there is no command ${words[0]}. See: sb --help`);
+  if (group.length === 0) {
+    const below = cliCommands.filter(({ cli }) => cli.words.endsWith(` ${words[0]}`));
+    const remedy = below.length > 0 ? `These exist:\n${listing(below)}` : "See: sb --help";
+    throw new Refusal("usage", `there is no command ${words[0]}. ${remedy}`);
+  }
   if (words.length > 1)
     throw new Refusal("usage", `there is no command ${words.join(" ")}. These exist:\n${listing(group)}`);
   return {

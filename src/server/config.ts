@@ -54,6 +54,9 @@ export function readConfig(path: string): Config {
   if (!file.isFile() || file.size > configBytes)
     throw new Refusal("bad-file", `${path} must be a file of at most 256 KB.`);
   const parsed = configSchema.safeParse(readJsonc(readFileSync(path), path));
-  if (!parsed.success) throw new Refusal("bad-file", `${path}: ${describeIssues(parsed.error)}`);
-  return parsed.data;
+  if (parsed.success) return parsed.data;
+  // The manual writes keys with dots, so people do too.
+  const hasDot = parsed.error.issues.some((issue) => "keys" in issue && issue.keys.some((key) => key.includes(".")));
+  const hint = hasDot ? '. A dot stands for nesting, as in {"queue": {"desktop": false}}.' : "";
+  throw new Refusal("bad-file", `${path}: ${describeIssues(parsed.error)}${hint}`);
 }
