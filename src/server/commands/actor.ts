@@ -132,7 +132,11 @@ export function actorHandlers({ runtime, mail }: Core): Handlers<typeof actorCom
       text: (_, call) => mermaid(outline(chartOf(call).machine)),
     },
     "actor.send": { run: (call) => sendBossEvent(find(call), call.input.event), text: nowText },
-    "actor.stop": { run: (call) => sendBossEvent(find(call), "interrupt"), text: nowText },
+    "actor.stop": {
+      run: (call) => sendBossEvent(find(call), "interrupt"),
+      // An agent reports its stop only after this answer, so its state would still be the old one.
+      text: ({ name }) => `Told ${name} to stop.`,
+    },
     "actor.release": { run: (call) => release(find(call), call.input.retry ?? false), text: nowText },
   };
 }
