@@ -3,6 +3,7 @@ import { oneLine } from "../../machines/one-line.ts";
 import { sessionChart } from "../../machines/session/chart.ts";
 import { type BriefSection, briefLength, composeBrief } from "../../machines/tower/brief.ts";
 import { memoryLine } from "../../machines/tower/memory.ts";
+import { counted, lasting } from "../../machines/words.ts";
 import { groupOf } from "../runtime/registry.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Session } from "../session/sessions.ts";
@@ -99,7 +100,7 @@ export class Briefing {
     const facts = [
       about.kind,
       activity?.at(-1),
-      context.children > 0 && `${context.children} subagents`,
+      context.children > 0 && counted(context.children, "subagent"),
       awaited && (awaited.opened ? "opened by you" : "you await its report"),
       awaited?.peer && peerWords(awaited.peer),
     ];
@@ -108,7 +109,6 @@ export class Briefing {
   }
 
   #ago(at: number): string {
-    const minutes = Math.max(0, Math.round((this.#runtime.clock.now() - at) / 60_000));
-    return minutes < 120 ? `${minutes}m ago` : `${Math.round(minutes / 60)}h ago`;
+    return `${lasting(this.#runtime.clock.now() - at)} ago`;
   }
 }

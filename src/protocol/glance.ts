@@ -1,4 +1,5 @@
 import type { ActorView } from "../../machines/actor-view.ts";
+import { lasting } from "../../machines/words.ts";
 
 export { folderOf, workspaceName } from "../../machines/hosts/workspace.ts";
 export type { ActorView };
@@ -45,12 +46,7 @@ export function kindOf({ position, kind, chart }: ActorView): string {
 
 export const lastPart = (path: string): string => path.slice(path.lastIndexOf(".") + 1);
 
-export function age(since: number): string {
-  const seconds = Math.max(0, Math.round((Date.now() - since) / 1000));
-  if (seconds < 120) return `${seconds}s`;
-  if (seconds < 7200) return `${Math.round(seconds / 60)}m`;
-  return seconds < 172_800 ? `${Math.round(seconds / 3600)}h` : `${Math.round(seconds / 86_400)}d`;
-}
+export const age = (since: number): string => lasting(Date.now() - since);
 
 /** A stall or an end, which a view shows ahead of the usual comings and goings. */
 export const hasUrgentNews = ({ actors }: { actors: readonly ActorView[] }): boolean =>

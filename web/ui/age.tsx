@@ -1,14 +1,14 @@
 import { createAtom, useSelector } from "@xstate/store-preact";
 import type { JSX } from "preact";
+import { lasting } from "../../machines/words.ts";
 
 const clock = createAtom(0);
 setInterval(() => document.hidden || clock.set(Date.now()), 5000);
 
-/** Coarser than the age that `sb` prints: seconds would have every young row drawn again at each tick. */
+/** Without seconds, which would have every young row drawn again at each tick. */
 function ageOf(since: number): string {
-  const minutes = Math.floor((Date.now() - since) / 60_000);
-  if (minutes < 60) return minutes < 1 ? "now" : `${minutes}m`;
-  return minutes < 2880 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`;
+  const ms = Date.now() - since;
+  return ms < 60_000 ? "now" : lasting(ms).replace(/^\d+s$/, "1m");
 }
 
 /** How long ago, kept current. */
