@@ -2,11 +2,19 @@ import { type Profile, processKey } from "../../machines/agent.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { dutyOf, integratorKey, mainKey, sessionChart, sessionKey } from "../../machines/session/chart.ts";
 import { sessionPrompts } from "../../machines/session/prompts.ts";
-import type { Todo } from "../../machines/session/todos.ts";
-import type { Binding, Duty, Rivals, Seat, SessionContext, SessionEvent } from "../../machines/session/types.ts";
+import type {
+  Binding,
+  DispatchFacts,
+  Duty,
+  Rivals,
+  Seat,
+  SessionContext,
+  SessionEvent,
+} from "../../machines/session/types.ts";
 import type { SubagentKind } from "../../machines/subagent/kind.ts";
 import { counted } from "../../machines/words.ts";
 import type { Core } from "../core.ts";
+import { freeName } from "../presence/free-name.ts";
 import type { Actor } from "../runtime/actor.ts";
 import { newId } from "../runtime/new-id.ts";
 import { groupOf } from "../runtime/registry.ts";
@@ -80,7 +88,8 @@ export class Sessions {
     const known = bySession ?? byProcess ?? runtime.actors.of(sessionChart, resumes);
     const id = known?.id ?? newId("s");
     const binding: Binding = { ...place, tab: place.tab ?? id, ...seatOf(known, place) };
-    if (!known) return runtime.create(sessionChart, id, { ...binding, id, program, name: this.#freeName(name, id) });
+    if (!known)
+      return runtime.create(sessionChart, id, { ...binding, id, program, name: freeName(runtime.actors, name, id) });
     const facts = this.#rivals(id, binding);
     return this.ask(id, { type: "connected", binding, newConversation: newConversation && !bySession, facts });
   }
@@ -123,13 +132,15 @@ export class Sessions {
   }
 
   /** Promotes a member whose tab has no main, then puts the dispatch to the plan gate. */
-  gate(
-    session: Session,
-    child: { name: string; kind: SubagentKind },
-    todos: readonly Todo[] = session.context.todos,
-  ): void {
-    if (!this.#living(mainKey(session.context.tab))) this.promote(session, "dispatch");
-    this.ask(session.id, { type: "dispatch", ...child, facts: { planFirst: this.#planFirst, todos } });
+  gate(session: Session, child: { name: string; kind: SubagentKind }, namesake?: Actor): void {
+    const { tab, todos } = session.context;
+    if (!this.#living(mainKey(tab))) this.promote(session, "dispatch");
+    const facts: DispatchFacts = {
+      planFirst: this.#planFirst,
+      todos,
+      namesake: namesake ? (namesake.ended ? "ended" : "living") : null,
+    };
+    this.ask(session.id, { type: "dispatch", ...child, facts });
   }
 
   #holder(key: string): Session | undefined {
@@ -157,12 +168,5 @@ export class Sessions {
     if (!context.process || context.process.pid === process?.pid || this.#core.presence.check(id) === "dead") return;
     const cause = `this session is already in the net as ${context.name}, in process ${context.process.pid}`;
     throw new Refusal("session-in-use", `${cause}. Quit that one, or fork this one.`);
-  }
-
-  #freeName(wanted: string, id: string): string {
-    const candidates = [wanted, `${wanted}-${id.slice(-3)}`];
-    return (
-      candidates.find((name) => this.#core.runtime.actors.groupSize(groupOf.name(name)) === 0) ?? `${wanted}-${id}`
-    );
   }
 }

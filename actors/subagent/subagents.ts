@@ -111,13 +111,6 @@ export class Subagents implements Subject {
     return this.listedBy(parent).flatMap((id) => this.#core.runtime.actors.of(subagentChart, id) ?? []);
   }
 
-  refuseTakenName(launcher: Session, name: string): void {
-    const taken = this.#core.runtime.actors.holder(childKey(launcher.id, name));
-    if (!taken) return;
-    const remedy = taken.ended ? "continue that one with subagent_resume" : "steer that one with boss_send";
-    throw new Refusal("name-taken", `you already have a subagent called ${name}. Choose another name, or ${remedy}.`);
-  }
-
   dispatch(launcher: Actor, { role, message, ...child }: Dispatch): Subagent {
     const { runtime, mail, launcher: pi } = this.#core;
     const [workspace, tab] = [launcher.about.workspace ?? "", launcher.about.tab ?? launcher.id];

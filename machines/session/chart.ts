@@ -34,6 +34,7 @@ function explain(code: string, { context }: SessionState, event: SessionEvent): 
       : `${event.facts.integrator} is already this project's integrator. Hand it your branches with train_car.`;
   }
   if (event.type === "rename") return `another agent is called ${event.name}. Choose another name.`;
+  if (event.type === "join") return `${context.name} is not running. Resume it in pi.`;
   if (event.type === "todo") {
     if (code === "too-many-todos") return `the list holds ${maxTodos} todos, its limit. Delete the completed ones.`;
     if (code === "todo-cycle") {
@@ -42,6 +43,11 @@ function explain(code: string, { context }: SessionState, event: SessionEvent): 
     }
     const known = context.todos.map((todo) => todo.id).join(", ") || "none";
     return `there is no todo ${unknownIds(context, event.change).join(", ")}. Known ids: ${known}.`;
+  }
+  if (event.type === "dispatch" && code === "name-taken") {
+    const remedy =
+      event.facts.namesake === "ended" ? "continue that one with subagent_resume" : "steer that one with boss_send";
+    return `you already have a subagent called ${event.name}. Choose another name, or ${remedy}.`;
   }
   if (event.type === "dispatch" && code === "todo-blocked") {
     const blockers = blockersOf(event.facts.todos, event.name).map(

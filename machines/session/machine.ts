@@ -13,6 +13,7 @@ const sessionSetup = setup({
     wantsIntegrator: ({ event }) => event.type === "duty" && event.duty === "integrator",
     wantsStanding: ({ event }) => event.type === "duty" && event.duty === "standing",
     nameIsFree: ({ event }) => event.type === "rename" && !event.facts.taken,
+    hasProcess: ({ context }) => context.process !== null,
     isOwnProcess: ({ context, event }) => event.type === "died" && event.pid === context.process?.pid,
     isNewConversation: ({ event }) => event.type === "connected" && event.newConversation,
     // Claude Code calls through short-lived hooks, so its process alone says that it lives.
@@ -34,6 +35,7 @@ const sessionSetup = setup({
       event.type === "todo" && applyChange(context, event.change).todos.length > maxTodos,
     leavesGraphOpen: ({ context, event }) =>
       event.type === "todo" && namesGraph(applyChange(context, event.change).todos),
+    hasChildOfThatName: ({ event }) => event.type === "dispatch" && Boolean(event.facts.namesake),
     gateIsOff: ({ event }) => event.type === "dispatch" && !event.facts.planFirst,
     kindNeedsNoPlan: ({ event }) => event.type === "dispatch" && !needsPlan(event.kind),
     carriesPlan: ({ event }) => event.type === "dispatch" && namesGraph(event.facts.todos),
@@ -80,7 +82,8 @@ const sessionSetup = setup({
       stateIn({ role: { main: "integrator" } }),
       stateIn({ role: { main: "standing" } }),
     ]),
-    hasLeft: stateIn({ connection: "left" }),
+    isNotRunning: not("hasProcess"),
+    canReturn: and([stateIn({ connection: "left" }), "hasProcess"]),
     isInNet: not(stateIn({ connection: "left" })),
   },
 });
@@ -172,7 +175,7 @@ const activity = sessionSetup.createStateConfig({
       tags: "ended",
       on: {
         connected: { guard: "isInNet", target: "present" },
-        join: { guard: "hasLeft", target: "present" },
+        join: { guard: "canReturn", target: "present" },
         result: {},
       },
     },
@@ -181,6 +184,7 @@ const activity = sessionSetup.createStateConfig({
 
 const connection = sessionSetup.createStateConfig({
   initial: "linked",
+  on: { join: { guard: "isNotRunning", actions: refuse("not-running") } },
   states: {
     linked: {
       initial: "online",
@@ -212,7 +216,7 @@ const connection = sessionSetup.createStateConfig({
     left: {
       description: "Stays out of the net until it joins again.",
       on: {
-        join: "linked",
+        join: { guard: "hasProcess", target: "linked" },
         connected: { actions: "bind" },
         died: { guard: "isOwnProcess", actions: "forgetProcess" },
         switched: { actions: "forgetProcess" },
@@ -233,6 +237,7 @@ const plan = sessionSetup.createStateConfig({
     ],
     connected: { guard: "isNewConversation", target: ".unplanned", actions: "changeTodos" },
     dispatch: [
+      { guard: "hasChildOfThatName", actions: refuse("name-taken") },
       { guard: "ownTodoIsBlocked", actions: refuse("todo-blocked") },
       { guard: "isExempt" },
       { guard: "carriesPlan", target: ".planned" },

@@ -44,6 +44,13 @@ export interface Rivals {
   integrator: string | null;
 }
 
+export interface DispatchFacts {
+  planFirst: boolean;
+  todos: readonly Todo[];
+  /** Its own subagent of that name, if it has one. */
+  namesake: "living" | "ended" | null;
+}
+
 export type SessionEvent =
   | PresenceEvent
   | { type: "connected"; binding: Binding; newConversation: boolean; facts: Rivals }
@@ -55,8 +62,7 @@ export type SessionEvent =
   | { type: "duty"; duty: Duty; reason: string | null; facts: Rivals }
   | { type: "rename"; name: string; facts: { taken: boolean } }
   | { type: "todo"; change: TodoChange }
-  /** `todos` is the list as it will be once the calls before this one in the same message have run. */
-  | { type: "dispatch"; name: string; kind: SubagentKind; facts: { planFirst: boolean; todos: readonly Todo[] } }
+  | { type: "dispatch"; name: string; kind: SubagentKind; facts: DispatchFacts }
   | { type: "children"; count: number }
   | { type: "result"; name: string; outcome: string };
 

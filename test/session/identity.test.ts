@@ -102,6 +102,13 @@ test("a session stays out by STRAW_BOSS=off, an ignored folder, being one-shot, 
   await pi.run("hello");
   expect(net.model.requests.at(-1).tools).toContain("subagent");
   expect(await net.json("actor", "ls")).toMatchObject([{ id: pi.id }]);
+
+  await pi.boss("leave");
+  await pi.kill();
+  await net.actor(({ id, pid }) => id === pi.id && !pid);
+  await expect(net.boss.request("session.join", { who: pi.id })).rejects.toThrow(/guest is not running/);
+  expect((await net.log(pi.id)).at(-1)).toBe("join!not-running");
+  expect(await net.boss.request("actor.ls", {})).toEqual([]);
 });
 
 test("activity tells working, waiting on the boss, failed and idle apart", async () => {

@@ -58,6 +58,11 @@ test("what cannot start is refused at once, and leaves nothing behind", async ()
   expect(await refusalOf({ task: "x".repeat(300_000) })).toMatch(/limits\.messageBytes/);
   expect(net.git(repo, "branch", "--format=%(refname:short)")).toBe("main");
   expect((await lead.request("subagent.list", {})).children).toEqual([]);
+
+  await refusalOf({ agent: "scout" });
+  await net.actor("w", "ended");
+  expect(await refusalOf({ name: "W" })).toMatch(/already have a subagent called W.*subagent_resume/);
+  expect((await net.log("lead")).at(-1)).toBe("dispatch!name-taken");
 });
 
 test("a child that dies is reported with its last output and can be resumed; the next one has waited its turn", async () => {

@@ -108,11 +108,7 @@ export function sessionHandlers({ runtime: { actors } }: Core, sessions: Session
       text: ({ name }) => `${name} has left the net. /boss join brings it back.`,
     },
     "session.join": {
-      run(call) {
-        const { id, context } = named(call);
-        if (!context.process) throw new Refusal("ended", `${context.name} is not running. Resume it in pi.`);
-        return viewOf(sessions.ask(id, { type: "join" }));
-      },
+      run: (call) => viewOf(sessions.ask(named(call).id, { type: "join" })),
       text: ({ name }) => `${name} is in the net.`,
     },
     "session.quit": {

@@ -4,7 +4,7 @@ import { viewOf } from "../../../actors/runtime/actor.ts";
 import type { Sessions } from "../../../actors/session/sessions.ts";
 import type { Subagents } from "../../../actors/subagent/subagents.ts";
 import { Refusal } from "../../../machines/refusal.ts";
-import { subagentChart } from "../../../machines/subagent/chart.ts";
+import { childKey, subagentChart } from "../../../machines/subagent/chart.ts";
 import { kindOfRole } from "../../../machines/subagent/kind.ts";
 import type { subagentCommands } from "../../protocol/commands/subagent.ts";
 import { type DispatchSources, planDispatch, rolesAt } from "../../subagent/plan-dispatch.ts";
@@ -35,8 +35,8 @@ export function subagentHandlers(
           return finish(() => {
             const launcher = sessionOf(actors, caller);
             if (launcher.ended) throw new Refusal("ended", `${launcher.about.name} is not in the net any more.`);
-            subagents.refuseTakenName(launcher, name);
-            sessions.gate(launcher, { name, kind: kindOfRole(input.agent || null) });
+            const namesake = actors.holder(childKey(launcher.id, name));
+            sessions.gate(launcher, { name, kind: kindOfRole(input.agent || null) }, namesake);
             return { ...viewOf(subagents.dispatch(sessionOf(actors, caller), dispatch)), worktree: dispatch.worktree };
           });
         });
