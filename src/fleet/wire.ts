@@ -29,7 +29,6 @@ import type { Net } from "../server/net.ts";
 import { readCharges } from "../spend/read-charges.ts";
 import { readClaudeCharges } from "../spend/read-claude-charges.ts";
 import { type Outfit, outfitAgents } from "./outfit.ts";
-import { refuseCopyOfLivingNet } from "./refuse-copy.ts";
 
 export type FleetParts = {
   procs: Procs;
@@ -65,7 +64,6 @@ function spenderOf(net: Net, agent: Actor): Spender {
 export function wireFleet(net: Net): FleetParts {
   const { core, config, paths, tokens, worktrees } = net;
   const { runtime } = core;
-  refuseCopyOfLivingNet(core, paths);
   const procs = new Procs(runtime, processes, tokens);
   const slots = wireSlots(net, procs);
 

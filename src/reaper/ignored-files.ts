@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, join, relative } from "node:path";
 import { tryGit } from "../git/git.ts";
 
 /** What a tool makes again by itself. Not `dist` or `build`, where people do put things by hand. */
@@ -58,7 +58,7 @@ export async function fingerprintOf(path: string): Promise<string> {
   for (const next of open) {
     const entry = await lstat(next, { bigint: true });
     if (entry.isDirectory()) for (const name of (await readdir(next)).sort()) open.push(join(next, name));
-    else hash.update(`${next}\0${entry.size} ${entry.mtimeNs} ${entry.ctimeNs}\0`);
+    else hash.update(`${relative(path, next)}\0${entry.size} ${entry.mtimeNs} ${entry.ctimeNs}\0`);
   }
   return hash.digest("base64url");
 }

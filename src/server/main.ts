@@ -26,10 +26,12 @@ import { withoutIdentity } from "../protocol/environment.ts";
 import { manifest } from "../protocol/manifest.ts";
 import { type Paths, statePaths } from "../protocol/paths.ts";
 import { wireQueue } from "../queue/wire.ts";
+import { followMove } from "../relocation/follow-move.ts";
 import { wireRetention } from "../retention/wire.ts";
 import { netDatabase } from "../store/net-database.ts";
 import { damaged, openDatabase } from "../store/open-database.ts";
 import { SqliteStore } from "../store/sqlite-store.ts";
+import { sharedRoleFolders } from "../subagent/roles.ts";
 import { GitWorktrees } from "../subagent/worktrees.ts";
 import { wireTower } from "../tower/wire.ts";
 import { wireTrain } from "../train/wire.ts";
@@ -61,6 +63,7 @@ async function serve(paths: Paths, unlock: () => void): Promise<void> {
   const config = readConfig(paths.config);
   const { limits } = config;
   const database = openDatabase(paths.database, netDatabase);
+  await followMove(database, paths, limits);
   const { log, close: closeLog } = openLog(paths.logs);
   let runtime: Runtime;
   try {
@@ -140,7 +143,7 @@ async function serve(paths: Paths, unlock: () => void): Promise<void> {
     unlock();
   };
   const lifecycle = new Lifecycle({ runtime, dispatcher, paths, dist, subjects, close });
-  const roleFolders = [join(paths.agent, "agents"), join(dist, "..", "roles")];
+  const roleFolders = sharedRoleFolders(paths, dist);
   dispatcher.handle({
     ...serverHandlers(runtime, lifecycle, page),
     ...pageHandlers(page),
