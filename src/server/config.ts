@@ -8,6 +8,7 @@ import { fleetSettings } from "../fleet/settings.ts";
 import { hostsSettings } from "../hosts/settings.ts";
 import { linkSettings } from "../link/settings.ts";
 import { pageSettings } from "../page/settings.ts";
+import { checkSmallFile } from "../project/small-file.ts";
 import { describeIssues } from "../protocol/fields.ts";
 import { expandHome } from "../protocol/paths.ts";
 import { readJsonc } from "../protocol/read-jsonc.ts";
@@ -15,7 +16,7 @@ import { queueSettings } from "../queue/settings.ts";
 import { retentionSettings } from "../retention/settings.ts";
 import { towerSettings } from "../tower/settings.ts";
 
-const configBytes = 256 * 1024;
+const configKilobytes = 256;
 const limit = (usual: number, least = 1): z.ZodDefault<z.ZodInt> => z.int().min(least).default(usual);
 
 export const configSchema = z.strictObject({
@@ -50,9 +51,7 @@ export type Config = z.output<typeof configSchema>;
 
 export function readConfig(path: string): Config {
   if (!existsSync(path)) return configSchema.parse({});
-  const file = statSync(path);
-  if (!file.isFile() || file.size > configBytes)
-    throw new Refusal("bad-file", `${path} must be a file of at most 256 KB.`);
+  checkSmallFile(path, statSync(path), configKilobytes);
   const parsed = configSchema.safeParse(readJsonc(readFileSync(path), path));
   if (parsed.success) return parsed.data;
   // The manual writes keys with dots, so people do too.
