@@ -82,6 +82,6 @@ export function checkLetters(world) {
 }
 
 export function checkCosts(world) {
-  const [booked, made] = [world.server.net.fleet.spend.totalSince(0).calls, world.modelCalls()];
+  const [booked, made] = [world.server.net.fleet.spend.query({ by: "day", since: 0 }).total.calls, world.modelCalls()];
   if (booked > made) world.fail(invariants.cost, `${booked} calls are booked, of ${made}`);
 }
