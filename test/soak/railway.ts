@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Depot } from "../train/depot.ts";
 import { refusedByDisk, untilNothing } from "./tally.ts";
 
-/** A repository whose trains never rest. One car in three is bad, so that the histories of failures fill too. */
+/** A repository whose trains never rest. Every other car is bad, so that the histories of failures fill too. */
 export class Railway {
   #depot;
   #tally;
@@ -15,13 +15,13 @@ export class Railway {
     const passed = join(tally.records, `passed-${site.name}`);
     writeFileSync(passed, "");
     symlinkSync(passed, join(site.home, "passed"));
-    this.#depot = new Depot(site, { departAfterSeconds: 8 });
+    this.#depot = new Depot(site, { departAfterSeconds: 5 });
   }
 
   run(random) {
     let count = 0;
     this.#tally.every(3000, async () => {
-      const branch = `${random() < 1 / 3 ? "bad" : "good"}-${count++}`;
+      const branch = `${random() < 1 / 2 ? "bad" : "good"}-${count++}`;
       try {
         await this.#depot.add(this.#depot.branches({ [branch]: { [branch]: branch } }));
         this.#acknowledged.push(branch);

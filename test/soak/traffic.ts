@@ -44,7 +44,7 @@ export function messages(site, tally, random) {
   let count = 0;
   tally.every(700, async () => {
     const [hand, roll] = [pick(), random()];
-    const order = roll < 0.025 ? " start scout" : roll < 0.25 ? ` tell ${pick().name}` : "";
+    const order = roll < 0.05 ? " start scout" : roll < 0.25 ? ` tell ${pick().name}` : "";
     await site.ask("send", { to: hand.id, message: `n${count++}${order}` }).then(
       ({ id }) => {
         hand.owe(id, "acknowledged to the boss");
