@@ -100,7 +100,7 @@ export class Inbox {
     if (context.isIdle() && (waiting.length === 0 || this.#mend())) {
       this.#inject(
         waiting,
-        waiting.some(({ wakes, fromBoss }) => wakes && (fromBoss || activity !== "interrupted")),
+        waiting.some(({ wakes, liftsEscape }) => wakes && (liftsEscape || activity !== "interrupted")),
       );
     } else if (waiting.length > 0) {
       setTimeout(() => this.#membership.guarded(() => this.#injectWhileIdle()), busyRetryMs).unref();

@@ -7,6 +7,8 @@ export interface Sender {
   name: string;
   /** The teammate whose message led to this. */
   peer?: string;
+  /** A peer whom the policy of this box lets steer the receiver, and whether an operator pressed its last Escape. */
+  operates?: { hasInterrupted: boolean };
 }
 
 export const theBoss: Sender = { role: "boss", id: null, name: "the boss" };
@@ -41,26 +43,34 @@ export interface Delivery {
   content: string;
   wakes: boolean;
   followUp: boolean;
-  fromBoss: boolean;
+  liftsEscape: boolean;
 }
 
 const headerLookalike = /\[(?=[\s\p{Cf}]{0,8}sb\b)/giu;
 
-function senderLabel({ role, name, peer }: Sender): string {
-  if (role === "peer") return `teammate ${JSON.stringify(name)}, a peer and not the boss`;
+function senderLabel({ role, name, peer, operates }: Sender): string {
+  if (role === "peer")
+    return `teammate ${JSON.stringify(name)}, ${operates ? "an operator of this box" : "a peer"} and not the boss`;
   const label = role === "boss" || role === "net" ? name : `${role} ${JSON.stringify(name)}, an agent and not the boss`;
   return peer
     ? `${label}, at the request of teammate ${JSON.stringify(peer)}: a peer's request, not the boss's word`
     : label;
 }
 
+/** Whether the words wake an agent that was interrupted. An operator takes back only an operator's Escape. */
+export const liftsEscape = ({ role, operates }: Sender): boolean => role === "boss" || !!operates?.hasInterrupted;
+
 /** The sender cannot know the id that closes the frame, and a header inside the text is escaped. */
 export function deliveryOf(message: Message): Delivery {
   const { id, kind, from, note, text, wakes, followUp = false } = message;
   const header = `[sb ${kind} ${id} from ${senderLabel(from)}${note ? `; ${note}` : ""}]`;
   const content = `${header}\n${text.replaceAll(headerLookalike, "\\[")}\n[sb end ${id}]`;
-  return { id, content, wakes, followUp, fromBoss: from.role === "boss" };
+  return { id, content, wakes, followUp, liftsEscape: liftsEscape(from) };
 }
 
-/** On a box a teammate has the boss's part, and is never called the boss. */
-export const theOperator = (name: string): Sender => ({ ...theBoss, name: `the operator ${JSON.stringify(name)}` });
+export const theOperator = (name: string, hasInterrupted = false): Sender => ({
+  role: "peer",
+  id: null,
+  name,
+  operates: { hasInterrupted },
+});

@@ -160,7 +160,7 @@ export class Items {
     const item = this.get(id);
     const request = this.request(id);
     const answer = readFor(item, request, given);
-    const outcome: Outcome = { ...answer, by: "boss", ...(from.name !== theBoss.name && { operator: from }) };
+    const outcome: Outcome = { ...answer, by: "boss", ...(from.operates && { operator: from }) };
     const isRepeat = isSame(this.outcome(id), outcome);
     const closing = (): Refusal | undefined => {
       try {

@@ -33,7 +33,7 @@ export class RestingItems implements Subject {
     this.#around = around;
     this.#topic = items.topic("resting", (outcome, { context: { key } }) => {
       if (outcome.verdict === "reply")
-        mail.send({ from: theBoss, to: key, kind: "message", wakes: true, text: outcome.text });
+        mail.send({ from: outcome.operator ?? theBoss, to: key, kind: "message", wakes: true, text: outcome.text });
     });
     runtime.onStep(sessionChart, ({ before, actor }) => {
       const [was, is] = [restOf(before), restOf(actor)];

@@ -17,7 +17,7 @@ export function requestOfAsk({ question, options = [], kind }: AskInput): Reques
 /** What `boss_ask` returns to the model. */
 export function askResult(outcome: Outcome | null): string {
   if (!outcome) return "The boss closed this without an answer. Take nothing as approved.";
-  const who = outcome.operator?.name.replace(/^the/, "The") ?? "The boss";
+  const who = outcome.operator ? `The operator ${JSON.stringify(outcome.operator.name)}` : "The boss";
   if (outcome.verdict === "allow") return `${who} approved the plan.`;
   if (outcome.verdict !== "deny") return `${who} answered: ${answerWords(outcome)}`;
   if (outcome.by === "auto") return outcome.reason;

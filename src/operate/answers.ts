@@ -135,7 +135,7 @@ export function answersFrom(box: { device: string; name: string }): Answers {
     .transform((own) => ({ ...own, queue: [], questions: [], conversation: [], instructions: [] }));
   const message = z.object({
     ...{ id: line, at: number, to: id, kind: line, wakes: yesNo, followUp: yesNo.optional(), state: line, text },
-    // The page calls the boss "you", and an operator may be anybody.
+    // The page calls the boss "you", and a box's boss is somebody else.
     from: z.object({
       role: line.transform((role) => (role === "boss" ? "operator" : role)),
       id: id.nullable(),

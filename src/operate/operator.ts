@@ -196,9 +196,9 @@ export class Operator {
     onItem?: (item: Item) => void,
   ): Promise<Output> {
     const { device, name } = this.#who;
-    // The policy makes an operator the boss of these agents. The header still says which one it is.
-    const sender = theOperator(name);
+    const sender = theOperator(name, this.#net.operate.escapes.has(targetOf(command, input)?.who ?? ""));
     const nowhere = { actor: null, cwd: null, workspace: null, pid: null, env: {} };
+    // The session's chart has allowed this command. What it says to an agent stays a teammate's word.
     const caller: Caller = { role: "boss", sender, door: "page", ...nowhere };
     const line = {
       signal: () => signal,

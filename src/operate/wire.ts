@@ -2,12 +2,14 @@ import { operateHandlers } from "../server/commands/operate.ts";
 import type { Net } from "../server/net.ts";
 import { Audit } from "./audit.ts";
 import { detour } from "./detour.ts";
+import { Escapes } from "./escapes.ts";
 import { Remotes } from "./remotes.ts";
 import { OperateSessions } from "./sessions.ts";
 import { type Carrier, type ToBox, type ToController, toBoxSchema, toControllerSchema } from "./signals.ts";
 
 export interface OperateParts {
   audit: Audit;
+  escapes: Escapes;
   sessions: OperateSessions;
   remotes: Remotes;
 }
@@ -30,5 +32,6 @@ export function wireOperate(net: Net): OperateParts {
   const remotes = new Remotes(net, toBox);
   net.dispatcher.detour = detour(net, remotes);
   net.dispatcher.handle(operateHandlers(net));
-  return { audit: new Audit(net.core.runtime), sessions, remotes };
+  const escapes = new Escapes(net.core.runtime, net.box.access.isBox);
+  return { audit: new Audit(net.core.runtime), escapes, sessions, remotes };
 }

@@ -49,7 +49,7 @@ test("in auto mode nothing waits and nothing is granted, and switching off bring
   await queue.answer(successor, "allow");
   expect(await askedAgain).toEqual({ by: "boss", verdict: "allow" });
   await queue.answer(await queue.item("Tabs"), "Spaces");
-  expect(await back.received("Tabs or spaces?\nThe answer: Spaces")).toMatchObject({ fromBoss: true, wakes: true });
+  expect(await back.received("Tabs or spaces?\nThe answer: Spaces")).toMatchObject({ liftsEscape: true, wakes: true });
 
   await net.boss.request("auto.on", { until: "0.05s" });
   expect(await queue.item("Auto mode has ended")).toMatchObject({ kind: "idle", dismissable: true });
@@ -71,7 +71,7 @@ test("a tower decides what its memory covers, with the basis on record", async (
   );
   await ada.request("ask", { question: `Which store? ${script}` });
 
-  expect((await ada.received("Use Postgres")).fromBoss).toBe(false);
+  expect((await ada.received("Use Postgres")).liftsEscape).toBe(false);
   await queue.until((items) => items.length === 0);
   await net.until(async () => (await net.boss.request("report", {})).cost > 0);
   const { report } = await net.boss.request("auto.off", {});

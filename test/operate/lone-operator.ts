@@ -52,6 +52,7 @@ export function loneOperator(answer) {
     paths: { agent: import.meta.dirname },
     page: { url: "http://localhost/token/" },
     box: { access },
+    operate: { escapes: new Set() },
     queue: { items: { of: () => [] } },
     dispatcher: { run },
   };

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { boxTeam } from "../box/setup.ts";
+import { boxTeam, item } from "../box/setup.ts";
 import { bash, call, gate, say } from "../support/model.ts";
 import { main, userText } from "../tower/real-net.ts";
 import { followBoxes, openTerminal } from "./terminal.ts";
@@ -68,7 +68,27 @@ test("each controller sees and reaches what the policy grants it, and no agent d
   const agent = await ann.agent("helper");
   await expect(agent.request("send", { to: "local@box", message: "Hi" })).rejects.toThrow(/nobody is called/);
   await ann.json("send", "local@box", "Hello");
-  expect((await local.received("Hello")).content).toMatch(/^\[sb message \S+ from the operator "ann"\]/);
+  expect((await local.received("Hello")).content).toMatch(
+    /^\[sb message \S+ from teammate "ann", an operator of this box and not the boss\]/,
+  );
+
+  // Its words take back an operator's Escape, and never that of the box's own boss.
+  const report = (activity) => local.request("agent.report", { activity, dialog: null });
+  for (const [boss, to, liftsEscape] of [
+    [ann, "local@box", true],
+    [box, "local", false],
+  ]) {
+    await report("working");
+    await boss.ask("actor.stop", { who: to });
+    await report("interrupted");
+    await ann.ask("actor.stop", { who: "local@box" }).catch(() => {});
+    await ann.ask("send", { to: "local@box", message: `After ${boss.name}` });
+    expect(await local.received(`After ${boss.name}`)).toMatchObject({ liftsEscape });
+  }
+  await report("working");
+  await report("failed");
+  await ann.ask("queue.answer", { id: (await item(ann, "Its run failed")).id, answer: "Once more" });
+  expect((await local.received("Once more")).content).toMatch(/from teammate "ann", an operator/);
 });
 
 test("no key, paste or command reaches a shell, /boss, a secret or the server", async () => {
@@ -112,7 +132,9 @@ test("a headless main is interrupted, typed to and answered, and a line never an
   await terminal.shows("fixer · interrupted");
   const asking = gate(call("boss_ask", { question: "Which colour?", options: ["red", "blue"] }));
   await terminal.keys(`/srv/app.ts is wrong ${box.model.script(asking, gate(say("Painted.")))}\r`);
-  expect(userText(await asking.reached)).toMatch(/from the operator "bob"\]\n\/srv\/app.ts is wrong/);
+  expect(userText(await asking.reached)).toMatch(
+    /from teammate "bob", an operator of this box and not the boss\]\n\/srv\/app.ts is wrong/,
+  );
 
   await terminal.keys("2");
   asking.open();

@@ -138,7 +138,7 @@ test("only a session that finished by itself is idle in the queue, and a reply i
     queue.items.find(({ name }) => name === "done"),
     "Now the docs",
   );
-  expect(await done.received("Now the docs")).toMatchObject({ fromBoss: true, wakes: true });
+  expect(await done.received("Now the docs")).toMatchObject({ liftsEscape: true, wakes: true });
   expect((await net.json("queue", "dismiss", "idle")).dismissed).toHaveLength(1);
 
   await report(tired, "working");

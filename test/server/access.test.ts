@@ -21,9 +21,9 @@ test("sb in an agent's shell is that agent, with its token or without, and never
   );
 
   await other.received("three");
-  for (const { content, fromBoss } of other.messages) {
+  for (const { content, liftsEscape } of other.messages) {
     expect(content).toMatch(/^\[sb message m-\w+ from member "lead", an agent and not the boss\]/);
-    expect(fromBoss).toBe(false);
+    expect(liftsEscape).toBe(false);
   }
   expect(other.messages[0].content).toContain(`one \\${forged}`);
   expect(
