@@ -63,13 +63,14 @@ async function serve(paths: Paths, unlock: () => void): Promise<void> {
   const config = readConfig(paths.config);
   const { limits } = config;
   const database = openDatabase(paths.database, netDatabase);
-  await followMove(database, paths, limits);
   const { log, close: closeLog } = openLog(paths.logs);
   let runtime: Runtime;
   try {
+    // With a store of its own, since a store remembers the contexts that it has read.
+    await followMove({ database, store: new SqliteStore(database, limits), paths, log });
     runtime = new Runtime({ store: new SqliteStore(database, limits), clock: systemClock, log }, charts);
   } catch (error) {
-    throw damaged(paths.database, error);
+    throw error instanceof Refusal ? error : damaged(paths.database, error);
   }
 
   const tokens = new Tokens(runtime.collection("secret"), realpathSync(paths.state));
