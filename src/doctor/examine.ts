@@ -13,6 +13,7 @@ import type { Finding } from "../protocol/commands/doctor.ts";
 import { manifest } from "../protocol/manifest.ts";
 import { isNewer } from "../protocol/newest-package.ts";
 import type { Paths } from "../protocol/paths.ts";
+import { shellQuote } from "../protocol/shell-quote.ts";
 import { type Config, readConfig } from "../server/config.ts";
 import { ok, outputOf, problem, type Verdict, versionVerdict, warning } from "./finding.ts";
 import { checkModels, checkPi } from "./pi-checks.ts";
@@ -49,15 +50,16 @@ function checkStateFolder({ state }: Paths): Verdict[] {
   if (!existsSync(state)) return [ok(`${state} is made at the first start`)];
   const folder = statSync(state);
   if (!folder.isDirectory()) return [problem(`${state} is no folder`, "Move it away.")];
+  const quoted = shellQuote(state);
   try {
     accessSync(state, constants.R_OK | constants.W_OK | constants.X_OK);
   } catch {
-    return [problem(`${state} cannot be written`, `chown -R "$USER" ${state} && chmod 700 ${state}`)];
+    return [problem(`${state} cannot be written`, `chown -R "$USER" ${quoted} && chmod 700 ${quoted}`)];
   }
   const { bavail, bsize } = statfsSync(state);
   const isShared = process.platform !== "win32" && (folder.mode & 0o077) !== 0;
   const faults = [
-    ...(isShared ? [warning(`others can enter ${state}`, `chmod 700 ${state}`)] : []),
+    ...(isShared ? [warning(`others can enter ${state}`, `chmod 700 ${quoted}`)] : []),
     ...(bavail * bsize < leastFreeBytes
       ? [warning("its disk has under 200 MB free", "Free some space. See: sb reap")]
       : []),
@@ -120,7 +122,7 @@ export async function examine(patient: Patient): Promise<Finding[]> {
   };
   const findings = Object.entries(checks).map(async ([check, run]) => {
     const verdicts = await (async () => run())().catch((error: unknown) => [
-      problem(reasonOf(error), "Correct that file, then run sb doctor again."),
+      problem(reasonOf(error), "Correct that, then run sb doctor again."),
     ]);
     return verdicts.map((verdict) => ({ check, ...verdict }));
   });
