@@ -5,6 +5,7 @@ import type { Position } from "../../machines/chart.ts";
 export type Role = Position | "boss" | "outsider";
 
 export const anyone: readonly Role[] = ["boss", "member", "main", "subagent", "tower", "head", "outsider"];
+export const bossOnly = { callers: ["boss"] } as const;
 export const sessions = ["member", "main"] as const;
 
 export interface CliDoor {

@@ -10,10 +10,9 @@ import {
   type TeamView,
   teamRoles,
 } from "../../../machines/link/views.ts";
-import { type CommandTable, returns, sessions } from "../command.ts";
+import { bossOnly, type CommandTable, returns, sessions } from "../command.ts";
 import { nameField, noInput, textField, whoField } from "../fields.ts";
 
-const boss = { callers: ["boss"] } as const;
 const team = whoField.describe("A team's id or name");
 const device = whoField.describe("A device's id or name");
 const dir = z.string().min(1).max(4096).describe("The project's folder on this computer");
@@ -29,7 +28,7 @@ export const requestableActs = ["invite", "trust", "role", "remove", "rotate", "
 
 export const linkCommands = {
   link: {
-    ...boss,
+    ...bossOnly,
     help: "Show this computer's id and its teams",
     input: noInput,
     output: returns<LinkView>(),
@@ -37,7 +36,7 @@ export const linkCommands = {
     cli: { words: "link" },
   },
   "link.watch": {
-    ...boss,
+    ...bossOnly,
     help: "Stream the teams with their members and boards: now, and after each change",
     input: noInput,
     output: returns<null>(),
@@ -46,7 +45,7 @@ export const linkCommands = {
     waits: true,
   },
   "link.on": {
-    ...boss,
+    ...bossOnly,
     help: "Make this computer's keys, if it has none, and print its id",
     input: z.strictObject({ name: deviceName }),
     output: returns<LinkView>(),
@@ -54,7 +53,7 @@ export const linkCommands = {
     cli: { words: "link on" },
   },
   "link.create": {
-    ...boss,
+    ...bossOnly,
     help: "Create a team for a project folder, on a relay",
     input: z.strictObject({
       relay: relays,
@@ -66,7 +65,7 @@ export const linkCommands = {
     cli: { words: "link create", positional: ["relay", "dir"], local: "always" },
   },
   "link.invite": {
-    ...boss,
+    ...bossOnly,
     help: "Make an invite that works once, within 10 minutes",
     input: z.strictObject({
       team: team.optional(),
@@ -82,7 +81,7 @@ export const linkCommands = {
     cli: { words: "link invite", positional: ["team"] },
   },
   "link.invite.show": {
-    ...boss,
+    ...bossOnly,
     help: "Show the newest open invite again",
     input: z.strictObject({ team: team.optional() }),
     output: returns<InviteView>(),
@@ -90,14 +89,14 @@ export const linkCommands = {
     cli: { words: "link invite show", positional: ["team"] },
   },
   "link.invite.cancel": {
-    ...boss,
+    ...bossOnly,
     help: "End the open invites, and the joins that wait on them",
     input: z.strictObject({ team: team.optional() }),
     output: returns<{ cancelled: number }>(),
     cli: { words: "link invite cancel", positional: ["team"] },
   },
   "link.join": {
-    ...boss,
+    ...bossOnly,
     help: "Ask to join a team, and print the safety words to tell the inviter",
     input: z.strictObject({
       invite: z.string().trim().max(4096).optional().describe("The invite, or @ and a file that holds it"),
@@ -107,7 +106,7 @@ export const linkCommands = {
     cli: { words: "link join", positional: ["invite", "dir"], local: "always" },
   },
   "link.requests": {
-    ...boss,
+    ...bossOnly,
     help: "List the devices that wait to join, each with its choices of safety words",
     input: noInput,
     output: returns<JoinRequest[]>(),
@@ -115,42 +114,42 @@ export const linkCommands = {
     cli: { words: "link requests" },
   },
   "link.approve": {
-    ...boss,
+    ...bossOnly,
     help: "Let a device in, by the words that its owner told you. Wrong words end the invite",
     input: z.strictObject({ id: whoField, words: textField.max(200) }),
     output: returns<TeamView>(),
     cli: { words: "link approve", positional: ["id", "words..."] },
   },
   "link.trust": {
-    ...boss,
+    ...bossOnly,
     help: "Set how far this computer trusts a device",
     input: z.strictObject({ device, level: z.enum(trustLevels) }),
     output: returns<{ device: string; level: Trust }>(),
     cli: { words: "link trust", positional: ["device", "level"] },
   },
   "link.role": {
-    ...boss,
+    ...bossOnly,
     help: "Make a device an admin or a member",
     input: z.strictObject({ team, device, role: z.enum(teamRoles) }),
     output: returns<TeamView>(),
     cli: { words: "link role", positional: ["team", "device", "role"] },
   },
   "link.remove": {
-    ...boss,
+    ...bossOnly,
     help: "Remove a device from a team, and rotate the team's key",
     input: z.strictObject({ team, device }),
     output: returns<TeamView>(),
     cli: { words: "link remove", positional: ["team", "device"] },
   },
   "link.rotate": {
-    ...boss,
+    ...bossOnly,
     help: "Give a team a new key",
     input: z.strictObject({ team }),
     output: returns<TeamView>(),
     cli: { words: "link rotate", positional: ["team"] },
   },
   "link.relays": {
-    ...boss,
+    ...bossOnly,
     help: "Change the addresses at which a team's devices reach its relay",
     input: z.strictObject({
       team,
@@ -161,7 +160,7 @@ export const linkCommands = {
     cli: { words: "link relays", positional: ["team", "relays..."] },
   },
   "link.leave": {
-    ...boss,
+    ...bossOnly,
     help: "Leave a team",
     input: z.strictObject({
       team,
@@ -171,7 +170,7 @@ export const linkCommands = {
     cli: { words: "link leave", positional: ["team"] },
   },
   "link.send": {
-    ...boss,
+    ...bossOnly,
     help: "Send a message to a teammate's tower",
     input: z.strictObject({
       device,
@@ -182,7 +181,7 @@ export const linkCommands = {
     cli: { words: "link send", positional: ["device", "message..."] },
   },
   "link.messages": {
-    ...boss,
+    ...bossOnly,
     help: "Print the latest messages to and from teammates, and how far each got",
     input: z.strictObject({ limit: z.int().min(1).max(2000).default(20).describe("How many") }),
     output: returns<LetterView[]>(),
@@ -190,7 +189,7 @@ export const linkCommands = {
     cli: { words: "link messages", short: { limit: "n" } },
   },
   "link.follow": {
-    ...boss,
+    ...bossOnly,
     help: "Print the latest messages to and from teammates, then each as it is sent, arrives or moves on",
     input: z.strictObject({ limit: z.int().min(0).max(2000).default(200).describe("How many earlier ones") }),
     output: returns<null>(),
@@ -200,7 +199,7 @@ export const linkCommands = {
     cli: { words: "link follow", short: { limit: "n" }, ownTerminal: true },
   },
   "link.wait": {
-    ...boss,
+    ...bossOnly,
     help: "Wait for the answer to a message, and print it",
     input: z.strictObject({ id: whoField }),
     output: returns<LetterView>(),
@@ -209,14 +208,14 @@ export const linkCommands = {
     cli: { words: "link wait", positional: ["id"] },
   },
   "link.confirm": {
-    ...boss,
+    ...bossOnly,
     help: "List the open confirms and agents' requests, or allow or deny one",
     input: answering,
     output: returns<ConfirmView[]>(),
     cli: { words: "link confirm", positional: ["id", "verdict"] },
   },
   "link.answer": {
-    ...boss,
+    ...bossOnly,
     help: "List the confirms that teammates' computers forwarded here, or allow or deny one",
     input: answering,
     output: returns<ConfirmView[]>(),

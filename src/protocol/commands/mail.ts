@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Envelope, Message, MessageState } from "../../../machines/message.ts";
 import { type CommandTable, returns, sessions } from "../command.ts";
-import { textField, whoField } from "../fields.ts";
+import { noInput, textField, whoField } from "../fields.ts";
 
 export const mailCommands = {
   send: {
@@ -47,7 +47,7 @@ export const mailCommands = {
   },
   "messages.watch": {
     help: "Stream the latest 200 envelopes, then each one as it is queued and as it is settled",
-    input: z.strictObject({}),
+    input: noInput,
     callers: ["boss"],
     output: returns<null>(),
     stream: returns<Envelope[]>(),

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type CommandTable, returns } from "../command.ts";
+import { bossOnly, type CommandTable, returns } from "../command.ts";
 import { noInput, whoField } from "../fields.ts";
 
 export interface PairedDevice {
@@ -31,8 +31,6 @@ const httpsOrigin = z
   .url({ protocol: /^https$/, error: "must be an HTTPS address, such as https://desk.example.ts.net", abort: true })
   .refine((url) => new URL(url).href === `${new URL(url).origin}/`, "must be an origin, without a path or a user")
   .transform((url) => new URL(url).origin);
-
-const bossOnly = { callers: ["boss"] } as const;
 
 export const pageCommands = {
   gui: {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { anyone, type CommandTable, returns } from "../command.ts";
-import { whoField } from "../fields.ts";
+import { noInput, whoField } from "../fields.ts";
 
 export interface ProcessRow {
   pid: number;
@@ -20,7 +20,7 @@ export interface ProcessRow {
 export const procsCommands = {
   procs: {
     help: "List the processes that agents and checks started, with owner, CPU, memory and age",
-    input: z.strictObject({}),
+    input: noInput,
     callers: anyone,
     output: returns<ProcessRow[]>(),
     repeatable: true,

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { AutoStatus } from "../../../machines/auto/chart.ts";
 import { type Answer, type Outcome, type QueueItem, verdicts } from "../../../machines/queue/item.ts";
-import { anyone, type CommandTable, returns, sessions } from "../command.ts";
+import { anyone, bossOnly, type CommandTable, returns, sessions } from "../command.ts";
 import { noInput, orJson, textField } from "../fields.ts";
 
 /** The first item of a stream, also after a reconnect, has every open item in `changed`. */
@@ -22,7 +22,6 @@ export interface ItemDetails extends QueueItem {
 const id = z.string().trim().min(1).max(64);
 const ticket = z.string().min(1).max(64);
 const options = z.array(z.string().max(2000)).max(1000);
-const bossOnly = { callers: ["boss"] } as const;
 
 export const queueCommands = {
   queue: {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { anyone, type CommandTable, returns } from "../command.ts";
+import { noInput } from "../fields.ts";
 
 export interface SlotRow {
   id: string;
@@ -42,7 +43,7 @@ export const slotsCommands = {
   },
   slots: {
     help: "Show who holds a slot, and who waits for one",
-    input: z.strictObject({}),
+    input: noInput,
     callers: anyone,
     output: returns<SlotsView>(),
     repeatable: true,
