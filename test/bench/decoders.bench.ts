@@ -5,6 +5,8 @@ import { decoders } from "../fuzz/decoders.ts";
 import { heapCapMb, outcomesUnderCap } from "../fuzz/under-cap.ts";
 import { figure, interleaved, ratioRow, timed } from "./measure.ts";
 
+const warmUpMs = 50;
+
 /** Microseconds for one reading at a size, and at ten times that. Quick ones are timed in batches of about 3 ms. */
 async function tenfold({ of, read }, size, pairs) {
   const timers = [];
@@ -13,7 +15,8 @@ async function tenfold({ of, read }, size, pairs) {
       (await timed(async () => {
         for (let done = 0; done < count; done++) await read(input);
       })) / count;
-    await batch(2);
+    // Sized before the compiler has seen it, a batch would be far shorter than the other size's.
+    for (const end = performance.now() + warmUpMs; performance.now() < end; ) await batch(1);
     const count = Math.ceil(3 / (await batch(2)));
     timers.push(async () => 1000 * (await batch(count)));
   }
