@@ -10,7 +10,7 @@ import { identify } from "../procs/processes.ts";
 import { linesBackwards } from "../transcript/lines-backwards.ts";
 import { lastWords } from "../transcript/read-page.ts";
 import { checkFolder } from "./check-folder.ts";
-import { giveWay } from "./give-way.ts";
+import { awaitTurn, giveWay } from "./give-way.ts";
 import type { PiCommand } from "./pi-command.ts";
 
 const errorLines = 20;
@@ -31,6 +31,7 @@ export class HeadlessLauncher implements Launcher {
   }
 
   async start(launch: Launch, onExit: () => void): Promise<ProcessId> {
+    if (launch.background) await awaitTurn();
     await checkFolder(launch.cwd);
     const { argv, env } = this.#command.of(launch);
     mkdirSync(dirname(this.#errorFile(launch.actor)), { recursive: true, mode: 0o700 });
