@@ -39,14 +39,29 @@ async function checkoutOf(repository: string, branch: string): Promise<string> {
 /** A checkout is locked for this reason until git has made it, and no agent starts in it before. */
 const beingMade = (path: string): string => `Straw Boss is making ${basename(path)}`;
 
-/** After a crash it may lack files, which an agent would commit as deleted. The last server's git may still be at it. */
-async function discardHalfMade({ repository, path }: Worktree): Promise<void> {
-  const listed = await git(repository, ["worktree", "list", "--porcelain", "-z"]);
-  if (!listed.includes(`\0locked ${beingMade(path)}\0`)) return;
+/** Git writes the index once all files are there. */
+async function isWhole(checkout: string): Promise<boolean> {
+  if (!existsSync(join(checkout, ".git"))) return false;
+  const { code, stdout } = await tryGit(checkout, ["rev-parse", "--path-format=absolute", "--git-path", "index"]);
+  return code === 0 && existsSync(stdout.replace(/\n$/, ""));
+}
+
+/**
+ * Ends a making that was cut short. A checkout that lacks files goes, since an agent would commit them as deleted. A
+ * whole one stays, since somebody may have worked in it.
+ */
+async function settleMaking({ repository, path }: Worktree): Promise<void> {
+  const records = (await git(repository, ["worktree", "list", "--porcelain", "-z"])).split("\0\0");
+  const fields = records.map((record) => record.split("\0")).find((own) => own.includes(`locked ${beingMade(path)}`));
+  const checkout = fields?.[0]?.slice("worktree ".length);
+  if (!checkout) return;
+  // The last server's git may still be at it.
   const makers = (await processes.list()).filter(({ command }) => command.includes(beingMade(path)));
   while (makers.some(processes.isAlive)) await pause(100);
-  await rm(path, { recursive: true, force: true });
-  await git(repository, ["worktree", "remove", "--force", "--force", path]);
+  if (await isWhole(checkout)) return void (await git(repository, ["worktree", "unlock", checkout]));
+  await rm(checkout, { recursive: true, force: true });
+  // A git that failed has forgotten it already.
+  await tryGit(repository, ["worktree", "remove", "--force", "--force", checkout]);
 }
 
 export class GitWorktrees implements Worktrees {
@@ -83,7 +98,9 @@ export class GitWorktrees implements Worktrees {
   ensure(worktree: Worktree, env: Environment): Promise<void> {
     const { repository, path, branch, base } = worktree;
     const make = async (): Promise<void> => {
-      if (existsSync(path)) await discardHalfMade(worktree);
+      const exists = await commitOf(repository, `refs/heads/${branch}`);
+      // Git makes the branch first.
+      if (exists) await settleMaking(worktree);
       if (existsSync(join(path, ".git"))) return;
       // Forgets this one worktree, if its folder was deleted by hand or went with a former state folder. `prune` would
       // forget the user's too.
@@ -91,11 +108,14 @@ export class GitWorktrees implements Worktrees {
         if (basename(known) === basename(path) && !existsSync(known))
           await tryGit(repository, ["worktree", "remove", known]);
       }
-      const exists = await commitOf(repository, `refs/heads/${branch}`);
       const add = ["worktree", "add", "--quiet", "--lock", "--reason", beingMade(path)];
-      await git(repository, [...add, ...(exists ? [path, branch] : ["-b", branch, path, base])], { env }).finally(() =>
-        tryGit(repository, ["worktree", "unlock", path]),
-      );
+      try {
+        await git(repository, [...add, ...(exists ? [path, branch] : ["-b", branch, path, base])], { env });
+      } catch (error) {
+        await settleMaking(worktree).catch(() => {});
+        throw error;
+      }
+      await git(repository, ["worktree", "unlock", path]);
     };
     return this.exclusively(worktree, () => this.furnish(worktree, env, () => this.#turns.take(repository, make)));
   }

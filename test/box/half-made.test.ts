@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { GitWorktrees } from "../../src/subagent/worktrees.ts";
@@ -13,15 +13,22 @@ test("a checkout that a crash left half made is made again, and a whole one is l
   const path = join(worktrees.folder, "u-1");
   const worktree = { repository, path, branch: "unit/cart", base: net.git(repository, "rev-parse", "HEAD") };
   mkdirSync(worktrees.folder);
-  const halfway = ["--no-checkout", "--lock", "--reason", "Straw Boss is making u-1"];
-  net.git(repository, "worktree", "add", ...halfway, "-b", worktree.branch, path);
+  const reason = ["--reason", "Straw Boss is making u-1"];
+  net.git(repository, "worktree", "add", "--no-checkout", "--lock", ...reason, "-b", worktree.branch, path);
 
   await worktrees.ensure(worktree, net.env);
   expect(net.git(path, "status", "--porcelain")).toBe("");
   expect(net.git(repository, "worktree", "list")).not.toMatch(/locked/);
 
   writeFileSync(join(path, "draft.txt"), "");
-  net.git(repository, "worktree", "lock", path);
+  net.git(repository, "worktree", "lock", ...reason, path);
   await worktrees.ensure(worktree, net.env);
   expect(existsSync(join(path, "draft.txt"))).toBe(true);
+  expect(net.git(repository, "worktree", "list")).not.toMatch(/locked/);
+
+  // A crash while it was being discarded.
+  net.git(repository, "worktree", "lock", ...reason, path);
+  rmSync(path, { recursive: true });
+  await worktrees.ensure(worktree, net.env);
+  expect(net.git(path, "status", "--porcelain")).toBe("");
 });
