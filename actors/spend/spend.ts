@@ -7,7 +7,7 @@ import {
   costReport,
   type Spender,
 } from "../../machines/spend/ledger.ts";
-import { bounded } from "../bounded.ts";
+import { boundOf } from "../bounded.ts";
 import type { Subject } from "../core.ts";
 import { Turns } from "../fleet/turns.ts";
 import { isClaude } from "../fleet/workforce.ts";
@@ -51,7 +51,7 @@ export interface SpendParts {
 }
 
 /** A file that is named by its conversation's id is the same one wherever it is moved, with a home folder or by Claude Code. */
-const fileKey = (transcript: string): string =>
+export const fileKey = (transcript: string): string =>
   transcript.match(/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\.jsonl$/)?.[0] ?? transcript;
 
 const cursorsKept = 100_000;
@@ -71,11 +71,12 @@ export class Spend implements Subject {
   /** Files that their agent has left, until their last lines are booked. */
   readonly #left: Collection<Source>;
   readonly #turns = new Turns();
+  #filesBegun = 0;
 
   constructor(runtime: Runtime, parts: SpendParts) {
     this.#runtime = runtime;
     this.#parts = parts;
-    this.#cursors = bounded(runtime.collection("spend-cursor"), cursorsKept);
+    this.#cursors = runtime.collection("spend-cursor");
     this.#left = runtime.collection("spend-left");
     runtime.onAnyStep(({ before, actor }) => {
       const transcript = before?.about.transcript;
@@ -123,6 +124,17 @@ export class Spend implements Subject {
     while (agents.length > 0) await Promise.all(agents.splice(0, readAtOnce).map((agent) => this.readFrom(agent)));
   }
 
+  /** Spares the files in use, however old, which would be booked again. Like any trim, it runs only now and then. */
+  #trimCursors(): void {
+    const keep = boundOf(this.#cursors, cursorsKept);
+    if (this.#filesBegun++ % Math.ceil(keep / 50) !== 0) return;
+    const users = [...this.#runtime.actors.all().map(({ about }) => about), ...this.#left.list()];
+    const keys = users.flatMap(({ transcript }) => (transcript ? fileKey(transcript) : []));
+    const spared = new Map(keys.map((key) => [key, this.#cursors.get(key)]));
+    this.#cursors.trim(keep);
+    for (const [key, cursor] of spared) if (cursor && !this.#cursors.get(key)) this.#cursors.put(key, cursor);
+  }
+
   #sourceOf(agent: Actor, transcript: string): Source {
     return { transcript, program: isClaude(agent) ? "claude" : "pi", spender: this.#parts.spenderOf(agent) };
   }
@@ -138,6 +150,7 @@ export class Spend implements Subject {
       transaction.atomically(() => {
         if (isLast) this.#left.delete(transcript);
         if (cursor.offset !== from.offset) this.#cursors.put(key, cursor);
+        if (from.offset === 0) this.#trimCursors();
         if (charges.length === 0) return;
         this.#parts.budgets.charge(spender, charges);
         this.#parts.ledger.book(spender, charges, `${key}:${from.offset}`);

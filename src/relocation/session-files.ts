@@ -1,7 +1,7 @@
 import { open, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Store } from "../../actors/runtime/ports.ts";
-import type { Cursor } from "../../actors/spend/spend.ts";
+import { type Cursor, fileKey } from "../../actors/spend/spend.ts";
 
 async function headerOf(path: string): Promise<{ line: string; fields: { cwd?: unknown } | null } | undefined> {
   const file = await open(path);
@@ -16,9 +16,10 @@ async function headerOf(path: string): Promise<{ line: string; fields: { cwd?: u
 /** Keeps the place up to which a file's spend is booked. It notes the header that it fits, so a repeat changes nothing. */
 function shiftCursor(store: Store, path: string, before: number, headerBytes: number): void {
   const cursors = store.collection<Cursor & { headerBytes?: number }>("spend-cursor");
-  const cursor = cursors.get(path);
+  const key = fileKey(path);
+  const cursor = cursors.get(key);
   if (!cursor?.offset) return;
-  cursors.put(path, { ...cursor, headerBytes, offset: cursor.offset + headerBytes - (cursor.headerBytes ?? before) });
+  cursors.put(key, { ...cursor, headerBytes, offset: cursor.offset + headerBytes - (cursor.headerBytes ?? before) });
   store.commit([], []);
 }
 

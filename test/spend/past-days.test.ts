@@ -20,3 +20,13 @@ test("the days that are over count once however often they are asked for, and ag
   expect(await costs({})).toEqual([100, 15]);
   expect(await costs({ by: "day" })).toEqual([1, 110, 4]);
 });
+
+test("a conversation in use is costed once, however many others come after it", async () => {
+  const net = await startNet({ config: { limits: { historyRows: 100 } } });
+  const total = async () => (await net.boss.request("cost", {})).total.cost;
+  await net.agent("old", { transcript: net.write("old.jsonl", line(0, 1)) });
+  expect(await total()).toBe(1);
+  const join = (_, n) => net.agent(`new-${n}`, { transcript: net.write(`${n}.jsonl`, "{}\n") });
+  await Promise.all(Array.from({ length: 105 }, join));
+  expect([await total(), await total()]).toEqual([1, 1]);
+});

@@ -10,6 +10,8 @@ import { netDatabase } from "../../src/store/net-database.ts";
 import { openDatabase } from "../../src/store/open-database.ts";
 import { SqliteStore } from "../../src/store/sqlite-store.ts";
 
+const byId = "01234567-89ab-cdef-0123-456789abcdef.jsonl";
+
 /** A net in the agent folder `a`, reached by `through`, with a worktree and a conversation in it. */
 async function netAtRest(through = "a") {
   const home = realpathSync(mkdtempSync(join(tmpdir(), "sb-")));
@@ -42,11 +44,13 @@ async function netAtRest(through = "a") {
     echo half > ${treeIn("a")}/half`);
   const conversation = `${JSON.stringify({ cwd: treeIn("a") })}\n{}\n`;
   writeFileSync(fileIn("a"), conversation);
+  writeFileSync(join(fileIn("a"), `../../main_${byId}`), conversation);
   await start(through, (store, database) => {
     const worktree = { repository: join(home, "app"), path: treeIn(through), branch: "w" };
     const sql = "INSERT INTO actors VALUES ('w', 'subagent', 'w', NULL, ?, NULL, 0, 1, NULL, NULL)";
     database.prepare(sql).run(JSON.stringify({ worktree }));
     store.collection("spend-cursor").put(fileIn(through), { offset: conversation.length });
+    store.collection("spend-cursor").put(byId, { offset: conversation.length });
     store.collection("other").put("beside", join(home, "a/straw-boss-old/file"));
   });
   const allIn = (folder) => ({ stored: treeIn(folder), cwd: treeIn(folder), known: treeIn(folder) });
@@ -99,6 +103,7 @@ test("a move that fails at any commit says so, leaves no stray file, and is fini
     expect(readdirSync(join(fileIn(to), ".."))).toEqual(["session.jsonl"]);
     const check = (store) => {
       expect(store.collection("spend-cursor").get(fileIn(to)).offset).toBe(readFileSync(fileIn(to)).length);
+      expect(store.collection("spend-cursor").get(byId).offset).toBe(readFileSync(fileIn(to)).length);
       expect(store.collection("other").get("beside")).toBe(join(home, "a/straw-boss-old/file"));
     };
     expect(await start(to, check)).toEqual(allIn(to));
