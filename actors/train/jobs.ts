@@ -33,7 +33,9 @@ export function runTrainJobs(core: Core, { ledger, formation, announcer, railway
   const carOf = (id: string): Car => runtime.actors.of(carChart, id) as Car;
   const isAt = ({ context, active }: Train, turn: number, state: string): boolean =>
     context.turn === turn && active.has(state);
-  const checkId = (train: Train, number: number): string => `${train.id}-${number}`;
+  /** Not by their count, which a trim lowers. */
+  const nextCheckId = ({ id }: Train): string =>
+    `${id}-${Number(ledger.checks.latest(1, id)[0]?.id.slice(id.length + 1) ?? 0) + 1}`;
   const rounds = new Map<string, { turn: number; cancel: AbortController }>();
 
   function cargoOf({ id, alone }: Ticket, { squash }: Rules): Cargo {
@@ -90,7 +92,7 @@ export function runTrainJobs(core: Core, { ledger, formation, announcer, railway
 
   runtime.onEffect(trainChart, "check.run", ({ check: { slot, commit, length } }, train) => {
     const { round, repository } = train.context;
-    const id = checkId(train, ledger.checks.count(train.id) + 1);
+    const id = nextCheckId(train);
     const branches = ticketsOf(train.context, length).map(({ branch }) => branch);
     const started = { outcome: "running", detail: "", startedAt: runtime.clock.now(), endedAt: null } as const;
     const log = railway.logPath(repository, id);
@@ -115,7 +117,8 @@ export function runTrainJobs(core: Core, { ledger, formation, announcer, railway
           .check(site(train), { slot, commit, log }, round.cancel.signal)
           .catch((error: unknown) => ({ ...cutShort(reasonOf(error)), setback: "mishap" as const }));
     return () => {
-      if (ledger.checks.get(record.id)?.outcome !== "running") return;
+      // The record may have been trimmed meanwhile, and the train still waits for the result.
+      if ((ledger.checks.get(record.id) ?? record).outcome !== "running") return;
       ledger.checks.put(record.id, { ...record, ...result, endedAt: runtime.clock.now() }, train.id);
       if (tail) ledger.tails.put(log, tail);
       runtime.tell(trainChart, train.id, { type: "checked", turn, slot, ...result });
