@@ -17,7 +17,10 @@ test("sb logs shows the last whole lines, and follows the file across a rotation
   await expect.poll(() => shown, { timeout: 20_000 }).toBe("two\nthree\n");
   appendFileSync(file, "r\n");
   await expect.poll(() => shown, { timeout: 20_000 }).toBe("two\nthree\nfour\n");
+  sb.kill("SIGSTOP");
+  appendFileSync(file, "five\n");
   renameSync(file, `${file}.1`);
-  net.write(file, "five\n");
-  await expect.poll(() => shown, { timeout: 20_000 }).toBe("two\nthree\nfour\nfive\n");
+  net.write(file, "six\n");
+  sb.kill("SIGCONT");
+  await expect.poll(() => shown, { timeout: 20_000 }).toBe("two\nthree\nfour\nfive\nsix\n");
 });

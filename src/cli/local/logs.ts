@@ -45,12 +45,23 @@ export default async function logs({
   for (const line of [...errors.lines, ...last.lines].slice(-lines)) show(line);
   if (!follow) return;
   let { next } = last;
+  const rotated = `${file}.1`;
+  async function showFrom(path: string): Promise<void> {
+    const gained = await tailOf(path, Number.POSITIVE_INFINITY, next);
+    // After a rotation during the reading, the next look finds it under its new name.
+    if (identityOf(path) !== followed) return;
+    next = gained.next;
+    for (const line of gained.lines) show(line);
+  }
   const changes = on(watch(paths.logs), "change");
   // First for what was written before the watch began.
   do {
     const identity = identityOf(file);
-    const gained = await tailOf(file, Number.POSITIVE_INFINITY, identity === followed ? next : 0);
-    [followed, next] = [identity, gained.next];
-    for (const line of gained.lines) show(line);
+    if (identity !== followed) {
+      // The line that fills a file is written just before its rotation.
+      await showFrom(rotated);
+      [followed, next] = [identity, 0];
+    }
+    await showFrom(file);
   } while (!(await changes.next()).done);
 }
