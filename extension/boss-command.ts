@@ -1,20 +1,22 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { printable } from "../src/protocol/printable.ts";
-import { reasonOf } from "../src/protocol/refusal.ts";
+import { Refusal, reasonOf } from "../src/protocol/refusal.ts";
 import type { Membership } from "./membership.ts";
 
-const preloadMs = 2000;
-
 /** The command table and its parser would double what pi loads before its first request. */
-const loadBossLine = (): Promise<typeof import("./boss-line.ts")> => import("./boss-line.ts");
+const loadBossLine = (): Promise<typeof import("./boss-line.ts")> =>
+  import("./boss-line.ts").catch((error: unknown) => {
+    throw new Refusal("failed", `Straw Boss was updated or removed as this pi started. Restart pi. ${reasonOf(error)}`);
+  });
 
 /** `/boss <words>` is `sb <words>`. Injected messages are custom ones, which pi never runs as commands. */
 export function registerBossCommand(pi: ExtensionAPI, current: () => Membership | undefined): void {
-  // Not only on first use: by then an update may have replaced the package's files.
-  setTimeout(() => loadBossLine().catch(() => {}), preloadMs).unref();
   pi.registerCommand("boss", {
     description: "Lead this tab, or run an sb command (/boss help)",
-    getArgumentCompletions: async (typed) => (await loadBossLine()).completionsOf(typed, current()),
+    getArgumentCompletions: (typed) =>
+      loadBossLine()
+        .then(({ completionsOf }) => completionsOf(typed, current()))
+        .catch(() => null),
     async handler(line, context) {
       const membership = current();
       if (!membership) {

@@ -3,7 +3,7 @@ import type * as msgpackr from "msgpackr";
 
 let loaded: typeof msgpackr | undefined;
 
-function library(): typeof msgpackr {
+export function library(): typeof msgpackr {
   loaded ??= process.getBuiltinModule("node:module").createRequire(import.meta.url)("./extension-msgpack.cjs");
   return loaded as typeof msgpackr;
 }
