@@ -116,7 +116,7 @@ export class Mail {
     this.#listeners.push(listener);
   }
 
-  /** The boss has no inbox. This hears of the boss's own messages that expired, with their receiver's name. */
+  /** The boss and operators have no inbox. This hears of their messages that expired, with their receiver's name. */
   onBossUnheard(listener: (receiver: string, lost: Message[]) => void): void {
     this.#bossListeners.push(listener);
   }
@@ -176,8 +176,8 @@ export class Mail {
 
   #fail(to: string, unread: Envelope[]): void {
     const name = this.#runtime.actors.get(to)?.about.name ?? to;
-    const fromBoss = unread.filter(({ from, kind }) => from.role === "boss" && kind === "message");
-    const lost = fromBoss.flatMap(({ id }) => this.read(id) ?? []);
+    const fromPeople = unread.filter(({ from, kind }) => (from.role === "boss" || from.operates) && kind === "message");
+    const lost = fromPeople.flatMap(({ id }) => this.read(id) ?? []);
     const ids = unread.map(({ id }) => id);
     this.settle(to, ids, "failed");
     this.#expiry.clear(to);
