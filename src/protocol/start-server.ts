@@ -18,11 +18,14 @@ const smallHeap = [
   // cuts the young generation to 1 MB, which makes it collect four times as often.
   Number.parseInt(process.versions.node, 10) < 24 ? "--optimize-for-size" : "--memory-saver-mode",
   "--max-semi-space-size=4",
+  "--heap-growing-percent=10",
   // What joining agents leave behind would teach V8 to put each request's garbage among the old objects.
   "--no-allocation-site-pretenuring",
   // This compiler leaves 10 to 25 MB of freed memory that the system never gets back.
   "--no-maglev",
 ];
+/** glibc would keep a pool of freed memory for each of V8's threads, and large freed blocks as well. */
+export const smallMalloc = { MALLOC_ARENA_MAX: "1", MALLOC_MMAP_THRESHOLD_: "131072" };
 const startMs = 30_000;
 const errorFileBytes = 1024 * 1024;
 
@@ -45,8 +48,7 @@ export function isListening(socketPath: string): Promise<boolean> {
 export function serverCommand(dist: string, paths: Paths): { args: string[]; env: Record<string, string> } {
   return {
     args: ["--disable-warning=ExperimentalWarning", ...smallHeap, join(newestDist(dist, paths), "sb-server.cjs")],
-    // glibc would keep a pool of freed memory for each of V8's threads.
-    env: { ...withoutIdentity(process.env), PI_CODING_AGENT_DIR: paths.agent, MALLOC_ARENA_MAX: "1" },
+    env: { ...withoutIdentity(process.env), PI_CODING_AGENT_DIR: paths.agent, ...smallMalloc },
   };
 }
 

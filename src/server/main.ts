@@ -25,6 +25,7 @@ import { commands } from "../protocol/commands/index.ts";
 import { withoutIdentity } from "../protocol/environment.ts";
 import { manifest } from "../protocol/manifest.ts";
 import { type Paths, statePaths } from "../protocol/paths.ts";
+import { smallMalloc } from "../protocol/start-server.ts";
 import { wireQueue } from "../queue/wire.ts";
 import { followMove } from "../relocation/follow-move.ts";
 import { wireRetention } from "../retention/wire.ts";
@@ -171,8 +172,8 @@ async function serve(paths: Paths, unlock: () => void): Promise<void> {
 }
 
 async function main(): Promise<void> {
-  // It was meant for this process, and not for what it starts.
-  delete process.env.MALLOC_ARENA_MAX;
+  // They were meant for this process, and not for what it starts.
+  for (const name of Object.keys(smallMalloc)) delete process.env[name];
   const paths = statePaths();
   makePrivate(paths);
   const lock = await takeLock(paths);

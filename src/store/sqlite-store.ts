@@ -38,6 +38,8 @@ export class SqliteStore implements Store {
     database: DatabaseSync,
     { journalRows, historyRows = Infinity }: { journalRows: number; historyRows?: number },
   ) {
+    // In KB. A larger cache would fill with journal pages that nobody reads again.
+    database.exec("PRAGMA cache_size = -600");
     this.#writer = new Writer(database);
     this.#journalRows = journalRows;
     this.#historyRows = historyRows;
