@@ -41,8 +41,6 @@ export const dialRelay = (origin: string, handshakeTimeout: number): WebSocket =
     maxPayload: frameBytes,
     perMessageDeflate: false,
     handshakeTimeout,
-    // Masks keep chosen bytes from fooling a proxy on the way, and this line has TLS or stays on loopback.
-    generateMask: (mask) => mask.fill(0),
   });
 
 /** One team's connection to its relay. It comes back by itself, at the next of the team's addresses. */
