@@ -4,6 +4,7 @@
  * come meanwhile wait on disk, in order, and commands are refused. No other actor is touched. The boss is also told
  * of parked news, which the actor may otherwise await for good.
  */
+import { pauseMs } from "../../machines/back-off.ts";
 import type { RestartPolicy } from "../../machines/chart.ts";
 import type { Supervision } from "./ports.ts";
 
@@ -15,7 +16,7 @@ export function afterCrash(policy: RestartPolicy, before: Supervision | null, no
 }
 
 export const backoffMs = (policy: RestartPolicy, { crashes }: Supervision): number =>
-  policy.backoffMs * 2 ** (crashes.length - 1);
+  pauseMs({ firstMs: policy.backoffMs }, crashes.length - 1);
 
 export const takesEvents = (supervision: Supervision | null): boolean =>
   supervision === null || supervision.health === "recovered";

@@ -1,5 +1,6 @@
 import { existsSync, type FSWatcher, mkdirSync, statSync, watch, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { pauseMs } from "../../machines/back-off.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { Client } from "./client.ts";
 import type { Hello, Welcome } from "./commands/agent.ts";
@@ -71,7 +72,7 @@ export class StandingLine {
         this.#owner.onDown(this.down, lasting);
         if (lasting) return;
       }
-      const ms = Math.min(50 * 2 ** failures, slowestRetryMs) * (1 + Math.random());
+      const ms = pauseMs({ firstMs: 50, longestMs: slowestRetryMs }, failures) * (1 + Math.random());
       // A socket shows a moment before it answers, so a miss then must not cost the long pause again.
       if ((await this.#pause(ms)) === "socket") failures = 0;
     }
