@@ -12,14 +12,19 @@ import {
   verdictAt,
 } from "./evidence.ts";
 import { answeredCheck, type Moment } from "./guards.ts";
-import { pauses } from "./patience.ts";
+import { noPauses, pauses } from "./patience.ts";
 import { blameText, noVerdictHold, redBaseHold } from "./texts.ts";
-import type { DeployStep, Drop, RunningCheck, Ticket, TrainContext, TrainEffect, Verdict } from "./types.ts";
+import type { DeployStep, Drop, RunningCheck, Setback, Ticket, TrainContext, TrainEffect, Verdict } from "./types.ts";
 
 /** What an action does: the fields that it assigns, and the effects that it appends. */
 export type Change = Partial<TrainContext> & { effects?: TrainEffect[] };
 
 const lookIn = (ms: number): TrainEffect[] => [{ type: "timer.set", name: "look", ms, event: { type: "look" } }];
+
+const pauseFor = (setback: Setback, { pauses: taken }: TrainContext): Change => ({
+  pauses: { ...taken, [setback]: taken[setback] + 1 },
+  effects: lookIn(pauseMs(pauses, taken[setback])),
+});
 
 const without = (cars: readonly Ticket[], gone: readonly string[]): Ticket[] =>
   cars.filter(({ id }) => !gone.includes(id));
@@ -42,7 +47,7 @@ function dropCars({ cars, dropped }: TrainContext, drops: readonly { car: string
   return {
     cars: without(cars, ids),
     dropped: [...dropped, ...branches(among(cars, ids))],
-    ...(drops.length > 0 && { pauses: 0 }),
+    ...(drops.length > 0 && { pauses: noPauses }),
     effects: drops.map((drop) => ({ type: "car.drop", ...drop })),
   };
 }
@@ -195,7 +200,7 @@ export const trainChanges = {
       landing: landing && { ...landing, cars: [] },
       landed: [...landed, ...branches(arrived)],
       span: { from: span?.from ?? base, to: event.tip },
-      pauses: 0,
+      pauses: noPauses,
       inDoubt: false,
       effects: [
         ...arrived.map(({ id }): TrainEffect => ({ type: "car.land", car: id, commit: event.tip })),
@@ -236,10 +241,8 @@ export const trainChanges = {
     looks: context.looks + 1,
     effects: lookIn(pauseMs(pauses, context.looks)),
   }),
-  armPause: ({ context }: Moment): Change => ({
-    pauses: context.pauses + 1,
-    effects: lookIn(pauseMs(pauses, context.pauses)),
-  }),
+  pauseForSpace: ({ context }: Moment): Change => pauseFor("full-disk", context),
+  pauseAfterMishap: ({ context }: Moment): Change => pauseFor("mishap", context),
   lookAtBase: ({ context }: Moment): Change => startJob(context, "base.look"),
   forgetFailures: ({ context }: Moment): Change => ({
     ...keepVerdicts(context, (_, { outcome }) => outcome === "passed"),

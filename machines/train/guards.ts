@@ -39,7 +39,7 @@ const isLanding = ({ context, event }: Moment): boolean =>
 const isFull = (moment: Moment): boolean => Boolean(lineUpOf(moment)?.full);
 const isOverdue = (moment: Moment): boolean => lineUpOf(moment)?.dueInMs === 0;
 const hasPausesLeft = ({ context: { hold, pauses } }: Moment, setback: Setback): boolean =>
-  hold?.cause === setback && pauses < pausesFor[setback];
+  hold?.cause === setback && pauses[setback] < pausesFor[setback];
 
 export const trainGuards = {
   nobodyWaits: ({ context, event }: Moment): boolean => (event.type === "lineUp" ? event : context).waiting === 0,

@@ -2,6 +2,7 @@ import { emit, enqueueActions, setup } from "xstate";
 import { refuse } from "../refusal.ts";
 import { type Change, trainChanges } from "./changes.ts";
 import { type Moment, trainGuards } from "./guards.ts";
+import { noPauses } from "./patience.ts";
 import type { TrainContext, TrainEffect, TrainEvent, TrainInput } from "./types.ts";
 
 const reviewMs = 30 * 60_000;
@@ -30,7 +31,6 @@ const cancel = { target: regroup, actions: "returnCars" } as const;
 const tryAgain = { target: regroup, actions: ["forgetFailures", "acquit"] } as const;
 const pause = {
   tags: "paused",
-  entry: "armPause",
   exit: "clearLook",
   on: { look: tryAgain, retry: tryAgain, cancel },
 } as const;
@@ -55,7 +55,7 @@ const initialContext = (input: TrainInput): TrainContext => ({
   pullRequest: null,
   hold: null,
   looks: 0,
-  pauses: 0,
+  pauses: noPauses,
   landed: [],
   dropped: [],
   span: null,
@@ -229,10 +229,12 @@ export const trainMachine = setup({
         },
         awaitingSpace: {
           description: "The disk was full. It tries again after a pause, which grows, before it calls the boss.",
+          entry: "pauseForSpace",
           ...pause,
         },
         pausing: {
           description: "Git or the computer failed. It tries a few more times before it calls the boss.",
+          entry: "pauseAfterMishap",
           ...pause,
         },
         held: {

@@ -5,6 +5,7 @@ export const pauses: BackOff = { firstMs: 1000, longestMs: 30_000 };
 
 /** How many pauses it takes before it calls the boss: 7 s in all, and 5 minutes. */
 export const pausesFor = { mishap: 3, "full-disk": 14 };
+export const noPauses = { mishap: 0, "full-disk": 0 };
 
 /**
  * A second run for each bad car costs a long train a fifth more rounds, unless bad cars are rare.

@@ -130,8 +130,8 @@ export interface TrainContext extends TrainInput {
   hold: Hold | null;
   /** Fruitless looks in a row. The pause between them grows. */
   looks: number;
-  /** For setbacks, since it last landed or dropped a car. */
-  pauses: number;
+  /** For each setback, since it last landed or dropped a car. */
+  pauses: Readonly<Record<Setback, number>>;
   landed: readonly string[];
   dropped: readonly string[];
   /** The base before its first landing, and after its last. */

@@ -60,6 +60,18 @@ test.each([
   expect(look("room").context.hold).toBeNull();
 });
 
+test("pauses for a full disk leave a train its tries after a mishap", () => {
+  const train = new LiveMachine(trainMachine, { input: { name: "t" } });
+  train.decide({ type: "lineUp", waiting: 1, facts: { full: true, trackFree: true } });
+  let { context } = train.decide({ type: "coupled", facts: { cars: [{ id: "a" }] } });
+  const pausesMs = ["full-disk", "full-disk", "full-disk", "mishap"].map((cause) => {
+    const { ms, event } = train.decide({ type: "stuck", turn: context.turn, hold: { cause, text: "" } }).effects.at(-1);
+    context = train.decide(event).context;
+    return ms;
+  });
+  expect([pausesMs, context.hold]).toEqual([[1000, 2000, 4000, 1000], null]);
+});
+
 test("no single flake drops a good car of a short train, or of a long one where bad cars are rare", () => {
   const random = seeded(3);
   for (const [length, record, slots] of [
