@@ -84,7 +84,12 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
       !isNarrowed && (chosen.get(id) ?? (startsFolded && !id.includes(groupMark)));
     return { isFolded, toggle: (id) => chosenFolds.set((held) => new Map(held).set(id, !isFolded(id))) };
   }, [isNarrowed, chosen, startsFolded]);
-  const isDense = !isNarrowed && (chosenDensity ? chosenDensity === "dense" : isCrowded && !onlyBase);
+  // A few that fit are shown in full. Settled when the search changes, so that it does not flip with their steps.
+  const fitsFew = useMemo(
+    () => isNarrowed && [...actors.values()].filter(fits).length <= crowdSize,
+    [wanted, filter, past.length],
+  );
+  const isDense = !fitsFew && (chosenDensity ? chosenDensity === "dense" : isCrowded && !onlyBase);
   const toggleDensity = (): void => {
     localStorage.setItem(densityKey, isDense ? "roomy" : "dense");
     chooseDensity(localStorage.getItem(densityKey));
