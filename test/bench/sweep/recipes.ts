@@ -95,7 +95,11 @@ function forgetting(world, { after }) {
   after(async () => {
     for (const computer of [world, world.teammate])
       for (const { id } of (await computer.ask("link")).teams)
-        if (!world.teammate.kept.includes(id)) await computer.ask("link.leave", { team: id, force: true });
+        if (!world.teammate.kept.includes(id))
+          await computer.ask("link.leave", { team: id, force: true }).catch((error) => {
+            // A device that was just removed may drop the team first.
+            if (error.code !== "unknown-name") throw error;
+          });
   });
 }
 const inTeam =
