@@ -84,6 +84,9 @@ test("a request outlives the server and its hook, and goes when it is answered i
   await expect(queue.answer(shown, "deny")).rejects.toThrow("answered in its own terminal");
 
   expect(await hook("PermissionRequest Bash", {}, { env: { CLAUDE_CODE_ENTRYPOINT: "sdk-cli" } })).toEqual(silence);
+  // Past a frame's limits, the dialog is left to Claude Code.
+  for (const tool_input of [{ command: "x".repeat(5e6) }, { values: Array(60_000).fill(1) }])
+    expect(await hook("PermissionRequest Bash", { tool_input })).toEqual(silence);
   expect(await net.sb("hook", { input: "[1" })).toMatchObject({ code: 1, stdout: "" });
   expect(await net.boss.request("queue", {})).toEqual([]);
 });
