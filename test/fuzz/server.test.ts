@@ -171,6 +171,7 @@ test(
     await expect(lead.request("agent.delivered", { ids: Array(49_000).fill(null) })).rejects.toThrow("ids.0");
     await expect(lead.request("agent.delivered", { ids: Array(60_000).fill("") })).rejects.toThrow("over 50000 values");
     await expect(lead.request("send", { to: "peer", message: "x".repeat(4e6) })).rejects.toThrow("limits.messageBytes");
+    await expect(boss.request("head", { text: "word", wait: 0.0015 })).resolves.toHaveProperty("id");
     let agent = lead;
     const done = new Set();
     await tryInputs(
