@@ -1,4 +1,5 @@
 import { covers } from "../../machines/claims/resource.ts";
+import { secondRunUpTo } from "../../machines/train/patience.ts";
 
 export const invariants = {
   main: "one main per tab",
@@ -29,6 +30,8 @@ export class Record {
   #deployed = new Map();
   /** The commit of each check that failed with room on the disk, by its log. */
   #failed = new Map();
+  /** The cars that have boarded each train. */
+  #riders = new Map();
 
   constructor(world) {
     this.#world = world;
@@ -82,10 +85,13 @@ export class Record {
     this.#failed.set(log, `${path} ${commit}`);
   }
 
-  #dropped({ branch, log }) {
+  #dropped({ branch, log, train }) {
     const commit = this.#failed.get(log);
     const failures = [...this.#failed.values()].filter((other) => other === commit).length;
-    if (failures < 2) this.#world.fail(invariants.blame, `${branch} was dropped after ${failures} failures of its own`);
+    // A long train may spare the second run.
+    const needed = this.#riders.get(train)?.size > secondRunUpTo.cars ? 1 : 2;
+    if (failures < needed)
+      this.#world.fail(invariants.blame, `${branch} was dropped after ${failures} failures of its own`);
   }
 
   /** The server moves the base that counts. */
@@ -127,7 +133,9 @@ export class Record {
       if (desk) world.fail(invariants.tower, `${desk} has two runs at once`);
     }
     if (concerns("claim") || changed.some(({ ended, position }) => ended && position)) this.#checkClaims();
-    for (const { chart, value, context } of changed) {
+    for (const { id, chart, value, context } of changed) {
+      if (chart === "car" && context.train)
+        this.#riders.set(context.train, (this.#riders.get(context.train) ?? new Set()).add(id));
       if (chart === "car" && context.cause === "check") this.#dropped(context);
       if (chart !== "car" || value !== '"landed"') continue;
       const repository = world.repositories.get(context.repository);
