@@ -17,11 +17,25 @@ function likePhone() {
       throw new TypeError("Illegal constructor");
     },
   });
+  // Chromium loses a notification that is listed while it is being shown, but only now and then.
+  const worker = ServiceWorkerRegistration.prototype;
+  let busy = false;
+  for (const name of ["showNotification", "getNotifications"])
+    worker[name] = new Proxy(worker[name], {
+      apply(...call) {
+        if (busy) console.error(`${name} overlaps another call`);
+        busy = true;
+        return Reflect.apply(...call).finally(() => {
+          busy = false;
+        });
+      },
+    });
 }
 
 const notificationsOf = (page) =>
   page.evaluate(async () => {
-    const shown = await (await navigator.serviceWorker.ready).getNotifications();
+    const worker = await navigator.serviceWorker.ready;
+    const shown = await navigator.locks.request("sb.notifications", () => worker.getNotifications());
     return shown.map(({ title, body, tag }) => ({ title, body, tag }));
   });
 
@@ -111,10 +125,10 @@ test("where only a service worker may notify, as on a phone, it does, without th
   await mobile.getByRole("article").getByRole("button", { name: "Yes" }).tap();
   await asked;
   await expect.poll(shown, { timeout: 30_000 }).toEqual([]);
-  expect(mobile.problems).toEqual([]);
 
   talker.request("ask", { question: "Anyone there?" }).catch(() => {});
   await expect.poll(shown, { timeout: 30_000 }).toHaveLength(1);
+  expect(mobile.problems).toEqual([]);
   await net.boss.request("gui.rotate", {});
   await sees(mobile, "Signed out");
   await expect.poll(shown, { timeout: 30_000 }).toEqual([]);

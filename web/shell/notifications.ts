@@ -12,10 +12,16 @@ export async function askToNotify(): Promise<void> {
   notificationPermission.set(await Notification.requestPermission());
 }
 
+/**
+ * Chromium forgets a worker's notification that any tab lists while it is on its way to the screen. It then stays
+ * there, and nothing can take it back.
+ */
+const inTurn = <T>(work: () => Promise<T>): Promise<T> => navigator.locks.request("sb.notifications", work);
+
 /** Takes back the notifications of items that no longer wait, those from before a reload too. */
 export async function closeSettled(): Promise<void> {
   const worker = await navigator.serviceWorker?.getRegistration().catch(() => undefined);
-  const ofWorker = (await worker?.getNotifications?.()) ?? [];
+  const ofWorker = worker?.getNotifications ? await inTurn(() => worker.getNotifications()) : [];
   const waiting = new Set(waitingItems.get().map(({ id }) => id));
   for (const notification of [...shown, ...ofWorker].filter(({ tag }) => !waiting.has(tag))) {
     notification.close();
@@ -25,7 +31,8 @@ export async function closeSettled(): Promise<void> {
 
 async function showThroughWorker(title: string, options: NotificationOptions): Promise<void> {
   await navigator.serviceWorker.register("notifier.js");
-  await (await navigator.serviceWorker.ready).showNotification(title, options);
+  const worker = await navigator.serviceWorker.ready;
+  await inTurn(() => worker.showNotification(title, options));
   await closeSettled();
 }
 
