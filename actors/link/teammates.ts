@@ -1,6 +1,5 @@
 import { chosenTrust, teammateChart, teammateId } from "../../machines/link/teammate.ts";
 import type { Trust } from "../../machines/link/trust.ts";
-import { Refusal } from "../../machines/refusal.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Contacts } from "./ports.ts";
 
@@ -38,7 +37,6 @@ export class Teammates {
   }
 
   trust(device: string, level: Trust): void {
-    if (this.#isBox()) throw new Refusal("is-box", "on a box the policy says who may do what. Root changes it there.");
-    this.#runtime.ask(teammateChart, teammateId(device), { type: "trust", level });
+    this.#runtime.ask(teammateChart, teammateId(device), { type: "trust", level, facts: { isBox: this.#isBox() } });
   }
 }

@@ -5,6 +5,8 @@ import { refuse } from "../refusal.ts";
 import type { Trust } from "./trust.ts";
 import type { ConfirmKind } from "./views.ts";
 
+const openPerAgent = 5;
+
 /** The arguments lie apart, since they are an agent's text. */
 export interface ConfirmContext {
   kind: ConfirmKind;
@@ -18,6 +20,7 @@ export interface ConfirmContext {
 
 export type ConfirmEvent =
   | JobFailed
+  | { type: "submit"; facts: { isBox: boolean; waiting: number } }
   | { type: "allow" | "deny" | "timedOut" | "withdraw" | "used" }
   | { type: "peerAnswer"; allow: boolean; facts: { trust: Trust } };
 
@@ -29,6 +32,9 @@ export const confirmMachine = setup({
     peerMayNotAnswer: ({ event }) => event.type === "peerAnswer" && event.facts.trust === "reply",
     peerAllows: ({ event }) => event.type === "peerAnswer" && event.allow,
     isRequest: ({ context }) => context.kind === "request",
+    isOnBox: ({ event }) => event.type === "submit" && event.facts.isBox,
+    tooManyWait: ({ event }) => event.type === "submit" && event.facts.waiting >= openPerAgent,
+    isToolCall: ({ context }) => context.kind !== "request",
     isForwarded: ({ context }) => context.kind === "forwarded",
   },
   actions: {
@@ -46,9 +52,20 @@ export const confirmMachine = setup({
 }).createMachine({
   id: "confirm",
   context: ({ input }) => input,
-  initial: "open",
+  initial: "drafted",
   on: { allow: { actions: refuse("stale") }, deny: { actions: refuse("stale") } },
   states: {
+    drafted: {
+      description: "An agent's request is judged before the boss sees it.",
+      always: { guard: "isToolCall", target: "open" },
+      on: {
+        submit: [
+          { guard: "isOnBox", target: "ended.refused", actions: refuse("is-box") },
+          { guard: "tooManyWait", target: "ended.refused", actions: refuse("too-many-requests") },
+          { target: "open" },
+        ],
+      },
+    },
     open: {
       entry: "armExpiry",
       exit: "clearExpiry",
@@ -77,7 +94,7 @@ export const confirmMachine = setup({
       tags: "ended",
       initial: "allowed",
       entry: "closeConfirm",
-      states: { allowed: {}, denied: {}, expired: {}, withdrawn: {}, failed: {} },
+      states: { allowed: {}, denied: {}, expired: {}, withdrawn: {}, failed: {}, refused: {} },
     },
   },
 });
@@ -95,6 +112,13 @@ const options = [
   { label: "Deny", event: "deny" },
 ];
 
+const explanations: Readonly<Record<string, string>> = {
+  stale: "that confirm was answered already, or has run out.",
+  "not-trusted": "that device may not answer confirms here.",
+  "is-box": "link_request is off on a box. Go on without it.",
+  "too-many-requests": `${openPerAgent} of your requests already wait for the boss.`,
+};
+
 export const confirmChart: Chart<ConfirmContext, ConfirmEvent, ConfirmEffect, ConfirmContext> = {
   name: "link-confirm",
   machine: confirmMachine,
@@ -106,8 +130,5 @@ export const confirmChart: Chart<ConfirmContext, ConfirmEvent, ConfirmEffect, Co
       parent: context.parent,
       attention: active.has("open") ? { kind: "permission", text: confirmHeading(context), options } : null,
     }),
-  explain: (code) =>
-    code === "stale"
-      ? "that confirm was answered already, or has run out."
-      : "that device may not answer confirms here.",
+  explain: (code) => explanations[code] ?? code,
 };

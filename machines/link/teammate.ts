@@ -1,6 +1,7 @@
 import { assertEvent, assign, emit, setup } from "xstate";
 import type { Chart, ChartState, RuntimeEffect } from "../chart.ts";
-import { described, dismissal, explainNothing } from "../describe.ts";
+import { described, dismissal } from "../describe.ts";
+import { refuse } from "../refusal.ts";
 import { allyRuns } from "./limits.ts";
 import { type Trust, trustLevels } from "./trust.ts";
 
@@ -16,7 +17,7 @@ export interface TeammateContext extends TeammateInput {
 
 export type TeammateEvent =
   | { type: "met"; name: string }
-  | { type: "trust"; level: Trust }
+  | { type: "trust"; level: Trust; facts: { isBox: boolean } }
   | { type: "due"; facts: { now: number; runsPerHour: number } }
   | { type: "runEnded" | "rested" | "news" | "dismiss" | "parted" };
 
@@ -27,6 +28,7 @@ const recent = ({ starts }: TeammateContext, now: number): number[] => starts.fi
 export const teammateMachine = setup({
   types: {} as { context: TeammateContext; events: TeammateEvent; emitted: TeammateEffect; input: TeammateInput },
   guards: {
+    isOnBox: ({ event }) => event.type === "trust" && event.facts.isBox,
     toReply: ({ event }) => event.type === "trust" && event.level === "reply",
     toForward: ({ event }) => event.type === "trust" && event.level === "forward",
     isRenamed: ({ context, event }) => event.type === "met" && event.name !== context.name,
@@ -34,6 +36,7 @@ export const teammateMachine = setup({
       event.type === "due" && recent(context, event.facts.now).length < event.facts.runsPerHour,
   },
   actions: {
+    refuse: emit((_, params: { code: string }) => ({ type: "refuse" as const, ...params })),
     startRun: emit({ type: "run.start" }),
     lookForLetters: emit({ type: "letters.look" }),
     tellOfRest: emit({ type: "rest.tell" }),
@@ -64,6 +67,7 @@ export const teammateMachine = setup({
           initial: "usual",
           on: {
             trust: [
+              { guard: "isOnBox", actions: refuse("is-box") },
               { guard: "toReply", target: ".reply" },
               { guard: "toForward", target: ".forward" },
               { target: ".dispatch" },
@@ -127,5 +131,5 @@ export const teammateChart: Chart<TeammateContext, TeammateEvent, TeammateEffect
         ? { kind: "question", text: `There is news on your message to ${name}: sb link messages`, options: dismissal }
         : null,
     }),
-  explain: explainNothing,
+  explain: () => "on a box the policy says who may do what. Root changes it there.",
 };

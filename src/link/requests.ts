@@ -9,8 +9,6 @@ import { linkCommands } from "../protocol/commands/link.ts";
 import { describeIssues } from "../protocol/fields.ts";
 import type { ActName, Acts, Plan } from "./acts.ts";
 
-const openPerAgent = 5;
-
 const outcomes: Readonly<Record<string, string>> = {
   "ended.allowed": "was approved, and is done",
   "ended.denied": "was denied by the boss",
@@ -51,16 +49,14 @@ export class Requests {
   }
 
   ask(sender: Sender, act: ActName, args: object, reason: string): string {
-    if (this.#isBox()) throw new Refusal("is-box", "link_request is off on a box. Go on without it.");
     const { input, words } = this.#plan(act, args);
     this.#core.mail.checkSize(words);
-    if (sender.id && this.#confirms.of(sender.id).length >= openPerAgent) {
-      throw new Refusal("too-many-requests", `${openPerAgent} of your requests already wait for the boss.`);
-    }
+    const facts = { isBox: this.#isBox(), waiting: sender.id ? this.#confirms.of(sender.id).length : 0 };
     const peer = this.#ledger.awaiting(sender.id ?? "").find((awaited) => awaited.peer)?.peer;
     const from = peer ? `${sender.name}, which has a request of teammate ${peer},` : sender.name;
     const context = { kind: "request", parent: sender.id, from, act, ms: requestMs } as const;
-    return this.#confirms.open(context, { text: `${words}\nIts reason: ${JSON.stringify(reason)}`, input }).id;
+    const { id } = this.#confirms.open(context, { text: `${words}\nIts reason: ${JSON.stringify(reason)}`, input });
+    return this.#core.runtime.ask(confirmChart, id, { type: "submit", facts }).id;
   }
 
   #plan(act: ActName, args: unknown): Plan<unknown, unknown> {

@@ -38,15 +38,36 @@ test("every state of an invite is reached", () => {
 test("every state of a teammate is reached", () => {
   const events = [
     ...plain("runEnded", "rested", "news", "dismiss", "parted", "met"),
-    ...["reply", "forward", "dispatch"].map((level) => ({ type: "trust", level })),
+    ...["reply", "forward", "dispatch"].map((level) => ({ type: "trust", level, facts: { isBox: false } })),
     { type: "due", facts: { now: 0, runsPerHour: 20 } },
   ];
   expect(unreached(teammateMachine, [{}], events, ({ starts }) => starts.length)).toEqual([]);
 });
 
 test("every state of a confirm is reached", () => {
-  const events = plain("allow", "deny", "timedOut", "withdraw", "used", "job.failed");
+  const events = [
+    ...plain("allow", "deny", "timedOut", "withdraw", "used", "job.failed"),
+    ...both.map((isBox) => ({ type: "submit", facts: { isBox, waiting: 0 } })),
+  ];
   expect(unreached(confirmMachine, [{ kind: "call" }, { kind: "request" }], events)).toEqual([]);
+});
+
+test("a box refuses trust and requests, and an agent's sixth open request is refused anywhere", async () => {
+  const runtime = bareRuntime([teammateChart, confirmChart]).open();
+  runtime.create(teammateChart, "bob", { device: "b", name: "bob" });
+  const trusting = { type: "trust", level: "dispatch", facts: { isBox: true } };
+  expect(() => runtime.ask(teammateChart, "bob", trusting)).toThrow(/the policy says who/);
+  expect(runtime.actors.get("bob").active).toContain("known.trust.usual");
+
+  function submit(id, facts) {
+    runtime.create(confirmChart, id, { kind: "request", parent: null, from: "helper", act: "rotate", ms: minute });
+    runtime.ask(confirmChart, id, { type: "submit", facts });
+  }
+  expect(() => submit("on a box", { isBox: true, waiting: 0 })).toThrow(/off on a box/);
+  expect(() => submit("sixth", { isBox: false, waiting: 5 })).toThrow(/5 of your requests already wait/);
+  submit("fifth", { isBox: false, waiting: 4 });
+  expect(runtime.actors.living(confirmChart).map(({ id }) => id)).toEqual(["fifth"]);
+  await runtime.transaction.committed();
 });
 
 test("a teammate's twenty-first run in an hour waits until the first is an hour old, also across a restart", async () => {
