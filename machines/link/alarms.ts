@@ -5,7 +5,8 @@ const alarmWords = {
   readdressed: (who) => `The relay delivered an envelope that ${who} meant for another, and it was discarded.`,
   repeated: (who) => `The relay repeated an envelope from ${who}; it counted once.`,
   gap: (who) => `The relay dropped or reordered envelopes from ${who}; they were asked for again.`,
-  dropped: (who) => `The relay took mail for ${who}, who is online, but no receipt came; it was sent again.`,
+  "held-back": (who) => `The relay took mail from ${who} and did not pass it on; it came directly instead.`,
+  dropped: (who) => `The relay took mail for ${who}, who is online, but no receipt came; it is being sent again.`,
   withheld: (who) => `The relay withholds roster changes that ${who} has; its envelope was discarded.`,
   fork: (who) =>
     `The roster is forked: ${who} has another history, and is not heard. Restart both servers; the one whose roster is not the relay's is then told how to get back in.`,

@@ -4,16 +4,20 @@ import type { Address, MailKind, Post } from "../../actors/link/ports.ts";
 import type { Collection } from "../../actors/runtime/ports.ts";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
 import { mailMs } from "../../machines/link/limits.ts";
-import type { Refusal } from "../../machines/refusal.ts";
-import { countField } from "./crypto/packing.ts";
+import { Refusal } from "../../machines/refusal.ts";
+import { envelopeBytes } from "./crypto/envelope.ts";
+import { countField, pack } from "./crypto/packing.ts";
 import type { Opened } from "./crypto/team-cipher.ts";
 import { Outgoing, type OutgoingParts } from "./outgoing.ts";
 import type { Sightings } from "./sightings.ts";
 import type { Team } from "./team.ts";
 import type { Teams } from "./teams.ts";
 
-/** `after` is the number of the one before it, or 0 if that is confirmed or given up. */
+/** Leaves room for an envelope's wrapping. The relay would never take a larger one, and all after it would wait. */
+const bodyBytes = envelopeBytes - 2048;
+
 const parcelSchema = z.object({ kind: z.string(), body: z.unknown(), at: z.number(), after: countField });
+const numberedSchema = z.object({ seq: countField, payload: z.unknown() });
 const receiptSchema = z.object({ again: z.boolean() });
 
 const keyOf = (team: Team, device: string): string => `${team.actorId}/${device}`;
@@ -32,11 +36,31 @@ export class Channels implements Post, Subject {
     this.#runtime = runtime;
     this.#teams = teams;
     this.#taken = runtime.collection("link-taken");
+    const confirmDirectly = sightings.carry({
+      name: "receipt",
+      schema: countField,
+      isQuiet: true,
+      receive: (team, device, through) => runtime.transaction.insist(() => this.#receipt(team, device, through)),
+    });
+    const sendDirectly = sightings.carry({
+      name: "mail",
+      schema: numberedSchema,
+      isQuiet: true,
+      receive: (team, device, parcel) => {
+        const take = (): void => {
+          if (this.#take(team, device, parcel) === "taken") team.alarm("held-back", device);
+          const through = this.#takenFrom(team, device);
+          runtime.transaction.afterCommit(() => confirmDirectly(team, device, through));
+        };
+        runtime.transaction.atomically(take, { keepRefused: false });
+      },
+    });
     this.#parts = {
       runtime,
       parcels: runtime.collection("link-parcel"),
       progress: runtime.collection("link-progress"),
       isOnline: (team, device) => sightings.isOnline(team, device),
+      sendDirectly,
       bodyOf: ({ kind, body }) => this.#kinds.get(kind)?.complete?.(body) ?? body,
       settled: ({ kind, body }, why) =>
         why ? this.#kinds.get(kind)?.failed?.(body, why) : this.#kinds.get(kind)?.received?.(body),
@@ -63,6 +87,7 @@ export class Channels implements Post, Subject {
   carry<Body>(kind: MailKind<Body>): (to: Address, body: Body) => void {
     this.#kinds.set(kind.name, kind);
     return (to, body) => {
+      if (pack(body).length > bodyBytes) throw new Refusal("too-long", "that is too long to send to another computer.");
       const outgoing = this.#reach(to);
       if (outgoing) outgoing.add({ kind: kind.name, body, at: Date.now() });
       else kind.failed?.(body, "parted");
@@ -74,30 +99,35 @@ export class Channels implements Post, Subject {
   }
 
   #receive(team: Team, device: string, mail: readonly Opened[]): void {
-    const key = keyOf(team, device);
-    let taken = this.#taken.get(key) ?? 0;
     let again = false;
     for (const { header, payload } of mail) {
-      if (header.lane === "receipt") {
-        this.#receipt(team, device, header.seq, receiptSchema.safeParse(payload).data?.again);
-        continue;
-      }
-      const parcel = parcelSchema.safeParse(payload).data;
-      // Its sender has been told that it failed, so it must not take effect now.
-      if (parcel && parcel.at < Date.now() - mailMs) continue;
-      const isEarly = (parcel?.after ?? 0) > taken;
-      again ||= isEarly;
-      if (isEarly || header.seq <= taken) continue;
-      taken = header.seq;
-      const kind = parcel && this.#kinds.get(parcel.kind);
-      const body = kind?.schema.safeParse(parcel?.body);
-      if (body?.success) kind?.receive(this.#teams.contact(team, device), body.data);
-      else team.alarm("unreadable", device);
+      const { lane, seq } = header;
+      if (lane === "receipt") this.#receipt(team, device, seq, receiptSchema.safeParse(payload).data?.again);
+      else if (this.#take(team, device, { seq, payload }) === "early") again = true;
     }
     if (again) team.alarm("gap", device);
     if (mail.every(({ header }) => header.lane === "receipt")) return;
-    this.#taken.put(key, taken);
-    this.#runtime.transaction.afterCommit(() => this.#sendReceipt(team, device, taken, again));
+    const through = this.#takenFrom(team, device);
+    this.#runtime.transaction.afterCommit(() => this.#sendReceipt(team, device, through, again));
+  }
+
+  #take(team: Team, device: string, { seq, payload }: z.output<typeof numberedSchema>): "taken" | "early" | "stale" {
+    const taken = this.#takenFrom(team, device);
+    const parcel = parcelSchema.safeParse(payload).data;
+    // Its sender has been told that it failed, so it must not take effect now.
+    if (parcel && parcel.at < Date.now() - mailMs) return "stale";
+    if ((parcel?.after ?? 0) > taken) return "early";
+    if (seq <= taken) return "stale";
+    this.#taken.put(keyOf(team, device), seq);
+    const kind = parcel && this.#kinds.get(parcel.kind);
+    const body = kind?.schema.safeParse(parcel?.body);
+    if (body?.success) kind?.receive(this.#teams.contact(team, device), body.data);
+    else team.alarm("unreadable", device);
+    return "taken";
+  }
+
+  #takenFrom(team: Team, device: string): number {
+    return this.#taken.get(keyOf(team, device)) ?? 0;
   }
 
   /** One that is lost is made up for: the sender sends again, and gets another. */
@@ -105,7 +135,7 @@ export class Channels implements Post, Subject {
     const envelope = team.seal(device, "receipt", through, { again });
     if (!envelope) return;
     team.line.request({ type: "put", envelopes: [envelope] }).catch(({ code }: Refusal) => {
-      const isStillDue = (): boolean => this.#taken.get(keyOf(team, device)) === through;
+      const isStillDue = (): boolean => this.#takenFrom(team, device) === through;
       if (code === "relay-too-fast")
         setTimeout(() => isStillDue() && this.#sendReceipt(team, device, through, again), 1000);
     });
@@ -114,7 +144,7 @@ export class Channels implements Post, Subject {
   #receipt(team: Team, device: string, through: number, again = false): void {
     const outgoing = this.#to(team, device);
     outgoing.confirm(through);
-    if (again) this.#runtime.transaction.afterCommit(() => outgoing.resend());
+    if (again) this.#runtime.transaction.afterCommit(() => outgoing.askedAgain());
   }
 
   #resendAll(team: Team): void {

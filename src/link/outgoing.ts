@@ -3,10 +3,13 @@ import type { Collection } from "../../actors/runtime/ports.ts";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
 import { mailMs } from "../../machines/link/limits.ts";
 import type { Refusal } from "../../machines/refusal.ts";
-import { firstBatch } from "../relay/frames.ts";
+import { firstBatch, pingMs } from "../relay/frames.ts";
+import { pack } from "./crypto/packing.ts";
 import type { Team } from "./team.ts";
 
 const receiptMs = 10_000;
+/** A device that has gone to sleep looks online until the relay has missed its answer to a ping. */
+const silenceMs = 3 * pingMs;
 const idleLookMs = 3_600_000;
 const retryMs = { tooFast: 500, other: 20_000 };
 
@@ -16,6 +19,12 @@ export interface Parcel {
   at: number;
   /** Rises with the clock too, so that a device which is restored from a backup uses none twice. */
   seq: number;
+}
+
+/** A parcel as it travels. `after` is the number of the one before it, or 0 if that is confirmed or given up. */
+export interface Numbered {
+  seq: number;
+  payload: Omit<Parcel, "seq"> & { after: number };
 }
 
 /** Parcels lie in places from 1 on. Those above `settled`, up to `sent`, wait for their receipt. */
@@ -30,6 +39,8 @@ export interface OutgoingParts {
   parcels: Collection<Parcel>;
   progress: Collection<Progress>;
   isOnline(team: Team, device: string): boolean;
+  /** In a live envelope, which the relay's store has no part in. */
+  sendDirectly(team: Team, device: string, parcel: Numbered): void;
   bodyOf(parcel: Parcel): unknown;
   settled(parcel: Parcel, why: Undelivered | null): void;
 }
@@ -50,7 +61,12 @@ export class Outgoing {
   #round = 0;
   #isBusy = false;
   #isRefused = false;
-  #timer: NodeJS.Timeout | undefined;
+  #wasAskedAgain = false;
+  /** How long an addressee that is online has confirmed nothing. */
+  #silentMs = 0;
+  #cancelRetry: (() => void) | undefined;
+  /** Set while a receipt is awaited. Further mail does not put that off. */
+  #cancelWait: (() => void) | undefined;
 
   constructor(team: Team, device: string, key: string, parts: OutgoingParts) {
     this.#team = team;
@@ -91,9 +107,21 @@ export class Outgoing {
     this.#flush();
   }
 
+  /** Its addressee has seen a gap. Once for each wait: if the relay skips the missing one, it would ask without end. */
+  askedAgain(): void {
+    if (this.#wasAskedAgain) return;
+    this.#wasAskedAgain = true;
+    this.resend();
+  }
+
   /** Its receipts may have been lost with its last connection, which is nobody's fault. */
   addresseeArrived(): void {
-    if (!this.#isBusy) this.#lookLater(receiptMs / 5, () => this.resend());
+    this.#startOver();
+    this.#awaitReceipt(receiptMs / 5, () => this.resend());
+  }
+
+  get #isExpected(): boolean {
+    return this.#parts.isOnline(this.#team, this.#device);
   }
 
   #settleWhile(isOver: (parcel: Parcel) => boolean, why: Undelivered | null): void {
@@ -111,6 +139,7 @@ export class Outgoing {
   #record(progress: Progress): void {
     this.#parts.progress.put(this.#key, progress);
     this.#parts.runtime.transaction.afterCommit(() => {
+      if (progress.settled > this.#committed.settled) this.#startOver();
       this.#committed = progress;
       // After the rest of this commit's work, so that what was committed together travels together.
       queueMicrotask(() => this.#flush());
@@ -124,23 +153,25 @@ export class Outgoing {
     // A smaller batch may still fit a quota that refused the last one.
     const envelopes = firstBatch(this.#isRefused ? sealed.take(1) : sealed, ({ length }) => length);
     if (envelopes.length > 0) void this.#put(envelopes, first + envelopes.length - 1);
-    else this.#awaitReceipt();
+    else if (this.#isExpected) this.#awaitReceipt(receiptMs, () => this.#overdue());
+    else this.#awaitReceipt(idleLookMs, () => this.resend());
   }
 
-  *#sealedFrom(first: number): Generator<Buffer> {
+  *#numberedFrom(first: number): Generator<Numbered> {
     let after = this.#parcel(first - 1)?.seq ?? 0;
     for (let place = first; place <= this.#committed.sent; place++) {
       const parcel = this.#parcel(place);
       if (!parcel) return;
       const { kind, at, seq } = parcel;
-      const envelope = this.#team.seal(this.#device, "mail", seq, {
-        kind,
-        body: this.#parts.bodyOf(parcel),
-        at,
-        after,
-      });
-      if (!envelope) return;
+      yield { seq, payload: { kind, body: this.#parts.bodyOf(parcel), at, after } };
       after = seq;
+    }
+  }
+
+  *#sealedFrom(first: number): Generator<Buffer> {
+    for (const { seq, payload } of this.#numberedFrom(first)) {
+      const envelope = this.#team.seal(this.#device, "mail", seq, payload);
+      if (!envelope) return;
       yield envelope;
     }
   }
@@ -148,33 +179,48 @@ export class Outgoing {
   async #put(envelopes: Buffer[], last: number): Promise<void> {
     const round = this.#round;
     this.#isBusy = true;
-    clearTimeout(this.#timer);
+    this.#cancelRetry?.();
     const refusal = await this.#team.line.request({ type: "put", envelopes }).catch((error: Refusal) => error);
     this.#isBusy = false;
     this.#isRefused = refusal?.code === "relay-quota";
     if (this.#isRefused) this.#team.alarm("quota");
     if (!refusal && round === this.#round) this.#handedOver = last;
     if (!refusal || round !== this.#round || (this.#isRefused && envelopes.length > 1)) return this.#flush();
-    this.#lookLater(refusal.code === "relay-too-fast" ? retryMs.tooFast : retryMs.other, () => this.#flush());
-  }
-
-  #awaitReceipt(): void {
-    const isExpected = (): boolean => this.#parts.isOnline(this.#team, this.#device);
-    const overdue = (): void => {
-      if (isExpected()) this.#team.alarm("dropped", this.#device);
-      this.resend();
-    };
-    if (isExpected()) this.#lookLater(receiptMs, overdue);
-    else this.#lookLater(idleLookMs, () => this.#flush());
-  }
-
-  #lookLater(ms: number, look: () => void): void {
-    clearTimeout(this.#timer);
-    if (this.#committed.sent === this.#committed.settled) return;
-    this.#timer = setTimeout(() => {
+    this.#cancelRetry = this.#later(refusal.code === "relay-too-fast" ? retryMs.tooFast : retryMs.other, () => {
       this.#expire();
-      look();
-    }, ms);
+      this.#flush();
+    });
+  }
+
+  /** Sending again is not enough: a store that has gone back in time can hold mail that it never offers. */
+  #overdue(): void {
+    if (this.#isExpected) {
+      const batch = firstBatch(this.#numberedFrom(this.#committed.settled + 1), (parcel) => pack(parcel).length);
+      for (const parcel of batch) this.#parts.sendDirectly(this.#team, this.#device, parcel);
+      this.#silentMs += receiptMs;
+      if (this.#silentMs >= silenceMs) this.#team.alarm("dropped", this.#device);
+    }
+    this.resend();
+  }
+
+  #awaitReceipt(ms: number, inVain: () => void): void {
+    this.#cancelWait ??= this.#later(ms, () => {
+      this.#cancelWait = undefined;
+      this.#wasAskedAgain = false;
+      inVain();
+    });
+  }
+
+  #startOver(): void {
+    this.#cancelWait?.();
+    this.#cancelWait = undefined;
+    this.#wasAskedAgain = false;
+    this.#silentMs = 0;
+  }
+
+  /** Nothing, unless mail waits. */
+  #later(ms: number, run: () => void): (() => void) | undefined {
+    return this.#committed.sent > this.#committed.settled ? this.#parts.runtime.clock.after(ms, run) : undefined;
   }
 
   #expire(): void {

@@ -20,24 +20,31 @@ test("whatever a relay does to envelopes, knocks and the roster, nothing false i
   await ann.create(relay, tap.origin);
   await ann.admit(bob);
 
-  /** The relay says that it has stored Ann's next letters, and keeps them for the test. */
+  /** The relay says that it has stored Ann's next letters, and keeps them. No copy gets by until `tap.up` changes. */
+  let newest = 0;
   async function intercept(...messages) {
     const caught = [];
     tap.up = (frame, device) => {
-      if (device !== ann.id || frame.request?.type !== "put") return [frame];
-      caught.push(...frame.request.envelopes);
+      if (device !== ann.id) return [frame];
+      if (frame.request?.type !== "put") return frame.type === "live" ? [] : [frame];
+      for (const envelope of frame.request.envelopes) {
+        const { lane, seq } = parseEnvelope(envelope).header;
+        if (lane === "mail" && seq > newest) newest = caught.push(envelope) && seq;
+      }
       tap.push(ann.id, { type: "answer", id: frame.id, refusal: null });
       return [];
     };
     for (const message of messages) await ann.send(bob, message);
     await tap.saw(() => caught.length >= messages.length);
-    tap.up = pass;
     return caught;
   }
-  async function tells(computer, pattern) {
+  async function shows(computer, pattern) {
     await computer.alarm(pattern);
     const item = (await computer.ask("queue")).find(({ actor }) => actor === computer.team.actor);
     expect(item.text).toMatch(pattern);
+  }
+  async function tells(computer, pattern) {
+    await shows(computer, pattern);
     await computer.ask("actor.send", { who: computer.team.actor, event: "dismiss" });
     await computer.sees(() => computer.team.alarms.length === 0);
   }
@@ -90,16 +97,16 @@ test("whatever a relay does to envelopes, knocks and the roster, nothing false i
   await tells(bob, /repeated an envelope from ann/);
   const [second, third] = await intercept("2", "3");
   tap.push(bob.id, mailOf(third, second));
+  tap.up = pass;
   await bob.got("3");
   await tells(bob, /dropped or reordered envelopes from ann/);
-  await intercept("4");
-  await ann.send(bob, "5");
+  const [, fifth] = await intercept("4", "5");
+  tap.push(bob.id, mailOf(fifth));
+  tap.up = pass;
   await bob.got("5");
   await tells(bob, /dropped or reordered envelopes from ann/);
-  // After the last one nothing shows a gap, but its receipt stays out.
-  await intercept("6");
+  await ann.send(bob, "6");
   await bob.got("6");
-  await tells(ann, /took mail for bob, who is online, but no receipt came/);
 
   // It plays Bob all that it ever showed him, on a new connection, while Ann is away.
   const recorded = tap.traffic.filter(
@@ -125,7 +132,8 @@ test("whatever a relay does to envelopes, knocks and the roster, nothing false i
   tap.down = (frame, device) => (device === bob.id && frame.type === "roster" ? [] : [frame]);
   await ann.ask("link.rotate", { team });
   await ann.send(bob, "8");
-  await tells(bob, /withholds roster changes that ann has/);
+  // Each copy that Ann sends raises this one again, so a dismissal might never show.
+  await shows(bob, /withholds roster changes that ann has/);
   tap.up = (frame, device) => {
     if (device !== bob.id || frame.request?.type !== "append") return [frame];
     tap.push(bob.id, { type: "answer", id: frame.id, refusal: null });
