@@ -20,7 +20,8 @@ import { relayList } from "./relay-origin.ts";
 import { type Entrance, Team, type TeamNews } from "./team.ts";
 
 const enteringMs = 12_000;
-const farewellMs = 3000;
+/** A relay that can be reached is worth a longer wait. */
+const farewellMs = { offline: 3000, online: 12_000 };
 
 const nameOfFolder = (folder: string): string => nameField.safeParse(basename(folder)).data ?? "project";
 
@@ -134,7 +135,9 @@ export class Teams implements Subject, Contacts {
     const lastAdmin = roles.length > 0 && !roles.includes("admin");
     this.#runtime.ask(teamChart, team.actorId, { type: "leave", force, facts: { lastAdmin } });
     team.line.hurry();
-    await until(this.#runtime, () => team.actor.ended, AbortSignal.timeout(farewellMs));
+    const isOut = (ms: number): Promise<boolean> =>
+      until(this.#runtime, () => team.actor.ended, AbortSignal.timeout(ms));
+    if (!(await isOut(farewellMs.offline)) && team.online) await isOut(farewellMs.online);
     return !team.roster.members.has(self);
   }
 

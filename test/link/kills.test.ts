@@ -19,7 +19,10 @@ test("with sender, relay and receiver each killed under traffic, every acknowled
       const message = `note ${count++}.`;
       const sending = ann.send(bob, message).then(() => acknowledged.push(message));
       if (sent === 9) killed = kill();
-      if (sent >= 9 && kill === killSender) break;
+      if (sent >= 9 && kill === killSender) {
+        sending.catch(() => {});
+        break;
+      }
       await sending;
     }
     await killed;

@@ -171,9 +171,8 @@ test("a confirm holds for one call, outlives the server, and denies on timeout; 
   await bob.killServer();
   bob.write(bob.paths.config, JSON.stringify({ ...bob.options.config, link: { confirmSeconds: 1 } }));
   await bob.up();
-  const [item] = await bob.ask("queue");
+  const item = (await bob.ask("queue")).find(({ actor }) => actor === confirm);
   expect(item).toMatchObject({
-    actor: confirm,
     kind: "permission",
     text: expect.stringContaining('"path": "draft.txt"'),
   });

@@ -17,6 +17,7 @@ beforeAll(async () => {
   const options = { controllers: ["ann", "bob"] };
   ({ relay, box, ann, bob } = await boxTeam(options, (close) => closers.push(close)));
   await box.sb("stop");
+  await bob.sees(() => !bob.member(box).box);
   box.env.MODEL_API_KEY = key;
   box.write(
     join(box.env.PI_CODING_AGENT_DIR, "auth.json"),

@@ -35,9 +35,14 @@ natsTest(
     const { id, words, invite } = await admin.knockedBy(member);
     await admin.ask("link.approve", { id, words });
     await member.sees(() => member.team?.state === "online");
-    await member.ask("link.relays", { team, relays: member === ann ? first.origin : second.origin, here: true });
-    await member.sees(() => member.team.relayInUse && member.team.relayInUse !== admin.team.relayInUse);
-    await member.ask("link.relays", { team, relays: origins, here: true });
+    for (const [one, { origin }] of [
+      [ann, first],
+      [bob, second],
+    ]) {
+      await one.ask("link.relays", { team, relays: origin, here: true });
+      await one.sees(() => one.team.relayInUse === origin);
+      await one.ask("link.relays", { team, relays: origins, here: true });
+    }
     await Promise.all([ann.sees(() => ann.member(bob)?.online), bob.sees(() => bob.member(ann)?.online)]);
     expect([ann.team.relayInUse, bob.team.relayInUse]).toEqual([first.origin, second.origin]);
     await holdRuns(ann, bob);
@@ -57,9 +62,10 @@ natsTest(
       }
     }
     async function chatter(team, place) {
-      for (let afterwards = 0, turn = 0; afterwards < 20; turn++) {
+      for (let afterwards = 0, stored = 0; afterwards < 22; ) {
         const wasKilled = killed !== undefined;
-        const isStored = await swarm.send(team[place], team[turn % 2 ? 2 : 1 - place]);
+        const isStored = await swarm.send(team[place], team[stored % 2 ? 2 : 1 - place]);
+        if (isStored) stored++;
         if (isStored && wasKilled) afterwards++;
         await pause(isStored ? 5 : 200);
       }
@@ -82,14 +88,14 @@ natsTest(
     ]) {
       await to.got(`${from.name} 59`);
       expect((await to.letters("in")).map(({ text }) => text)).toEqual(numbered(from.name, 60));
-      await to.sees(() => to.member(from).online);
-      expect(to.team.relayInUse).toBe(second.origin);
+      await to.sees(() => to.member(from).online && to.team.relayInUse === second.origin);
       // An election may outlast a sender's wait for its receipt, and that is told.
-      expect(to.team.alarms.filter((alarm) => !/no receipt came/.test(alarm))).toEqual([]);
+      expect(to.team.alarms.filter((alarm) => !/came directly instead/.test(alarm))).toEqual([]);
     }
 
     // The token and the invite stay spent on the nodes that are left.
     await member.ask("link.leave", { team });
+    await member.sees(() => !member.team);
     expect(await refusalOf(member.ask("link.join", { invite, dir: member.project }))).toMatch(/was used/);
     expect(await refusalOf(member.ask("link.create", { relay: origins, dir: member.project, token }))).toMatch(
       /was used/,

@@ -1,5 +1,6 @@
 import { setImmediate as tick } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Asker } from "../../src/relay/nats/asker.ts";
 import { FirstWins } from "../../src/relay/nats/first-wins.ts";
 import { Mailbox } from "../../src/relay/nats/mailbox.ts";
 import { Stream } from "../../src/relay/nats/stream.ts";
@@ -33,6 +34,21 @@ test("mail that a new leader does not have yet is found again, in order", async 
 test("a place that a new leader does not show yet is not taken for lost to another", async () => {
   const stream = Object.assign(laggingStream(), { applied: 0 });
   await expect(new FirstWins(stream, "token").claim(0, Buffer.from("team"))).rejects.toThrow(/does not show/);
+});
+
+test("a request outlives a pause of the relay's own process, and not a silence of NATS", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout"] });
+  const now = vi.spyOn(performance, "now").mockReturnValue(0);
+  onTestFinished(() => vi.useRealTimers() && now.mockRestore());
+  const nats = { replies: [], subscribe: (_, { callback }) => Object.assign(nats, { callback }) };
+  const asker = new Asker({ ...nats, publish: (_, __, { reply }) => nats.replies.push(reply) });
+  const [answered, ignored] = [asker.ask("a"), asker.ask("b")];
+  now.mockReturnValue(5000);
+  vi.advanceTimersToNextTimer();
+  nats.callback(null, { subject: nats.replies[0], data: "stored" });
+  expect(await answered).toMatchObject({ data: "stored" });
+  vi.runAllTimers();
+  await expect(ignored).rejects.toThrow(/timeout/);
 });
 
 test("a read during which the leader changed is made again", async () => {

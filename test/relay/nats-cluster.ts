@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { pino } from "pino";
 import { Changes } from "../support/changes.ts";
+import { reservePort } from "./reserve-port.ts";
 
 /** Debian puts it in /usr/sbin, which is not on every user's PATH. */
 export const natsServer =
@@ -20,14 +20,6 @@ export async function openNatsStore(urls, options) {
   const { NatsRelayStore } = await import("../../src/relay/nats/relay-store.ts");
   const servers = urls.split(",").map((url) => new URL(url));
   return NatsRelayStore.open({ servers, log: pino({ enabled: false }), ...options });
-}
-
-async function freePorts(count) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
-  await Promise.all(servers.map((server) => once(server, "listening")));
-  const ports = servers.map((server) => server.address().port);
-  await Promise.all(servers.map((server) => once(server.close(), "close")));
-  return ports;
 }
 
 class NatsNode {
@@ -66,6 +58,7 @@ class NatsNode {
 export class NatsCluster {
   folder = mkdtempSync(join(tmpdir(), "sb-nats-"));
   nodes = [];
+  #reserved = [];
 
   constructor(size = 1, config = "") {
     Object.assign(this, { size, config });
@@ -78,7 +71,8 @@ export class NatsCluster {
   }
 
   async start() {
-    const ports = await freePorts(2 * this.size);
+    this.#reserved = await Promise.all(Array.from({ length: 2 * this.size }, reservePort));
+    const ports = this.#reserved.map(({ port }) => port);
     const routePorts = ports.splice(this.size);
     const routes = routePorts.map((port) => `"nats://127.0.0.1:${port}"`);
     this.nodes = ports.map((port, index) => {
@@ -90,7 +84,7 @@ export class NatsCluster {
     });
     await Promise.all(this.nodes.map((node) => node.start()));
     // A first election on a busy machine can outlast a relay's patience.
-    if (this.size > 1) await this.nodes[0].says(/metadata leader/);
+    if (this.size > 1) await this.nodes[0].says(/new (JetStream cluster )?metadata leader/);
     return this;
   }
 
@@ -106,6 +100,7 @@ export class NatsCluster {
 
   async close() {
     await Promise.all(this.nodes.map((node) => node.kill()));
+    await Promise.all(this.#reserved.map(({ release }) => release()));
     rmSync(this.folder, { recursive: true, force: true });
   }
 }

@@ -1,4 +1,4 @@
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { natsAccess, parse } from "../../src/relay/options.ts";
 import { PaperTeam } from "../link/paper-team.ts";
 import { openNatsStore } from "./nats-cluster.ts";
@@ -6,25 +6,33 @@ import { natsTest, startNats, startNatsRelays } from "./nats-setup.ts";
 import { letters, opened, roomy, storeContract, texts } from "./store-contract.ts";
 import { visit } from "./visit.ts";
 
-async function fresh(options) {
+async function fresh() {
   const cluster = await startNats();
   return async () => {
-    const store = await openNatsStore(cluster.urlFrom(), options);
+    const store = await openNatsStore(cluster.urlFrom());
     onTestFinished(() => store.close());
     return store;
   };
 }
 
+/** Stores that are opened from now on count heartbeats only when the returned function lets a silence pass. */
+function heldBeats() {
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  onTestFinished(() => vi.useRealTimers());
+  return () => vi.advanceTimersByTime(8000);
+}
+
 storeContract(natsTest, fresh, { shared: true });
 
 natsTest("the devices of a relay that has fallen silent are gone, unless they were heard elsewhere since", async () => {
-  const open = await fresh({ beatMs: 250 });
+  const [open, silence] = [await fresh(), heldBeats()];
   const [dying, living] = [await open(), await open()];
   const [there, here] = [await opened(dying, "t"), await opened(living, "t")];
   for (const device of ["ann", "bob"]) there.shout({ type: "here", device, visit: "1" });
   await here.hears(({ device }) => device === "bob");
   here.shout({ type: "here", device: "ann", visit: "2" });
   await dying.close();
+  silence();
   await here.hears(({ type }) => type === "gone");
   expect(here.heard.filter(({ type }) => type === "gone")).toEqual([{ type: "gone", device: "bob" }]);
 });
@@ -34,13 +42,16 @@ natsTest(
   async () => {
     const { cluster, relays } = await startNatsRelays({ relays: 1 });
     const token = await relays[0].quickToken();
-    const watcher = await openNatsStore(cluster.urlFrom(), { beatMs: 50 });
+    const silence = heldBeats();
+    const watcher = await openNatsStore(cluster.urlFrom());
     onTestFinished(() => watcher.close());
     const team = new PaperTeam(1);
     const here = await opened(watcher, team.id);
     const found = { token, entry: team.entries[0] };
     const { ended } = await visit(relays[0], team, team.devices[0], { found });
+    await here.hears(({ type }) => type === "here");
     relays[0].process.kill("SIGSTOP");
+    silence();
     await here.hears(({ type }) => type === "gone");
     relays[0].process.kill("SIGCONT");
     expect((await ended).code).toBe("no-relay");

@@ -56,6 +56,7 @@ natsTest(
       await bobs.hears("mail", ({ mail }) => mail.some(({ envelope }) => envelope.equals(there[0])));
       await bobs.line.request({ type: "put", envelopes: back }).catch(({ code }) => refusals.push(code));
       if (refusals.length > 0) break;
+      await anns.hears("mail", ({ mail }) => mail.some(({ envelope }) => envelope.equals(back[0])));
       await new Promise((resolve) => setTimeout(resolve, 1300));
     }
     expect(refusals).toEqual(["relay-too-fast"]);

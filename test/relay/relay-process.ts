@@ -8,18 +8,19 @@ import { issueToken } from "../../src/relay/tokens.ts";
 import { Changes } from "../support/changes.ts";
 import { dist } from "../support/test-net.ts";
 import { openNatsStore } from "./nats-cluster.ts";
+import { reservePort } from "./reserve-port.ts";
 
 export const relayProgram = join(dist, "straw-relay.cjs");
 
-/** The real `straw-relay`, on a free port of 127.0.0.1. It keeps its port and its data across restarts. */
+/** The real `straw-relay`, on a port of 127.0.0.1. It keeps its port and its data across restarts. */
 export class RelayProcess {
   data = mkdtempSync(join(tmpdir(), "sb-relay-"));
   store = ["--data", this.data];
   env = {};
   /** All that it has printed. */
   output = "";
-  port = 0;
   #args;
+  #reserved;
 
   constructor(...args) {
     this.#args = args;
@@ -27,6 +28,10 @@ export class RelayProcess {
 
   static onNats(url, ...args) {
     return Object.assign(new RelayProcess(...args), { store: ["--nats", url] });
+  }
+
+  get port() {
+    return this.#reserved.port;
   }
 
   get origin() {
@@ -51,6 +56,7 @@ export class RelayProcess {
   }
 
   async start() {
+    this.#reserved ??= await reservePort();
     const args = ["serve", ...this.store, "--port", String(this.port), ...this.#args];
     const changes = new Changes();
     const from = this.output.length;
@@ -62,8 +68,8 @@ export class RelayProcess {
         changes.notify();
       });
     }
-    const port = () => this.output.slice(from).match(/"port":(\d+)/)?.[1];
-    this.port = Number(await changes.until(port, () => `the relay to listen: ${this.output}`));
+    const isListening = () => this.output.includes(`"port":${this.port}`, from);
+    await changes.until(isListening, () => `the relay to listen: ${this.output}`);
     return this;
   }
 
@@ -74,6 +80,7 @@ export class RelayProcess {
 
   async close() {
     await this.kill();
+    await this.#reserved?.release();
     rmSync(this.data, { recursive: true, force: true });
   }
 }

@@ -5,6 +5,7 @@ const lookMs = 250;
 
 interface Question {
   subject: string;
+  /** In looks, so that a pause of this process does not expire what was answered meanwhile. */
   due: number;
   resolve(answer: Msg): void;
   reject(error: Error): void;
@@ -20,6 +21,7 @@ export class Asker {
   /** By the subject of the answer, oldest first. */
   readonly #open = new Map<string, Question>();
   #count = 0;
+  #looks = 0;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(connection: NatsConnection) {
@@ -31,7 +33,7 @@ export class Asker {
     return new Promise((resolve, reject) => {
       const reply = this.#inbox + this.#count++;
       this.#connection.publish(subject, data, { reply });
-      this.#open.set(reply, { subject, due: performance.now() + requestMs, resolve, reject });
+      this.#open.set(reply, { subject, due: this.#looks + 1 + requestMs / lookMs, resolve, reject });
       this.#timer ??= setTimeout(() => this.#expire(), lookMs);
     });
   }
@@ -51,8 +53,9 @@ export class Asker {
   }
 
   #expire(): void {
+    this.#looks++;
     for (const [reply, { due, reject }] of this.#open) {
-      if (due > performance.now()) break;
+      if (due > this.#looks) break;
       this.#open.delete(reply);
       reject(new TimeoutError());
     }

@@ -3,6 +3,7 @@ import { randomBytes } from "../../link/crypto/primitives.ts";
 
 const subject = "straw.relays";
 const givenUpSubject = "straw.given-up";
+const beatMs = 2000;
 const missedBeats = 4;
 /** One that is silent for this many beats will not be back under the same id. */
 const forgottenBeats = 300;
@@ -26,7 +27,7 @@ export class Fellows {
   /** Counted in our own beats, so that a pause of this process makes nobody look dead. */
   readonly #silences = new Map<string, number>();
 
-  constructor(connection: NatsConnection, beatMs: number, news: FellowNews) {
+  constructor(connection: NatsConnection, news: FellowNews) {
     this.#connection = connection;
     this.#news = news;
     connection.subscribe(subject, { callback: (error, message) => void (error || this.heard(message.string())) });

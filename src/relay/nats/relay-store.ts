@@ -20,7 +20,6 @@ export interface NatsOptions extends NatsAccess {
   log: Logger;
   /** Of streams that do not exist yet: 3 in a cluster, else 1. */
   replicas?: number | undefined;
-  beatMs?: number;
 }
 
 /** The store that any number of relays share. Each holds only copies, and can be killed at any moment. */
@@ -40,7 +39,7 @@ export class NatsRelayStore implements RelayStore {
     const asker = new Asker(connection);
     const stream = (kind: StreamKind): Stream => new Stream(kind, asker, manager, closing.signal);
     const streams = { records: stream("records"), invites: stream("invites"), mail: stream("mail") };
-    const store = new NatsRelayStore(connection, streams, closing, options);
+    const store = new NatsRelayStore(connection, streams, closing, options.log);
     try {
       await store.#prepare(options);
       return store;
@@ -50,13 +49,8 @@ export class NatsRelayStore implements RelayStore {
     }
   }
 
-  private constructor(
-    connection: NatsConnection,
-    streams: Cluster["streams"],
-    closing: AbortController,
-    { log, beatMs = 2000 }: NatsOptions,
-  ) {
-    const fellows = new Fellows(connection, beatMs, {
+  private constructor(connection: NatsConnection, streams: Cluster["streams"], closing: AbortController, log: Logger) {
+    const fellows = new Fellows(connection, {
       silent: (relay) => {
         for (const team of this.#teams) team.giveUpOn(relay);
       },

@@ -16,6 +16,8 @@ import type { Asker } from "./asker.ts";
 export const messageBytes = 1024 * 1024;
 /** Outlasts an election, which begins 4 to 9 seconds after a leader has died. */
 const patienceMs = 12_000;
+/** A cluster that has just started may need several, for its own leader and then the stream's. */
+const startingMs = 30_000;
 const retryMs = 150;
 /** "Sequence not found", and "no message found" where its whole block is gone. */
 const deletedAlready = [10_043, 10_057];
@@ -60,11 +62,11 @@ export class Stream {
     this.#closed = closed;
   }
 
-  /** One that exists is left as its operator has it. Returns its number of replicas. */
+  /** One that exists is left as its operator has it. Returns its number of replicas, once it takes writes. */
   ensure(replicas: number, keptMs: number): Promise<number> {
     const { streams } = this.#manager;
     const subjects = this.#subject(">");
-    return this.#patiently(async () => {
+    const attempt = async (): Promise<number> => {
       const { config } = await streams.info(this.name).catch((error: unknown) => {
         if (codeOf(error) !== JetStreamApiCodes.StreamNotFound) throw error;
         return streams.add({
@@ -77,8 +79,10 @@ export class Stream {
           republish: { src: subjects, dest: newsSubject(this.kind, ">") },
         });
       });
+      await this.pulse();
       return config.num_replicas;
-    });
+    };
+    return this.#patiently(attempt, () => true, replicas > 1 ? startingMs : patienceMs);
   }
 
   /** Resolves with its sequence once a quorum has it. Only what is harmless twice is sent again after a silence. */
@@ -171,8 +175,12 @@ export class Stream {
     });
   }
 
-  async #patiently<Result>(attempt: () => Promise<Result>, mayRetry = (_: unknown): boolean => true): Promise<Result> {
-    const deadline = performance.now() + patienceMs;
+  async #patiently<Result>(
+    attempt: () => Promise<Result>,
+    mayRetry = (_: unknown): boolean => true,
+    ms = patienceMs,
+  ): Promise<Result> {
+    const deadline = performance.now() + ms;
     await endOfTick();
     for (;;) {
       try {
