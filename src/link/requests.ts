@@ -49,9 +49,10 @@ export class Requests {
   }
 
   ask(sender: Sender, act: ActName, args: object, reason: string): string {
-    const { input, words } = this.#plan(act, args);
-    this.#core.mail.checkSize(words);
     const facts = { isBox: this.#isBox(), waiting: sender.id ? this.#confirms.of(sender.id).length : 0 };
+    // Or an agent on a box would first be told to mend its arguments, and who is in the team.
+    const { input, words } = facts.isBox ? { input: null, words: "" } : this.#plan(act, args);
+    this.#core.mail.checkSize(words);
     const peer = this.#ledger.awaiting(sender.id ?? "").find((awaited) => awaited.peer)?.peer;
     const from = peer ? `${sender.name}, which has a request of teammate ${peer},` : sender.name;
     const context = { kind: "request", parent: sender.id, from, act, ms: requestMs } as const;
