@@ -25,8 +25,13 @@ export interface Change<Context = unknown, Event = EventObject> {
 type EffectHandler = (effect: never, actor: never) => void;
 type JobHandler = (effect: never, actor: never, again: boolean) => Promise<JobResult<EventObject>>;
 
-/** More than a usual net has. Beyond it the oldest XState actor is let go, and made again from its snapshot when needed. */
+/** More than a usual net has. Beyond it an XState actor is made again from its snapshot when needed. */
 const liveMachines = 256;
+/**
+ * Then only one in so many takes the oldest one's place. If each did, agents that take turns would use none twice, and
+ * each would live just long enough to reach V8's old space.
+ */
+const newcomersPerPlace = 32;
 
 function detailOf(event: EventObject): Step["detail"] {
   const { type: _type, facts: _facts, ...detail } = event as EventObject & { facts?: unknown };
@@ -52,6 +57,7 @@ export class Runtime {
   /** Events told during a step. They wait until it is complete, so no actor is entered twice. */
   #told: [string, EventObject][] | undefined;
   #seq: number;
+  #newcomers = 0;
 
   constructor(ports: { store: Store; clock: Clock; log: Log }, charts: readonly AnyChart[]) {
     const { store, clock, log } = ports;
@@ -285,6 +291,8 @@ export class Runtime {
   }
 
   #keepLive(id: string, live: LiveMachine): void {
+    const findsNoPlace = this.#live.size >= liveMachines && !this.#live.has(id);
+    if (findsNoPlace && ++this.#newcomers % newcomersPerPlace !== 0) return;
     if (this.#live.set(id, live).size > liveMachines) this.#live.delete(this.#live.keys().next().value ?? id);
   }
 

@@ -101,3 +101,26 @@ test("the journal keeps its newest rows, and an ended actor without a position g
   expect(runtime.actors.get("spent")).toBeUndefined();
   expect(countOf(open(), "a")).toBe(500);
 });
+
+test("with more actors than live machines, each takes every event once, and one that is made anew starts afresh", async () => {
+  const runtime = bareRuntime([counterChart]).open();
+  const names = Array.from({ length: 600 }, (_, index) => `n${index}`);
+  await counters(runtime, ...names);
+  const addToAll = () => {
+    for (const name of names) runtime.ask(counterChart, name, { type: "add" });
+  };
+  addToAll();
+  const faulty = () => {
+    addToAll();
+    throw new Error("a bug");
+  };
+  expect(() => runtime.transaction.atomically(faulty)).toThrow("a bug");
+  addToAll();
+  expect(new Set(names.map((name) => countOf(runtime, name)))).toEqual(new Set([2]));
+
+  for (const name of names) runtime.ask(counterChart, name, { type: "end" });
+  for (const name of names) runtime.create(counterChart, name, { name });
+  addToAll();
+  expect(new Set(names.map((name) => countOf(runtime, name)))).toEqual(new Set([1]));
+  await runtime.transaction.committed();
+});
