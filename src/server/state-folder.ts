@@ -1,4 +1,14 @@
-import { closeSync, existsSync, lstatSync, mkdirSync, openSync, renameSync, statSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  realpathSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { Refusal } from "../../machines/refusal.ts";
@@ -8,6 +18,16 @@ import { isListening } from "../protocol/start-server.ts";
 
 const lockWaitMs = 15_000;
 const sqliteBusy = 5;
+/** SQLite opens no longer path, counted without links. */
+const longestDatabasePath = 504;
+
+function checkLength({ state, lock }: Paths): void {
+  const room = longestDatabasePath - `/${basename(lock)}`.length;
+  const bytes = Buffer.byteLength(realpathSync(state));
+  if (bytes <= room) return;
+  const cause = `the state folder's real path has ${bytes} bytes, and SQLite takes at most ${room}`;
+  throw new Refusal("long-path", `${cause}. Set PI_CODING_AGENT_DIR to a shorter one.`);
+}
 
 /** Not by umask, which the agents that the server starts would inherit. */
 export function makePrivate(paths: Paths): void {
@@ -31,6 +51,7 @@ export function makePrivate(paths: Paths): void {
  * which the system drops with its process, so it is never stale. Keep the returned handle referenced.
  */
 export async function takeLock(paths: Paths): Promise<DatabaseSync | null> {
+  checkLength(paths);
   const lock = new DatabaseSync(paths.lock);
   lock.exec("PRAGMA busy_timeout = 50");
   // The holder may be starting or leaving, and in both cases does not listen.
