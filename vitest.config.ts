@@ -6,6 +6,8 @@ export default defineConfig({
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/build.ts",
     testTimeout: 90_000,
+    hookTimeout: 90_000,
+    expect: { poll: { timeout: 45_000 } },
     // Most of a test's time is spent waiting for other processes.
     maxWorkers: availableParallelism() + 1,
     isolate: false,
