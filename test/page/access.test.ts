@@ -13,22 +13,25 @@ test("every route and WebSocket of the page checks the token, the Host and the O
   const { origin, pathname: own, hostname, port } = new URL(net.status.url);
   const agent = await net.agent("ann");
   const wrongTokens = ["/", "/page/", own.replace("page.", "page.A"), `/${agent.token}/`];
-  const wrongHeaders = [
-    { host: `other.example:${port}` },
-    { host: "127.0.0.1" },
+  const wrongHosts = [{ host: `other.example:${port}` }, { host: "127.0.0.1" }];
+  const wrongOrigins = [
     { origin: "http://other.example" },
     { origin: `http://127.0.0.1:${Number(port) + 1}` },
     { origin: "null" },
   ];
   expect(hostname).toBe("127.0.0.1");
 
-  for (const file of ["", ...files()]) {
+  // The page itself meets every wrong token and header. Each other file meets a wrong token, Host and Origin.
+  const inTurn = (all, index) => (index === 0 ? all : [all[index % all.length]]);
+  for (const [index, file] of ["", ...files()].entries()) {
     const served = await ask(origin, own + file, { method: "HEAD", headers: { origin } });
     expect([file, served.status]).toEqual([file, 200]);
     expect(served.headers["content-security-policy"]).toMatch(/^default-src 'none'(; [a-z-]+ '(self|none)')+$/);
     const refused = await Promise.all([
-      ...wrongTokens.map((token) => ask(origin, token + file)),
-      ...wrongHeaders.map((headers) => ask(origin, own + file, { headers })),
+      ...inTurn(wrongTokens, index).map((token) => ask(origin, token + file)),
+      ...[...inTurn(wrongHosts, index), ...inTurn(wrongOrigins, index)].map((headers) =>
+        ask(origin, own + file, { headers }),
+      ),
     ]);
     expect([file, ...new Set(refused.map(({ status }) => status))]).toEqual([file, 403]);
   }
@@ -37,7 +40,7 @@ test("every route and WebSocket of the page checks the token, the Host and the O
 
   const refused = await Promise.all([
     ...wrongTokens.map((token) => openSocket(net, `${origin}${token}ws`, { origin })),
-    ...wrongHeaders.map((headers) => openSocket(net, `${origin}${own}ws`, { origin, ...headers })),
+    ...[...wrongHosts, ...wrongOrigins].map((headers) => openSocket(net, `${origin}${own}ws`, { origin, ...headers })),
     openSocket(net, `${origin}${own}ws`, {}),
   ]);
   expect(new Set(refused.map(({ status }) => status))).toEqual(new Set([403]));

@@ -29,8 +29,13 @@ test("an empty net says how to add an agent, and one that joins moves nobody", a
   await node(page, await net.agent("bob", { cwd: net.repo("api") })).waitFor();
   expect(await node(page, shared.lead).boundingBox()).toEqual(before);
 
+  // A flight is over in a moment, so the page itself keeps watch.
+  await page.evaluate(() => {
+    const note = () => Object.assign(window, document.querySelector(".flight") && { flew: true });
+    new MutationObserver(note).observe(document.querySelector(".flights"), { childList: true });
+  });
   await net.boss.request("send", { to: "bob", message: "Hello" });
-  await page.locator(".flight").waitFor({ state: "attached" });
+  await page.waitForFunction(() => window.flew);
   await look(page, "map");
   await page.keyboard.press("/");
   await page.keyboard.type("api");
@@ -137,9 +142,10 @@ test("a working agent is steered, followed up, sent a file and interrupted, and 
   await page.keyboard.press("Alt+Enter");
   await sees(page.getByLabel("Queued messages"), "after its answer");
   const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.getByLabel("Attach files").click()]);
-  await chooser.setFiles({ name: "spec.txt", mimeType: "text/plain", buffer: Buffer.from("the spec") });
+  const buffer = Buffer.alloc(600_000, "the spec");
+  await chooser.setFiles({ name: "spec.txt", mimeType: "text/plain", buffer });
   await page.waitForFunction(() => document.querySelector("textarea").value.includes("spec.txt"));
-  expect(readFileSync((await field.inputValue()).trim(), "utf8")).toBe("the spec");
+  expect(readFileSync((await field.inputValue()).trim()).equals(buffer)).toBe(true);
   await field.pressSequentially("Use this\n");
   await sees(page.getByLabel("Queued messages"), "Use this");
   working.open();
@@ -236,6 +242,8 @@ test("a lost connection locks the controls, comes back by itself, and keeps the 
   const field = page.getByLabel("Message lead");
   await field.fill("Half a thought");
   expect(page.problems).toEqual([]);
+  // Or the pi would start the next server before the page was looked at.
+  net.write(net.paths.stopped, "");
   await net.killServer();
   await sees(page, "Connection lost");
   expect(await page.getByRole("button", { name: "Send", exact: true }).isDisabled()).toBe(true);

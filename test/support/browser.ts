@@ -14,6 +14,25 @@ function findChromium() {
   return found;
 }
 
+/** Chromium takes only the last list of these, so it must repeat those of Playwright's that matter here. */
+const featuresOff = [
+  "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable",
+  "LensOverlay,MediaRouter,PaintHolding,ThirdPartyStoragePartitioning",
+  "OptimizationHints,NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch",
+  // Parts of the browser's own window that are pages too. Each costs a process, though nobody sees it.
+  "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI",
+  "SpareRendererForSitePerProcess",
+];
+
+const flags = [
+  "--disable-gpu",
+  "--in-process-gpu",
+  `--disable-features=${featuresOff}`,
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+  // A test's page does not live long enough to gain from optimised code. A benchmark's runs as a user's does.
+  ...(process.env.VITEST ? ["--js-flags=--no-maglev --no-turbofan"] : []),
+];
+
 const browsers = new WeakMap();
 
 function browserOf(net) {
@@ -21,7 +40,7 @@ function browserOf(net) {
     const launched = chromium.launch({
       executablePath: findChromium(),
       env: { HOME: net.home, PATH: net.env.PATH },
-      args: ["--disable-gpu", "--in-process-gpu"],
+      args: flags,
     });
     browsers.set(net, launched);
     net.onClose(async () => (await launched).close());

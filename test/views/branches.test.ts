@@ -1,34 +1,25 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { goTo } from "../support/browser.ts";
-import { bash, call, plan, say } from "../support/model.ts";
-import { towerNet } from "../tower/real-net.ts";
+import { bash, gate, say } from "../support/model.ts";
+import { towerNet, userText } from "../tower/real-net.ts";
 import { hostile, look, press, section, sees, sharedPage, submit } from "./look.ts";
 import { mainsOfShop } from "./shop.ts";
 
-const shared = sharedPage(towerNet({ slots: { max: 1 } }));
+const shared = sharedPage(towerNet({ planFirst: false, slots: { max: 1 } }));
 const lead = mainsOfShop(shared);
 
 test("a worker's diff is shown, its branch joins a train, and the train's search for a culprit is drawn", async () => {
   const { net, page } = shared;
-  await lead("checkout");
-  const pi = await net.pi({ cwd: shared.depot.repo, name: "cart" });
+  const cart = await lead("cart");
   net.write("change", `export const total = (items) => items.length;\n// ${hostile}\n`);
   const task = net.model.script(
     bash("cp ~/change cart.js && git commit -qam 'Count the items' && touch notes.txt"),
     say("Done"),
   );
-  await pi.run(net.model.script(plan(), call("subagent", { name: "alpha", agent: "worker", task })));
-  await pi.received("alpha finished");
-
-  await goTo(page, "actor/cart/talk");
-  const chooser = page.waitForEvent("filechooser");
-  await page.getByRole("button", { name: "Attach" }).click();
-  const buffer = Buffer.alloc(600_000, "shot");
-  await (await chooser).setFiles({ name: "shot.png", mimeType: "image/png", buffer });
-  const draft = await page.waitForFunction(() => document.querySelector("textarea").value.trim());
-  expect(readFileSync(await draft.jsonValue()).equals(buffer)).toBe(true);
+  const launcher = { model: null, models: [], trusted: null };
+  await cart.request("subagent.start", { name: "alpha", agent: "worker", task, launcher });
+  await cart.received("alpha finished");
 
   await goTo(page, "actor/alpha/diff");
 
@@ -39,7 +30,7 @@ test("a worker's diff is shown, its branch joins a train, and the train's search
   await sees(page, "sb/alpha has uncommitted changes");
   net.git((await net.boss.request("actor.show", { who: "alpha" })).context.worktree.path, "clean", "-f");
   await press(page, "Add to train");
-  await sees(page, "waiting");
+  await sees(page.getByRole("region", { name: "Diff" }), "waiting");
   expect((await net.sb("diff", "alpha")).stdout).toMatch(/Count the items\n\n\+2 -1 +cart.js/);
 
   const { depot } = shared;
@@ -48,6 +39,7 @@ test("a worker's diff is shown, its branch joins a train, and the train's search
   await goTo(page, "trains");
   await press(page, "Hold docs");
   await press(page, "Release docs");
+  await page.getByRole("button", { name: "Hold docs" }).waitFor();
   await press(page, "Depart now");
   await sees(page, "Past trains");
   const fates = await page
@@ -83,6 +75,7 @@ test("a train is set up, cars are added and withdrawn, and a held train is sent 
   }
   net.git(repo, "switch", "-q", "main");
   await goTo(page, "trains");
+  await sees(page, "Lands on");
   await press(page, "Set up");
   await submit(page, { Repository: "~/wiki", "The command that must pass": "test -e ~/green" });
   await sees(page, "test -e ~/green");
@@ -116,8 +109,12 @@ test("a workspace is opened, stashed, brought back and closed", async () => {
   const blog = section(page, "blog");
 
   await press(page, "Open a workspace");
-  await submit(page, { Folder: "~/blog", Request: "Write the post", Name: "writer" });
-  await net.model.request("Write the post");
+  const writing = gate();
+  await submit(page, { Folder: "~/blog", Request: `Write the post ${net.model.script(writing)}`, Name: "writer" });
+  expect(userText(await writing.reached)).toContain("Write the post");
+  // It was idle before its request too, and a busy agent is not stashed.
+  await sees(blog, "main · working");
+  writing.open();
   await sees(blog, "main · idle");
   await press(blog, "Stash");
   await submit(page);

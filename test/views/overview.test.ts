@@ -111,10 +111,14 @@ test("spend is charted, a budget is set, and who waits for a slot is shown", asy
   }
   await goTo(page, "spend");
   await sees(page, "1 of 1 in use · 1 waiting");
-  const { total } = await net.boss.request("cost", {});
-  expect(await page.getByRole("img", { name: "Spend by day" }).getAttribute("aria-label")).toContain(
-    `$${total.cost.toFixed(4)}`,
-  );
+  // A tower's last turn may still be booked, and on another day than its first.
+  const uncharted = async () => {
+    const { rows } = await net.boss.request("cost", { by: "day", since: "30d" });
+    const charted = await page.getByRole("img", { name: "Spend by day" }).getAttribute("aria-label");
+    expect(rows).not.toEqual([]);
+    return rows.filter(({ cost }) => !charted.includes(`$${cost.toFixed(4)}`));
+  };
+  await expect.poll(uncharted, { timeout: 30_000 }).toEqual([]);
 
   await press(page, "Set");
   await page.getByRole("dialog").getByRole("combobox").first().selectOption("net");

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { reasonOf } from "../../machines/refusal.ts";
 import { Button } from "./button.tsx";
 import { Problem } from "./layout.tsx";
@@ -22,37 +22,42 @@ interface ComposerProps {
 export function Composer(props: ComposerProps): JSX.Element {
   const { draftKey, placeholder, sendLabel = "Send", otherLabel, onSend, upload, children } = props;
   const [draft, setDraft] = useDraft(draftKey);
-  const [doing, setDoing] = useState("");
+  const [isSending, setSending] = useState(false);
+  const [uploads, setUploads] = useState(0);
   const [problem, setProblem] = useState("");
-  const attempt = async (what: string, work: () => Promise<void>): Promise<void> => {
-    if (doing) return;
-    setDoing(what);
+  const picker = useRef<HTMLInputElement>(null);
+  const cannotSend = !draft.trim() || isSending || uploads > 0;
+  const attempt = (work: () => Promise<void>): Promise<void> => {
     setProblem("");
-    await work().catch((error: unknown) => setProblem(reasonOf(error)));
-    setDoing("");
+    return work().catch((error: unknown) => setProblem(reasonOf(error)));
   };
-  const send = (isOther: boolean): Promise<void> =>
-    attempt("Sending…", async () => {
-      if (!draft.trim()) return;
+  const send = async (isOther: boolean): Promise<void> => {
+    if (cannotSend) return;
+    setSending(true);
+    await attempt(async () => {
       await onSend(draft, isOther);
       // What was typed meanwhile is the start of the next message.
       setDraft((typed) => (typed.startsWith(draft) ? typed.slice(draft.length) : typed));
     });
-  const attach = (event: Event, list: FileList | null | undefined): void => {
+    setSending(false);
+  };
+  const attach = async (event: Event, list: FileList | null | undefined): Promise<void> => {
     const files = [...(list ?? [])];
     if (!upload || files.length === 0) return;
     event.preventDefault();
-    void attempt("Uploading…", async () => {
+    setUploads((count) => count + 1);
+    await attempt(async () => {
       for (const file of files) {
         const { path } = await upload(file);
         setDraft((typed) => `${typed}${/(^|\n)$/.test(typed) ? "" : "\n"}${path}\n`);
       }
     });
+    setUploads((count) => count - 1);
   };
-  const pick = (): void => {
-    const input = Object.assign(document.createElement("input"), { type: "file", multiple: true });
-    input.onchange = (event) => attach(event, input.files);
-    input.click();
+  const onPicked = (event: JSX.TargetedEvent<HTMLInputElement>): void => {
+    void attach(event, event.currentTarget.files);
+    // Or picking the same file again would be no change.
+    event.currentTarget.value = "";
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     // On a touch keyboard, Enter is the only way to a new line.
@@ -60,7 +65,6 @@ export function Composer(props: ComposerProps): JSX.Element {
     event.preventDefault();
     void send(event.altKey && otherLabel !== undefined);
   };
-  const cannotSend = !draft.trim() || doing !== "";
   return (
     <div class="composer">
       <textarea
@@ -75,8 +79,19 @@ export function Composer(props: ComposerProps): JSX.Element {
       />
       <Problem>{problem}</Problem>
       <div class="composer-bar">
-        {upload && <Button quiet icon="attach" label="Attach files, up to 20 MB each" onClick={pick} />}
-        <span class="grow muted">{doing}</span>
+        {upload && (
+          <>
+            {/* In the document: a browser may collect an input outside it while its chooser is open. */}
+            <input ref={picker} type="file" multiple hidden onChange={onPicked} />
+            <Button
+              quiet
+              icon="attach"
+              label="Attach files, up to 20 MB each"
+              onClick={() => picker.current?.click()}
+            />
+          </>
+        )}
+        <span class="grow muted">{uploads > 0 ? "Uploading…" : isSending && "Sending…"}</span>
         {children}
         {otherLabel && (
           <Button title="Alt+Enter" disabled={cannotSend} onClick={() => send(true)}>

@@ -17,6 +17,7 @@ import { useKeys } from "../use-keys.ts";
 import { AutoSwitch } from "./auto-switch.tsx";
 import { ItemCard } from "./item-card.tsx";
 import { kinds } from "./kinds.ts";
+import { useUnanswered } from "./use-unanswered.ts";
 
 function Items({ items, current }: { items: QueueItem[]; current: string | undefined }): JSX.Element {
   return (
@@ -43,10 +44,8 @@ export default function QueueView({ path: [picked] }: ViewProps): JSX.Element {
   const { items, waiting, loaded } = useQueue();
   // The first item is shown unasked, and then stays, whatever comes to outrank it.
   const shown = useRef<string | undefined>(undefined);
-  // An answer can be confirmed before the queue has dropped its item, which must not come up again meanwhile.
-  const done = useRef<string | undefined>(undefined);
-  if (!waiting.some(({ id }) => id === done.current)) done.current = undefined;
-  shown.current = picked ?? shown.current ?? waiting.find(({ id }) => id !== done.current)?.id;
+  const [unanswered, markDone] = useUnanswered(waiting);
+  shown.current = picked ?? shown.current ?? unanswered[0]?.id;
   const current = shown.current;
   const [outcome, setOutcome] = useState("");
 
@@ -59,7 +58,7 @@ export default function QueueView({ path: [picked] }: ViewProps): JSX.Element {
   function onDone(words: string): void {
     setOutcome(oneLine(words));
     shown.current = undefined;
-    done.current = current;
+    markDone(current);
     const next = queue.get().waiting.find(({ id }) => id !== current);
     replaceRoute("queue", ...(next ? [next.id] : []));
   }

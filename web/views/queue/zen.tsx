@@ -13,6 +13,7 @@ import { Scroll } from "../../ui/layout.tsx";
 import { useKeys } from "../use-keys.ts";
 import { AutoSwitch } from "./auto-switch.tsx";
 import { ItemCard } from "./item-card.tsx";
+import { useUnanswered } from "./use-unanswered.ts";
 
 function AtWork(): JSX.Element {
   const busy = [...useActors().values()].filter((actor) => actor.position && statusOf(actor).tone === "busy");
@@ -21,11 +22,16 @@ function AtWork(): JSX.Element {
 
 /** Rests until it is asked for a card, and comes back to rest after each. */
 export default function Zen(): JSX.Element {
-  const { items, waiting, loaded } = useQueue();
+  const { items, waiting: listed, loaded } = useQueue();
+  const [waiting, markDone] = useUnanswered(listed);
   const [{ card, outcome }, setScreen] = useState<{ card?: string; outcome?: string }>({});
   const snoozed = items.filter(({ place }) => place === "skipped").length;
   const showNext = (): void => setScreen((screen) => (screen.card || !waiting[0] ? screen : { card: waiting[0].id }));
   const back = (): void => (card ? setScreen({}) : go("map"));
+  const onDone = (words: string): void => {
+    markDone(card);
+    setScreen({ outcome: words });
+  };
   useKeys({ Enter: showNext, Escape: back });
   return (
     <>
@@ -38,7 +44,7 @@ export default function Zen(): JSX.Element {
       <Scroll label="Zen">
         <div class="column item-column zen">
           <h1 class="unseen">Zen</h1>
-          {card && <ItemCard key={card} takesFocus id={card} onDone={(words) => setScreen({ outcome: words })} />}
+          {card && <ItemCard key={card} takesFocus id={card} onDone={onDone} />}
           {!card && loaded && (
             <div class="zen-rest words" data-tone={waiting.length > 0 ? "attention" : "rest"}>
               <div class="zen-ring" aria-hidden="true">

@@ -7,6 +7,7 @@ import { counted } from "../../../machines/words.ts";
 import { act, useQuery } from "../../net/commands.ts";
 import { useActors } from "../../net/net-store.ts";
 import { workspaceName } from "../../net/status.ts";
+import { useTick } from "../../ui/age.tsx";
 import { Button, Choice } from "../../ui/button.tsx";
 import { Page, Problem, Section } from "../../ui/layout.tsx";
 import { Entry, Figures, Meter, Rows } from "../parts.tsx";
@@ -37,7 +38,8 @@ function PauseSwitch(): JSX.Element {
 
 export default function SpendView(): JSX.Element {
   const [by, setBy] = useState<CostGrouping>("agent");
-  const version = useVersion("any", 2000);
+  // Spend is booked at each turn, which is no step of any chart, and neither is midnight.
+  const version = useVersion("any", 2000) + useTick();
   const daily = useQuery("cost", { by: "day", since }, version);
   const { data: split } = useQuery("cost", { by, since }, version);
   const measure = split?.total.cost ? "cost" : "tokens";
