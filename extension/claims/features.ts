@@ -1,3 +1,4 @@
+import { inTime } from "../../src/protocol/in-time.ts";
 import type { Feature, Membership } from "../membership.ts";
 
 const patienceMs = 1000;
@@ -10,17 +11,11 @@ function announceWrites(membership: Membership): void {
       const { path } = input as { path?: unknown };
       if ((toolName !== "write" && toolName !== "edit") || typeof path !== "string") return;
       if (overdue || !membership.line.connected || !membership.profile.position) return;
-      await new Promise<void>((resolve) => {
-        const timer = setTimeout(() => {
-          overdue = true;
-          resolve();
-        }, patienceMs);
-        const answered = (): void => {
-          overdue = false;
-          clearTimeout(timer);
-          resolve();
-        };
-        membership.line.client.request("file.writing", { path }).then(answered, answered);
+      const told = membership.line.client.request("file.writing", { path }).catch(() => null);
+      if ((await inTime(patienceMs, told)) !== undefined) return;
+      overdue = true;
+      void told.then(() => {
+        overdue = false;
       });
     }),
   );

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { InputOf } from "../../src/protocol/client.ts";
+import { inTime } from "../../src/protocol/in-time.ts";
 import type { Outcome } from "../../src/protocol/queue-view.ts";
 import { Refusal } from "../../src/protocol/refusal.ts";
 import type { Membership } from "../membership.ts";
@@ -66,9 +67,10 @@ export async function race<Name extends Asking, Value>(
     const first = await Promise.race([answered, local(over).then((value) => ({ value }))]);
     if ("outcome" in first) return fromQueue(first.outcome);
     if (!line.connected || over.aborted) return first.value;
-    const earlier = await line.client
-      .request("queue.answeredInPane", { ticket }, { signal: AbortSignal.timeout(arbiterMs) })
-      .catch(() => null);
+    const earlier = await inTime(
+      arbiterMs,
+      line.client.request("queue.answeredInPane", { ticket }, { signal: over }),
+    ).catch(() => null);
     return earlier ? fromQueue(earlier) : first.value;
   } finally {
     decided.abort();

@@ -1,5 +1,6 @@
 import { connect, type Socket } from "node:net";
 import { createInterface } from "node:readline";
+import { inTime } from "../protocol/in-time.ts";
 import { answerMs } from "./host.ts";
 
 /** Herdr's own "no", as opposed to its silence. */
@@ -34,9 +35,10 @@ export async function callHerdr<Result>(
   params: object,
   timeoutMs = answerMs,
 ): Promise<Result> {
-  const { promise, resolve, reject } = Promise.withResolvers<string>();
-  const socket = sendToHerdr(path, method, params, resolve);
-  socket.on("close", () => reject(new Error(`Herdr at ${path} does not answer`)));
-  socket.setTimeout(timeoutMs, () => socket.destroy());
-  return resultOf(await promise.finally(() => socket.destroy()));
+  const { promise, resolve } = Promise.withResolvers<string | undefined>();
+  const socket = sendToHerdr(path, method, params, resolve).on("close", () => resolve(undefined));
+  const line = await inTime(timeoutMs, promise);
+  socket.destroy();
+  if (line === undefined) throw new Error(`Herdr at ${path} does not answer`);
+  return resultOf(line);
 }

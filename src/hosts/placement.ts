@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "../../actors/presence/ports.ts";
 import { groupOf, type Registry } from "../../actors/runtime/registry.ts";
 import type { PaneRef } from "../../machines/hosts/pane.ts";
 import { folderOf } from "../../machines/hosts/workspace.ts";
 import { projectOf } from "../git/locate-repository.ts";
 import { ancestorsOf } from "../procs/processes.ts";
+import { inTime } from "../protocol/in-time.ts";
 import type { Layout, Pane } from "./host.ts";
 import { type Claim, claimsOf, type Hosts, tabOf } from "./hosts.ts";
 import { sharesTerminal, terminalUse } from "./terminal-use.ts";
@@ -96,9 +96,7 @@ export class Placement {
       return layout ? this.sight(claim, pid, layout).catch(() => undefined) : undefined;
     };
     for (const { host } of claims) this.#hosts.remember(host, env);
-    const answers = await Promise.all(
-      claims.map((claim) => Promise.race([ask(claim), sleep(patienceMs, undefined, { ref: false })])),
-    );
+    const answers = await Promise.all(claims.map((claim) => inTime(patienceMs, ask(claim))));
     const [nearest] = answers.flatMap((answer) => answer ?? []).sort((a, b) => a.distance - b.distance);
     return nearest ?? claims.find((_, index) => answers[index] === undefined);
   }

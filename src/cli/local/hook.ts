@@ -1,9 +1,9 @@
 import { appendFileSync, readFileSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import { isatty } from "node:tty";
 import type { Client } from "../../protocol/client.ts";
 import type { HookPayload } from "../../protocol/commands/claude.ts";
 import { outsiderToken, tokenVariable } from "../../protocol/environment.ts";
+import { inTime } from "../../protocol/in-time.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import { shellQuote } from "../../protocol/shell-quote.ts";
 import { staysOut } from "../../protocol/stays-out.ts";
@@ -48,8 +48,10 @@ const held = "held";
 
 async function passOn(client: Client, payload: HookPayload, bin: string): Promise<typeof held | 0> {
   const ticket = Math.random().toString(36).slice(2);
+  // Before the request, so that no item is shown while nobody watches its dialog.
+  const closed = isRequest(payload) && dialogClosed();
   const asked = client.request("claude.event", { payload, ticket });
-  const reply = await (isRequest(payload) ? Promise.race([asked, dialogClosed()]) : asked);
+  const reply = await (closed ? Promise.race([asked, closed]) : asked);
   if (reply === true) await client.request("claude.answeredInPane", { payload, ticket });
   if (typeof reply === "boolean") return 0;
   const { output, messages, token } = reply;
@@ -84,7 +86,7 @@ export default async function hook({
   const waits = isRequest(payload);
   for (;;) {
     const told = withServer(({ client }) => passOn(client, payload, paths.bin), { waits }).catch(() => 0);
-    const outcome = await (waits ? told : Promise.race([told, sleep(patienceMs, 0)]));
+    const outcome = await (waits ? told : inTime(patienceMs, told));
     if (outcome !== held) return 0;
     const waited = withServer(({ client }) => client.request("claude.wait", { payload }), { waits: true });
     if (await waited.catch(() => "lost")) return 0;
