@@ -1,5 +1,4 @@
 import * as z from "zod";
-import type { ActorView } from "../../../machines/actor-view.ts";
 import { callReasons } from "../../../machines/tower/types.ts";
 import type { DeskView } from "../../../machines/tower/views.ts";
 import { anyone, type CommandTable, returns, sessions } from "../command.ts";
@@ -12,6 +11,14 @@ export interface Talk extends DeskView {
   id: string | null;
   /** What was said since that message. Null if nothing was in time. */
   answer: string | null;
+}
+
+/** No more than a listing shows, since pi keeps each result of a tool in its session file. */
+export interface ListedAgent {
+  name: string;
+  role: string;
+  state: string;
+  task: string | null;
 }
 
 export const workspaceField = z
@@ -84,7 +91,7 @@ export const towerCommands = {
     input: noInput,
     callers: ["boss", ...desks],
     output: returns<{
-      workspaces: { workspace: string; tower: ActorView | null; agents: ActorView[] }[];
+      workspaces: { workspace: string; tower: string | null; agents: ListedAgent[] }[];
       peers: string[];
     }>(),
     repeatable: true,

@@ -1,12 +1,11 @@
 import type { Core } from "../../../actors/core.ts";
 import { maySee } from "../../../actors/link/in-project.ts";
-import { viewOf } from "../../../actors/runtime/actor.ts";
+import { type Actor, viewOf } from "../../../actors/runtime/actor.ts";
 import { groupOf } from "../../../actors/runtime/registry.ts";
-import type { ActorView } from "../../../machines/actor-view.ts";
 import { scrub } from "../../../machines/claims/scrub.ts";
 import { workspaceName } from "../../../machines/hosts/workspace.ts";
 import { oneLine } from "../../../machines/one-line.ts";
-import type { towerCommands } from "../../protocol/commands/tower.ts";
+import type { ListedAgent, towerCommands } from "../../protocol/commands/tower.ts";
 import type { TowerServices } from "../../tower/services.ts";
 import type { Caller, Handlers } from "../handler.ts";
 import { positionWords, stateWords } from "../words.ts";
@@ -16,8 +15,14 @@ type Served = "tower.call" | "tower.list" | "tower.send" | "tower.reply" | "towe
 
 const agentsShown = 20;
 
-const agentLine = (view: ActorView): string =>
-  `  ${view.name}, ${positionWords(view)}, ${stateWords(view)}${view.task ? `: ${JSON.stringify(oneLine(view.task, 80))}` : ""}`;
+function listed(agent: Actor, shown: (task: string) => string): ListedAgent {
+  const view = viewOf(agent);
+  const task = view.task && oneLine(shown(view.task), 80);
+  return { name: view.name, role: positionWords(view), state: stateWords(view), task };
+}
+
+const agentLine = ({ name, role, state, task }: ListedAgent): string =>
+  `  ${name}, ${role}, ${state}${task ? `: ${JSON.stringify(task)}` : ""}`;
 
 export function towerHandlers(
   { runtime: { actors }, mail }: Core,
@@ -58,19 +63,17 @@ export function towerHandlers(
         const places = isAlly ? [run.context.workspace ?? ""] : towers.workspaces();
         const workspaces = places.map((workspace) => {
           const there = actors.group(groupOf.workspace(workspace));
-          const of = (position: string): ActorView[] =>
-            there
-              .filter(({ about }) => about.position === position)
-              .map(viewOf)
-              .map((view) => (isAlly && view.task ? { ...view, task: scrub(view.task, workspace) } : view));
-          const agents = [...of("main"), ...of("member")].filter(({ id }) => maySee(actors, run?.id, id));
-          return { workspace, tower: of("tower")[0] ?? null, agents };
+          const of = (position: string): Actor[] => there.filter(({ about }) => about.position === position);
+          const agents = [...of("main"), ...of("member")]
+            .filter(({ id }) => maySee(actors, run?.id, id))
+            .map((agent) => listed(agent, (task) => (isAlly ? scrub(task, workspace) : task)));
+          return { workspace, tower: of("tower")[0]?.about.name ?? null, agents };
         });
         return { workspaces, peers: run ? exchange.peersOf(run) : [] };
       },
       text({ workspaces, peers }, { caller }) {
         const lines = workspaces.flatMap(({ workspace, tower, agents }) => [
-          `${workspaceName(workspace)}${caller.sender.peer ? "" : ` in ${workspace}`}: ${tower?.name ?? "no tower"}${tower && tower.id === caller.sender.id ? " (you)" : ""}`,
+          `${workspaceName(workspace)}${caller.sender.peer ? "" : ` in ${workspace}`}: ${tower ?? "no tower"}${caller.role === "tower" && workspace === caller.workspace ? " (you)" : ""}`,
           ...agents.slice(0, agentsShown).map(agentLine),
           ...(agents.length > agentsShown ? [`  and ${agents.length - agentsShown} more`] : []),
         ]);
