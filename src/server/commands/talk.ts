@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import type { Core } from "../../../actors/core.ts";
 import { findActor } from "../../../actors/presence/directory.ts";
-import { until } from "../../../actors/runtime/until.ts";
+import { timeLimit, until } from "../../../actors/runtime/until.ts";
 import type { Desk } from "../../../actors/tower/ports.ts";
 import { theBoss } from "../../../machines/message.ts";
 import { Refusal } from "../../../machines/refusal.ts";
@@ -86,7 +86,7 @@ export function talkHandlers(
     const seconds = call.input.wait ?? (call.caller.actor ? 0 : usualWaitSeconds);
     if (!id || seconds === 0) return begun;
     await runtime.transaction.committed();
-    const signal = AbortSignal.any([call.signal, AbortSignal.timeout(Math.ceil(seconds * 1000))]);
+    const signal = AbortSignal.any([call.signal, timeLimit(runtime.clock, seconds * 1000)]);
     const answered = await until(runtime, () => isAnswered(now(desk), id, sentAt), signal);
     const view = deskViewOf(services, now(desk));
     const said = towers.conversations.answersTo(desk, id);
