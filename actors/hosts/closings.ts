@@ -58,6 +58,8 @@ export class Closings {
         return `the subagent ${about.name} is at work`;
       const session = sessions.find((candidate) => candidate.id === id);
       if (stash && session?.context.program === "claude") return `${about.name} is Claude Code, which pop cannot start`;
+      if (stash && session && !session.context.transcript && !session.context.sharesProcess)
+        return `${about.name} keeps no session file, so its conversation would be lost`;
       return session ? this.#blockersOf(session).map((blocker) => `${about.name} has ${blocker}`) : [];
     });
     if (blockers.length > 0)

@@ -8,7 +8,8 @@ import { Refusal } from "../../machines/refusal.ts";
 import type { SidebarSetup } from "../protocol/commands/hosts.ts";
 
 const [begin, end] = ["# >>> straw-boss", "# <<< straw-boss"];
-const ownBlock = new RegExp(`(\\r?\\n)?${begin}\\r?\\n.*?${end}(\\r?\\n|$)`, "s");
+/** A first mark whose last was deleted starts no block: the lines after it are the user's. */
+const ownBlock = new RegExp(`(\\r?\\n)?${begin}\\r?\\n(?:(?!${begin}).)*?${end}(\\r?\\n|$)`, "s");
 
 const tmuxBadge = "#{@sb_name}: #{?@sb_duty,#{@sb_duty},#{@sb_role}}#{?#{==:#{@sb_state},waiting}, WAITS FOR YOU,}";
 

@@ -70,8 +70,12 @@ export class TmuxHost implements Host {
     const rest = ["-d", "-P", "-F", "#{pane_id}", "-c", literal(cwd)];
     // A pane gets the PATH of the client that made it, whatever -e says.
     const call = { socket: this.#socket, env: { ...this.#env(), PATH: env.PATH ?? "" }, timeoutMs: 10_000 };
-    const made = async (words: string[]): Promise<string> =>
-      (await runTmux([words], { ...call, startsServer })).match(/^%\d+$/m)?.[0] ?? "";
+    const made = async (words: string[]): Promise<string> => {
+      const id = (await runTmux([words], { ...call, startsServer })).match(/^%\d+$/m)?.[0];
+      // An empty target would mean the pane that the user is in.
+      if (!id) throw new Error("tmux named no new pane");
+      return id;
+    };
     if (!startsServer) return made([...command, ...rest, ...variables, "--", ...argv]);
     // new-session's -e would stay in the session, and give each later pane this one's identity.
     await mkdir(dirname(this.#socket), { recursive: true, mode: 0o700 });

@@ -47,6 +47,11 @@ test("the sidebar's config is added and removed on request, and the user's own l
   expect(readFileSync(file, "utf8").split("$sb_task")).toHaveLength(2);
   await edit("remove");
   expect(readFileSync(file, "utf8")).toBe(own);
+  const unclosed = "# >>> straw-boss\nmine = true\n";
+  net.write(file, unclosed);
+  await edit("install");
+  await edit("remove");
+  expect(readFileSync(file, "utf8")).toBe(unclosed);
   net.write(file, '[ui.sidebar.agents]\nrows = [["agent"]]\n');
   await expect(edit("install")).rejects.toThrow("sets its own agent rows");
 

@@ -11,6 +11,7 @@ import { claimsOf } from "../../hosts/hosts.ts";
 import { configFileOf, editConfig, snippets } from "../../hosts/sidebar-config.ts";
 import { typedPath } from "../../link/project-folder.ts";
 import type { hostsCommands, SidebarSetup } from "../../protocol/commands/hosts.ts";
+import { shellQuote } from "../../protocol/shell-quote.ts";
 import type { Call, Handlers } from "../handler.ts";
 import type { Net } from "../net.ts";
 import { callingAgent } from "./agent.ts";
@@ -19,7 +20,7 @@ import { sessionOf } from "./session.ts";
 type SidebarCall = Call<{ host?: HostKind | undefined; file?: string | undefined }>;
 
 const reloadWords = ({ host, file }: SidebarSetup): string =>
-  host === "herdr" ? "herdr server reload-config" : `tmux source-file ${file}`;
+  host === "herdr" ? "herdr server reload-config" : `tmux source-file ${shellQuote(file)}`;
 
 export function hostsHandlers(net: Net): Handlers<typeof hostsCommands> {
   const { actors } = net.core.runtime;
