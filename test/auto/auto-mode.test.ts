@@ -7,6 +7,7 @@ import { AttentionItems } from "../../actors/queue/attention.ts";
 import { Items } from "../../actors/queue/items.ts";
 import { Listing } from "../../actors/queue/listing.ts";
 import { readMoment } from "../../src/auto/read-moment.ts";
+import { eventually } from "../hosts/scratch-hosts.ts";
 import { confirm, watchQueue } from "../queue/watch-queue.ts";
 import { call } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
@@ -73,7 +74,8 @@ test("a tower decides what its memory covers, with the basis on record", async (
 
   expect((await ada.received("Use Postgres")).liftsEscape).toBe(false);
   await queue.until((items) => items.length === 0);
-  await net.until(async () => (await net.boss.request("report", {})).cost > 0);
+  // A cost is booked without a step of any actor.
+  await eventually(async () => (await net.boss.request("report", {})).cost).toBeGreaterThan(0);
   const { report } = await net.boss.request("auto.off", {});
   expect(report.decided).toMatchObject([{ name: "ada", answer: "Use Postgres", basis: "New services use Postgres" }]);
 });

@@ -58,7 +58,7 @@ test("a clash is queued with its holder named, served in order, and survives a k
   expect(net.model.requests).toEqual([]);
 });
 
-test("a ring of waiters is refused at once, and a waiter is overtaken by the one it waits for", async () => {
+test("a ring of waiters is refused at once, a waiter is overtaken by the one it waits for, and a grant that closes a ring ends the wait in it", async () => {
   const { agents, table } = await crew("ann", "bob", "cy");
   const [ann, bob, cy] = agents;
   await Promise.all([ann.claim("lock:a"), bob.claim("lock:b"), cy.claim("lock:c")]);
@@ -72,19 +72,13 @@ test("a ring of waiters is refused at once, and a waiter is overtaken by the one
   await cy.release("all");
   await bob.release("all");
   expect(await table()).toEqual(["ann held lock:a", "ann held lock:b,lock:free"]);
-});
 
-test("a grant that closes a ring ends the wait that is in it", async () => {
-  const { agents, table } = await crew("ann", "bob", "cy");
-  const [ann, bob, cy] = agents;
-  await ann.claim("lock:a");
+  await ann.release("lock:b", "lock:free");
   await cy.claim("lock:z");
   await bob.claim("lock:z");
   await bob.claim("lock:a");
   await ann.claim("lock:z");
-
   await cy.release("lock:z");
-
   await ann.received("Your wait became a deadlock");
   expect(await table()).toEqual(["ann held lock:a", "bob held lock:z", "bob waiting lock:a"]);
 });

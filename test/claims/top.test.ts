@@ -22,13 +22,13 @@ test("sb top draws the net as it changes, fits a narrow terminal, and outlasts t
   const task = `Look at the cart ${net.model.script(gate())}`;
   await lead.run(net.model.script(plan(), call("subagent", { name: "alpha", agent: "scout", task })));
 
-  const screen = await wide.shows(/alpha +scout +● working +\d+s +Look at the cart/);
-  expect(screen).toMatch(
+  await wide.shows(/alpha +scout +● working +\d+s +Look at the cart/);
+  await wide.shows(
     /shop +~\/shop *\n├ tower-shop +tower .*\n└ tab checkout *\n {2}├ lead +main +● \w+ .*\n {2}│ └ alpha/,
   );
-  expect(screen).toMatch(/writer +member +◆ needs you .*Which ␛\[2Jtitle/);
+  expect(await wide.shows(/Which .*title/)).toMatch(/writer +member +◆ needs you .*Which ␛\[2Jtitle/);
   const narrow = top({ columns: 32, rows: 14, env: { NO_COLOR: "1" } });
-  expect(await narrow.shows("alpha")).toMatch(/└ 名前.*… *◆ needs you/);
+  await narrow.shows(/alpha[\s\S]*└ 名前.*… *◆ needs you/);
 
   await net.sb("stop");
   await wide.shows("no server");

@@ -7,7 +7,7 @@ import { startNet } from "../support/net.ts";
 import { dist, isIn } from "../support/test-net.ts";
 import { towerNet } from "../tower/real-net.ts";
 import { eventually, startHost } from "./scratch-hosts.ts";
-import { wrapPi } from "./wrapped-pi.ts";
+import { standInPis } from "./wrapped-pi.ts";
 
 const nasty = `it's "a" $(touch pwned) \`touch pwned\`; #{pane_id} #(touch pwned) #[x] %s\n\u001b[31m two;`;
 const scout = (name, task) => call("subagent", { name, agent: "scout", task });
@@ -18,8 +18,7 @@ test.each(["headless", "tmux", "herdr"])(
   "in %s a main opens with its request word for word, outlasts a stash and the loss of host and server, and closes once idle",
   async (kind) => {
     const net = await startNet({ ...towerNet({ mainModel: "scripted/m2", subagentPanes: { tmux: true } }), up: false });
-    // That a real pi refuses an unknown model needs showing only once.
-    if (kind !== "headless") wrapPi(net);
+    const standIn = standInPis(net);
     await net.up();
     const ask = (command, input = {}) => net.boss.request(command, input);
     const repo = net.repo(nasty);
@@ -39,13 +38,15 @@ test.each(["headless", "tmux", "herdr"])(
     if (host)
       expect(await ownPanes()).toMatchObject([{ label: name, space: expect.stringContaining("(touch pwned)") }]);
     expect(await ask("open", { workspace, label: nasty, request: nasty })).toMatchObject({ id, again: true });
-    await expect(ask("open", { workspace, label: "odd", model: "nowhere/none" })).rejects.toThrow(
+    // That a real pi refuses an unknown model needs showing only once.
+    const model = host ? "nowhere/none" : "nowhere/at-all";
+    await expect(ask("open", { workspace, label: "odd", model })).rejects.toThrow(
       /odd was not opened: .*failed: .*nowhere/s,
     );
     if (host) expect(await ownPanes()).toHaveLength(1);
 
     await ask("session.duty", { who: id, duty: "standing", reason: "watches" });
-    const mate = await ask("open.member", { beside: id, label: "mate" });
+    const mate = await standIn(() => ask("open.member", { beside: id, label: "mate" }));
     expect((await ask("stash", { workspace })).map((closed) => closed.id)).toEqual([id, mate.id]);
     if (host) expect(await ownPanes()).toEqual([]);
     expect(await ask("stash.list")).toHaveLength(2);
@@ -74,7 +75,9 @@ test.each(["headless", "tmux", "herdr"])(
       /nothing was closed.*\n.* has a turn\n.* has a queued message\n.* has a subagent/,
     );
 
-    const running = [...net.views.values()].flatMap(({ pid }) => (pid && identify(pid)) || []);
+    const running = await Promise.all(
+      [id, "slow"].map(async (who) => identify((await ask("actor.show", { who })).pid)),
+    );
     // Keeps a dying pi from starting the server again.
     net.write(net.paths.stopped, "");
     await net.killServer();
@@ -91,7 +94,8 @@ test.each(["headless", "tmux", "herdr"])(
     if (host) await eventually(async () => (await host.paneOf(id)).badge?.duty).toBe("on watch");
     expect((await ask("restore")).sessions).toEqual([]);
     await resumed.reached;
-    await net.actor(id, "commanding");
+    // Asked for, since the watch may still show the state that it had before its turn.
+    await net.until(async () => isIn(await ask("actor.show", { who: id }), "commanding"));
     expect(await ask("close", { name: id })).toMatchObject({ state: "waiting", blockers: ["a subagent"] });
     const last = host && [await host.paneOf(id), await host.paneOf("slow")].flatMap((pane) => pane?.id ?? []);
     resumed.open();

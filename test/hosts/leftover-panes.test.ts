@@ -5,9 +5,12 @@ import { startNet } from "../support/net.ts";
 import { dist, isIn } from "../support/test-net.ts";
 import { towerNet } from "../tower/real-net.ts";
 import { eventually, startHost } from "./scratch-hosts.ts";
+import { standInPis } from "./wrapped-pi.ts";
 
 test("a child's pane closes though its result waits, and a pop stays out of a tab that only has its old tab's id", async () => {
-  const net = await startNet(towerNet({ reaper: { paneMinutes: 0.001 } }));
+  const net = await startNet({ ...towerNet({ reaper: { paneMinutes: 0.001 } }), up: false });
+  const standIn = standInPis(net);
+  await net.up();
   const host = await startHost(net, "herdr");
   const ownPanes = async () => (await host.panes()).filter(({ space }) => space === "app");
   const stuck = gate();
@@ -30,6 +33,6 @@ test("a child's pane closes though its result waits, and a pop stays out of a ta
   await host.newSpace("app");
   await host.call("layout.apply", { workspace_id: "w2", root: { type: "pane", cwd: net.home } });
   expect((await ownPanes()).map((pane) => pane.tab)).toContain(tab);
-  expect(await net.json("pop")).toMatchObject([{ id, state: "back" }]);
+  expect(await standIn(() => net.json("pop"))).toMatchObject([{ id, state: "back" }]);
   expect((await host.paneOf(id)).tab).not.toBe(tab);
 });

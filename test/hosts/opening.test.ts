@@ -10,10 +10,12 @@ import { dist } from "../support/test-net.ts";
 import { toolResults, towerNet } from "../tower/real-net.ts";
 import { Depot } from "../train/depot.ts";
 import { eventually, startHost } from "./scratch-hosts.ts";
-import { wrapPi } from "./wrapped-pi.ts";
+import { standInPis, wrapPi } from "./wrapped-pi.ts";
 
 test("a tower opens a request once, within its limits, and closes only its own mains", async () => {
-  const net = await startNet(towerNet());
+  const net = await startNet({ ...towerNet(), up: false });
+  const standIn = standInPis(net);
+  await net.up();
   const depot = new Depot(net, { check: "true" });
   const asker = await net.agent("asker", { cwd: depot.repo });
   await depot.add(depot.branches({ waiting: { "car.txt": "x" } }));
@@ -31,9 +33,12 @@ test("a tower opens a request once, within its limits, and closes only its own m
   await net.json("restart");
   await net.watch();
   await net.until(async () => (await net.log("docs")).includes("connected"));
-  midway.open();
+  const last = await standIn(() => {
+    midway.open();
+    return end.reached;
+  });
 
-  expect(toolResults(await end.reached)).toEqual([
+  expect(toolResults(last)).toEqual([
     "Opened docs in app.",
     "This request is already with docs. Nothing more was opened.",
     expect.stringMatching(/^sb: this sender is at its limit.*: docs\./),

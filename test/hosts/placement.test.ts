@@ -48,9 +48,11 @@ describe.each(["tmux", "herdr"])("in %s", (kind) => {
       task: kind === "tmux" ? "Fix ##[it] $(now)" : "Fix #[it] $(now)",
     });
     if (kind === "herdr") {
-      const ordered = (await host.panes()).filter(({ order }) => order).sort((a, b) => (a.order < b.order ? -1 : 1));
-      const names = ordered.map(({ badge }) => badge.name).join();
-      expect(names).toContain(`${main.name},${member.name}`);
+      const ordered = async () =>
+        (await host.panes()).filter(({ order }) => order).sort((a, b) => (a.order < b.order ? -1 : 1));
+      await eventually(async () => (await ordered()).map(({ badge }) => badge.name).join()).toContain(
+        `${main.name},${member.name}`,
+      );
     }
 
     const screens = [];

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
+import { hostKindOf } from "../../machines/hosts/workspace.ts";
 import { callHerdr } from "../../src/hosts/herdr-socket.ts";
 import { identify, processes } from "../../src/procs/processes.ts";
 import { piCli } from "../support/pi.ts";
@@ -165,7 +166,9 @@ export async function startHost(net, kind) {
     /** A pi that the user starts in a new tab, or beside a pane. */
     async pi(name, { cwd, beside, args = [] }) {
       const pane = await host.run([process.execPath, piCli, "--name", name, ...args], { cwd, beside });
-      return { ...(await net.actor((actor) => actor.name === name && isIn(actor, "online"))), pane };
+      // One whose host is slow joins as in a plain terminal, and is moved when that answers.
+      const isPlaced = (actor) => actor.name === name && isIn(actor, "online") && hostKindOf(actor.workspace);
+      return { ...(await net.actor(isPlaced)), pane };
     },
     async paneOf(who) {
       const shown = await net.boss.request("pane.show", { who });

@@ -24,12 +24,19 @@ export class StandInHerdr {
   #sockets = new Set();
   #focused;
   view;
-  /** While set, requests get no answer. */
-  silent = false;
+  /** While it is silent, the answers that it owes. */
+  #owed = null;
 
   constructor(socket, env) {
     this.socket = socket;
     this.env = env;
+  }
+
+  /** As for a stopped process, requests wait until it goes on. */
+  set silent(isSilent) {
+    const owed = this.#owed ?? [];
+    this.#owed = isSilent ? [] : null;
+    for (const answer of owed) answer();
   }
 
   async start() {
@@ -47,7 +54,11 @@ export class StandInHerdr {
       this.#sockets.add(socket.on("error", () => {}));
       createInterface(socket)
         .on("error", () => {})
-        .once("line", (line) => this.silent || this.#answer(socket, JSON.parse(line)));
+        .once("line", (line) => {
+          const answer = () => this.#answer(socket, JSON.parse(line));
+          if (this.#owed) this.#owed.push(answer);
+          else answer();
+        });
     });
     await once(this.server.listen(this.socket), "listening");
   }

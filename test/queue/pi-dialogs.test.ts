@@ -50,6 +50,7 @@ test("on a terminal, boss_ask and another extension's confirm take the first ans
   pi.type("8080");
   pi.keys("Enter");
   await net.model.request("The boss answered: 8080");
+  await queue.gone(port);
   await expect(queue.answer(port, "9090")).rejects.toThrow("answered in its own terminal");
 
   const first = await queue.item("echo first");
@@ -62,8 +63,9 @@ test("on a terminal, boss_ask and another extension's confirm take the first ans
   await pi.shows(/Run this\?\s+echo second/);
   pi.keys("Down", "Enter");
   await net.model.request("the gate said no");
+  await queue.gone(second);
   await expect(queue.answer(second, "allow")).rejects.toMatchObject({ code: "stale" });
-  expect(await pi.shows("All four were answered")).not.toContain("Run this?");
+  await pi.shows(/^(?!.*Run this\?).*All four were answered/s);
   expect(await queue.item("All four")).toMatchObject({ kind: "idle" });
 });
 

@@ -13,12 +13,10 @@ test("the terminal view answers with keys, and an arrival never takes the place 
   await report(cy, "idle");
   await queue.until((items) => items.length === 2);
   const view = terminal(net, [process.execPath, join(dist, "sb.cjs"), "queue"]);
-  expect(await view.shows("1-9 pick")).toMatch(
-    /1 waiting \(1 question\) · 1 idle[\s\S]*> question +\d+s +ada +Which ␛\[2Jstore\?/,
-  );
+  await view.shows(/1 waiting \(1 question\) · 1 idle[\s\S]*> question +\d+s +ada +Which ␛\[2Jstore\?[\s\S]*1-9 pick/);
 
   const deploy = confirm(bob, "Deploy?");
-  expect(await view.shows("2 waiting")).toMatch(/ {2}permission .*bob.*\n> question .*ada/);
+  await view.shows(/2 waiting[\s\S]* {2}permission .*bob.*\n> question .*ada/);
   view.keys("a", "2");
   expect(await store).toMatchObject({ picks: [["Postgres"]] });
 

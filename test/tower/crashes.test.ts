@@ -34,5 +34,7 @@ test("a run killed mid-turn, then the server killed mid-run: no event is lost, a
   expect([runs.map(({ outcome }) => outcome), queue]).toEqual([["failed", "done", "done"], []]);
   const mains = (await net.json("actor", "ls", "--all")).filter(({ position }) => position === "main");
   expect(mains.map(({ name }) => name).sort()).toEqual(["lead", "login"]);
-  expect(net.model.requests.filter((request) => /\[sb task .*\nFix the flaky/.test(userText(request)))).toHaveLength(1);
+  const hasTask = (request) => /\[sb task .*\nFix the flaky/.test(userText(request));
+  await net.model.request(hasTask);
+  expect(net.model.requests.filter(hasTask)).toHaveLength(1);
 });

@@ -15,7 +15,7 @@ export const userText = ({ messages }) =>
 
 export const toolResults = ({ messages }) => messages.filter(({ role }) => role === "tool").map(({ text }) => text);
 
-export const briefOf = (request) => userText(request).match(/\[sb brief [\s\S]*?\[sb end .*?\]/)[0];
+export const briefOf = (request) => userText(request).match(/\[sb brief [\s\S]*?\n\[sb end .*?\]/)[0];
 
 /** A protocol agent that is its tab's main. */
 export async function main(net, name, cwd, env) {

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { until } from "../../actors/runtime/until.ts";
 import { processFacts } from "../../extension/process-facts.ts";
 import { guardRun } from "../../extension/tower/guard-run.ts";
@@ -21,6 +21,8 @@ test("the spare is not sent into a folder in which a cold start would be refused
 });
 
 test("pi's cache warming is stopped in a spare and in runs, and left alone in other agents", () => {
+  const { launch } = processFacts;
+  onTestFinished(() => void Object.assign(processFacts, { launch }));
   processFacts.launch = "0:token";
   const handlers = new Map();
   const membership = { pi: { on: (name, handle) => handlers.set(name, handle) }, on() {}, untilEnd() {} };

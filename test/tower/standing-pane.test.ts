@@ -12,22 +12,21 @@ test("the standing pane shows the queue, open questions and the run as it goes, 
   const cwd = net.repo();
   const lead = await main(net, "lead", cwd);
   const pane = terminal(net, [process.execPath, join(dist, "sb.cjs"), "tower"], { cwd });
-  expect(await pane.shows(/lead.*main/)).toMatch(/tower-app +idle/);
+  await pane.shows(/^(?=.*lead[^\n]*main).*tower-app +idle/s);
 
   const last = gate(
     together(call("tower_reply", { to: "lead", message: "4000" }), call("tower_done", { note: "Gave out 4000" })),
   );
   const script = net.model.script(call("read", { path: "README.md" }), last);
   await lead.request("tower.call", { reply: true, message: `Which \x1b[2Jport? ${script}` });
-  const working = await pane.shows("│ # App");
-  expect(working).toMatch(/handling events.*running · lead \(blocked\): Which.*owes lead a reply.*● read/s);
+  await pane.shows(/handling events.*running · lead \(blocked\): Which.*owes lead a reply.*● read.*│ # App/s);
 
   pane.type(`\x1b[200~First line\rSecond line ${net.model.script(say("Got both."))}\x1b[201~`);
   await pane.shows("Second line");
   pane.keys("Enter");
   await pane.shows("waiting · the boss");
   last.open();
-  expect(await pane.shows(/Got both\./)).toContain("run done: Gave out 4000");
+  await pane.shows(/^(?=.*Got both\.).*run done: Gave out 4000/s);
   expect(userText(net.model.requests.at(-1))).toContain("from the boss]\nFirst line\nSecond line");
 });
 

@@ -140,6 +140,19 @@ test("only the latest runs' files are kept, and a conversation's always", async 
   expect(files.map((file) => existsSync(file))).toEqual([true, false, true, true]);
 });
 
+test("a conversation goes on in one session file, until the boss starts afresh", async () => {
+  const net = playedNet();
+  const files = [];
+  for (const isNew of [false, false, true]) {
+    if (isNew) net.towers.ask(net.tower(), { type: "new" });
+    net.boss(net.towers.open("/app"), "Hello");
+    const run = await net.run();
+    files.push(run.now().context.transcript);
+    await run.settles();
+  }
+  expect(files.map((file) => file === files[0])).toEqual([true, true, false]);
+});
+
 test("teammates' runs leave a place for the towers' own", async () => {
   const net = playedNet({ max: 2 });
   for (const peer of ["ada", "bob"]) net.runs.request(net.towers.open("/app"), { kind: "ally", peer });
