@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { spawn } from "node:child_process";
 import type { Environment } from "../../actors/presence/ports.ts";
 
 export interface GitOptions {
@@ -14,21 +14,48 @@ export interface GitOutcome {
   stderr: string;
 }
 
+const outputMegabytes = 256;
+/** A program that a hook leaves running keeps git's pipes open. What git itself wrote has been read by then. */
+const drainMs = 200;
+
 const verbOf = (args: readonly string[]): string | undefined =>
-  args.find((arg, index) => arg !== "-c" && args[index - 1] !== "-c");
+  args.find((arg, index) => !arg.startsWith("-") && args[index - 1] !== "-c");
 
 /** For commands whose exit code is the answer. Throws only if git could not run to its end. */
 export function tryGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitOutcome> {
+  const { input, signal } = options;
   // Optional locks off: a status that refreshes the index would make an agent's own git fail.
   const env = { ...(options.env ?? process.env), GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0" };
-  const settings = { env, signal: options.signal, windowsHide: true, maxBuffer: 256 * 1024 * 1024 };
   return new Promise((resolve, reject) => {
-    const child = execFile("git", ["-C", cwd, ...args], settings, (error, stdout, stderr) => {
-      const code = error ? error.code : 0;
-      if (typeof code === "number") resolve({ code, stdout, stderr });
-      else reject(new Error(`git ${verbOf(args)} could not run: ${error?.message}`));
+    const child = spawn("git", ["-C", cwd, ...args], { env, signal, windowsHide: true });
+    const output = { stdout: "", stderr: "" };
+    let draining: NodeJS.Timeout | undefined;
+    const fail = (cause: string): void => reject(new Error(`git ${verbOf(args)} ${cause}`));
+    const settle = (code: number | null, endedBy: string | null): void => {
+      clearTimeout(draining);
+      // They go on flowing, since a closed pipe would end that program.
+      for (const pipe of [child.stdout, child.stderr]) pipe?.removeAllListeners("data");
+      if (code === null) fail(`was ended by ${endedBy}`);
+      else resolve({ code, ...output });
+    };
+    for (const name of ["stdout", "stderr"] as const) {
+      child[name]?.setEncoding("utf8").on("data", (text: string) => {
+        if (output[name].length < outputMegabytes * 2 ** 20) output[name] += text;
+        else {
+          fail(`printed over ${outputMegabytes} MB`);
+          child.kill();
+        }
+      });
+    }
+    child.on("error", ({ message }) =>
+      fail(signal?.reason?.name === "TimeoutError" ? "took too long, and was stopped" : `could not run: ${message}`),
+    );
+    child.on("exit", (code, endedBy) => {
+      // In a busy process the timer can come due before the pipes have had their turn.
+      draining = setTimeout(() => setImmediate(settle, code, endedBy), drainMs);
     });
-    child.stdin?.on("error", () => {}).end(options.input);
+    child.on("close", settle);
+    child.stdin?.on("error", () => {}).end(input);
   });
 }
 

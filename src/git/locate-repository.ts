@@ -10,11 +10,19 @@ export interface Repository {
 
 const textOf = (path: string): Promise<string> => readFile(path, "utf8").then((text) => text.trim());
 
-/** A `.git` file points to a git folder. Only a linked worktree's has a `commondir`; a submodule's has none. */
+/** A `.git` file points to a git folder. */
+const gitFolderOf = async (checkout: string): Promise<string> =>
+  realpath(resolve(checkout, (await textOf(join(checkout, ".git"))).replace(/^gitdir: /, "")));
+
+/** Only a linked worktree's git folder has a `commondir`; a submodule's has none. */
 async function mainOf(checkout: string): Promise<string> {
-  const gitFolder = resolve(checkout, (await textOf(join(checkout, ".git"))).replace(/^gitdir: /, ""));
+  const gitFolder = await gitFolderOf(checkout);
   const common = await realpath(resolve(gitFolder, await textOf(join(gitFolder, "commondir"))));
-  return basename(common) === ".git" ? dirname(common) : common;
+  if (basename(common) === ".git") return dirname(common);
+  // A submodule's git folder names its checkout, and a bare repository often lies beside a `.git` file of its own.
+  const [, named = ".."] = /^\s*worktree = (.+)$/m.exec(await textOf(join(common, "config"))) ?? [];
+  const top = resolve(common, named);
+  return (await gitFolderOf(top).catch(() => null)) === common ? top : common;
 }
 
 /** Reads git's documented layout itself: every join and `sb` call asks, and starting git costs ten times more. */

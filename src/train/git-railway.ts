@@ -14,7 +14,7 @@ import { closePullRequest, landByPullRequest } from "./pull-request.ts";
 import { readRules } from "./rules.ts";
 import { tailOf } from "./run-shell.ts";
 import type { Slots } from "./slots.ts";
-import { fetchTip, fingerprintOf, isAncestor, localTip, remoteOf, unpushedHold } from "./upstream.ts";
+import { fetchTip, findBase, fingerprintOf, isAncestor, localTip, unpushedHold } from "./upstream.ts";
 
 export interface Computer {
   /** Waits for room on the computer, and ends whatever the work leaves running. `env` marks its processes. */
@@ -42,7 +42,7 @@ const disksOf = ({ repository, env }: Site, slots: Slots): string[] => [
 
 async function survey(last: Site, slots: Slots): Promise<Survey> {
   const site = { ...last, rules: await readRules(last.repository, last.rules, last.env) };
-  const [local, remote] = await Promise.all([localTip(site), remoteOf(site)]);
+  const { local, remote } = await findBase(site);
   if (site.rules.pullRequest && !remote) {
     throw new Refusal("no-remote", `pullRequest is set, but ${site.rules.base} has no remote. Name one as "remote".`);
   }
@@ -74,8 +74,8 @@ function checkBesideDisks(site: Site, slots: Slots, run: Run): Promise<Omit<Chec
 }
 
 async function land(site: Site, order: LandingOrder): Promise<LandingResult> {
-  const remote = await remoteOf(site);
-  if (!remote) return landLocally(site, order);
+  const { local, remote } = await findBase(site);
+  if (!remote) return landLocally(site, local, order);
   return (site.rules.pullRequest ? landByPullRequest : landOnRemote)(site, remote, order);
 }
 
@@ -168,7 +168,7 @@ export function gitRailway(slots: Slots, computer: Computer): Railway {
     async clear(site, { train, cars, pullRequest }) {
       await unpin(site, cars);
       await slots.removeOldLogs(site.repository);
-      const remote = pullRequest && (await remoteOf(site));
+      const remote = pullRequest && (await findBase(site)).remote;
       if (remote) await closePullRequest(site, remote, train);
     },
   };

@@ -10,7 +10,7 @@ import { parseProject, readProjectFile } from "../project/project-file.ts";
 import type { trainCommands } from "../protocol/commands/train.ts";
 import { fileOnBase, guessBase, readRules, rulesOf } from "./rules.ts";
 import { suggestFor } from "./suggest.ts";
-import { fingerprintOf, localTip, remoteOf } from "./upstream.ts";
+import { findBase, fingerprintOf } from "./upstream.ts";
 
 type Wishes = Omit<z.output<(typeof trainCommands)["train.init"]["input"]>, "repo">;
 
@@ -55,8 +55,7 @@ export async function initRules(
   }
   const written = rulesOf(parseProject(Buffer.from(text), file), base) as Rules;
   const site = { ...place, rules: written };
-  await localTip(site);
-  const remote = await remoteOf(site);
+  const { remote } = await findBase(site);
   if (written.pullRequest && !remote) throw new Refusal("no-remote", `${base} has no remote to open pull requests on.`);
   await writeFile(file, text);
 

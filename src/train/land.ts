@@ -4,7 +4,7 @@ import { reasonOf } from "../../machines/refusal.ts";
 import type { Hold, LandingResult } from "../../machines/train/types.ts";
 import { tryGit } from "../git/git.ts";
 import { isFull } from "./disk-space.ts";
-import { placeOfBase } from "./obstacles.ts";
+import { placeOfBase, submoduleInTheWay } from "./obstacles.ts";
 import { fetchTip, isAncestor, localTip, unpushedHold } from "./upstream.ts";
 
 /** Another git holds a lock for moments; only one that stays is worth the boss's attention. */
@@ -38,29 +38,36 @@ async function moveLocalBase(site: Site, from: string, to: string): Promise<stri
   }
   // git would leave the user's files half written.
   if (await isFull(place.checkout)) return `${place.checkout} has no room for the files.`;
+  const submodule = await submoduleInTheWay(site, place.checkout, from, to);
+  if (submodule) return submodule;
   // A fast-forward takes no old value, so the comparison is made at the last moment, and in that checkout.
   const { stdout } = await tryGit(place.checkout, ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"], { env });
   if (stdout !== `${from}\nrefs/heads/${rules.base}\n`) return `${place.checkout} changed at the last moment.`;
-  const merge = ["merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", to];
-  const outcome = await tryGit(place.checkout, merge, options);
+  // The user's own options, such as --squash or a strategy, would make it no fast-forward. -c takes no = in a name.
+  const plainly = `--config-env=branch.${rules.base}.mergeOptions=STRAW_BOSS_MERGE`;
+  const merge = [plainly, "merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", to];
+  const outcome = await tryGit(place.checkout, merge, {
+    ...options,
+    env: { ...options.env, STRAW_BOSS_MERGE: "--no-squash" },
+  });
   return outcome.code === 0 ? null : `work in ${place.checkout} stands in the way. ${wordsOf(outcome)}`;
 }
 
-export async function landLocally(site: Site, order: LandingOrder): Promise<LandingResult> {
+export async function landLocally(site: Site, local: string, order: LandingOrder): Promise<LandingResult> {
   const { from, commit } = order;
-  const settled = async (): Promise<LandingResult | null> => {
-    const tip = await localTip(site);
+  const settled = async (tip: string): Promise<LandingResult | null> => {
     if (tip === from) return null;
     return (await isAncestor(site, commit, tip))
       ? { type: "landed", tip: commit, obstacle: null }
       : { type: "baseMoved" };
   };
-  const before = await settled();
+  const before = await settled(local);
   if (before) return before;
   const obstacle = await moveLocalBase(site, from, commit);
   // After a crash, a lock may be that of the last server's own merge, which can still finish.
   const inDoubt = order.inDoubt && obstacle !== null && "isLock" in (await placeOfBase(site));
-  return (await settled()) ?? { type: "obstructed", reason: obstacle ?? "the base did not move.", inDoubt };
+  const after = await settled(await localTip(site));
+  return after ?? { type: "obstructed", reason: obstacle ?? "the base did not move.", inDoubt };
 }
 
 /** The remote has `tip`, so the cars have landed, whether or not the local base can follow. */
@@ -97,7 +104,8 @@ export async function landOnRemote(site: Site, remote: string, order: LandingOrd
     } catch (error) {
       return { type: "obstructed", reason: `${remote} cannot be reached. ${reasonOf(error)}`, inDoubt };
     }
-    if (tip === from) return null;
+    // Without cars it has landed, and only the local base lags. If the remote is back, somebody undid it.
+    if (tip === from && order.cars.length > 0) return null;
     return (await isAncestor(site, commit, tip)) ? followRemote(site, commit) : { type: "baseMoved" };
   };
   const before = await settled(order.inDoubt);

@@ -6,7 +6,7 @@ import { projectFileName } from "../../machines/train/project.ts";
 import { listed } from "../../machines/words.ts";
 import { commitOf, git } from "../git/git.ts";
 import { uncommittedIn } from "../git/uncommitted.ts";
-import { isAncestor, localTip, remoteOf, trackingRef } from "./upstream.ts";
+import { findBase, isAncestor, trackingRef } from "./upstream.ts";
 
 const pinOf = (car: string): string => `refs/straw-boss/cars/${car}`;
 
@@ -61,7 +61,7 @@ export async function headsOf(site: Site, branches: readonly string[]): Promise<
 
 /** The local base's, and the remote's as last seen. */
 async function tipsOfBase(site: Site): Promise<string[]> {
-  const [local, remote] = await Promise.all([localTip(site), remoteOf(site)]);
+  const { local, remote } = await findBase(site);
   const upstream = remote && (await commitOf(site.repository, trackingRef(remote, site.rules.base)));
   return upstream ? [local, upstream] : [local];
 }

@@ -2,21 +2,22 @@ import { join } from "node:path";
 import type { Environment } from "../../actors/presence/ports.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { type Project, projectFileName, type Rules } from "../../machines/train/project.ts";
-import { commitOf, git, tryGit } from "../git/git.ts";
+import { commitOf, tryGit } from "../git/git.ts";
 import { parseProject, readProjectFile } from "../project/project-file.ts";
 
 async function targetOf(repository: string, ref: string): Promise<string> {
   return (await tryGit(repository, ["symbolic-ref", "--quiet", ref])).stdout.trim();
 }
 
-const currentBranch = async (repository: string): Promise<string> =>
-  (await targetOf(repository, "HEAD")).replace("refs/heads/", "");
+const branchOf = (ref: string): string => ref.replace("refs/heads/", "");
+const currentBranch = async (repository: string): Promise<string> => branchOf(await targetOf(repository, "HEAD"));
 
 /** The remote's default branch, else main or master, else the branch that is checked out. */
 export async function guessBase(repository: string): Promise<string> {
   const usual = (await targetOf(repository, "refs/remotes/origin/HEAD")).replace("refs/remotes/origin/", "");
   for (const name of [usual, "main", "master"]) {
-    if (name && (await commitOf(repository, `refs/heads/${name}`))) return name;
+    const ref = `refs/heads/${name}`;
+    if (name && (await commitOf(repository, ref))) return branchOf(await targetOf(repository, ref)) || name;
   }
   return (await currentBranch(repository)) || "main";
 }
@@ -41,8 +42,11 @@ export async function fileOnBase(repository: string, base: string, env: Environm
  */
 export async function readRules(repository: string, last: Rules | undefined, env: Environment): Promise<Rules> {
   const base = last?.base ?? (await guessBase(repository));
-  const isUncommitted = async (): Promise<boolean> =>
-    (await git(repository, ["ls-tree", "HEAD", "--", projectFileName], { env })) === "";
+  // On a branch without commits, the file may be any other branch's.
+  const isUncommitted = async (): Promise<boolean> => {
+    const { code, stdout } = await tryGit(repository, ["ls-tree", "HEAD", "--", projectFileName], { env });
+    return code === 0 && stdout === "";
+  };
   const file = await readProjectFile(repository);
   let project: Project | undefined;
   if (file && ((await currentBranch(repository)) === base || (await isUncommitted()))) {

@@ -3,7 +3,7 @@ import type { Site } from "../../actors/train/ports.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import type { Rules } from "../../machines/train/project.ts";
 import type { Hold } from "../../machines/train/types.ts";
-import { commitOf, git, tryGit } from "../git/git.ts";
+import { git, tryGit } from "../git/git.ts";
 
 export const networkMs = 5 * 60_000;
 
@@ -19,26 +19,34 @@ export async function isAncestor({ repository, env }: Site, ancestor: string, co
   return code === 0;
 }
 
-export async function localTip({ repository, rules: { base } }: Site): Promise<string> {
-  const tip = await commitOf(repository, `refs/heads/${base}`);
-  if (tip) return tip;
-  if ((await git(repository, ["rev-list", "-n1", "--all"])) === "")
-    throw new Refusal("no-base", `${repository} has no commit yet. Make a first one.`);
-  throw new Refusal("no-base", `${repository} has no branch ${base}. Name another with sb train init --base.`);
+export interface Base {
+  local: string;
+  /** The one in the rules, else the one whose branch of that name the base tracks, else origin if that has the base. */
+  remote: string | null;
 }
 
-/** The one in the rules, else the one that the base tracks, else origin if that has the base. */
-export async function remoteOf({ repository, rules: { remote, base }, env }: Site): Promise<string | null> {
-  if (remote !== undefined) return remote || null;
+export async function findBase({ repository, rules: { base, remote }, env }: Site): Promise<Base> {
   const [own, atOrigin] = [`refs/heads/${base}`, trackingRef("origin", base)];
-  const refs = await git(repository, ["for-each-ref", "--format=%(refname) %(upstream:remotename)", own, atOrigin], {
-    env,
-  });
-  const remotes = new Map(refs.split("\n").map((line) => line.split(" ") as [string, string]));
-  const tracked = remotes.get(own);
-  if (tracked && tracked !== ".") return tracked;
-  return remotes.has(atOrigin) ? "origin" : null;
+  const format = "--format=%(refname)%00%(objectname)%00%(symref)%00%(upstream:remotename)%00%(upstream:remoteref)";
+  const listing = await git(repository, ["for-each-ref", format, own, atOrigin], { env });
+  const rows = listing.split("\n").map((row) => row.split("\0"));
+  const [, local, target, tracked, trackedRef] = rows.find(([ref]) => ref === own) ?? [];
+  if (!local) {
+    if ((await git(repository, ["rev-list", "-n1", "--all"], { env })) === "")
+      throw new Refusal("no-base", `${repository} has no commit yet. Make a first one.`);
+    throw new Refusal("no-base", `${repository} has no branch ${base}. Name another with sb train init --base.`);
+  }
+  // Git lists no checkout under such a name, so the branch would move ahead of its files.
+  if (target) {
+    const branch = target.replace("refs/heads/", "");
+    throw new Refusal("no-base", `${base} is another name for ${branch}. Run: sb train init --base ${branch}`);
+  }
+  if (remote !== undefined) return { local, remote: remote || null };
+  if (tracked && tracked !== "." && trackedRef === own) return { local, remote: tracked };
+  return { local, remote: rows.some(([ref]) => ref === atOrigin) ? "origin" : null };
 }
+
+export const localTip = async (site: Site): Promise<string> => (await findBase(site)).local;
 
 export async function fetchTip({ repository, rules: { base }, env }: Site, remote: string): Promise<string> {
   const ref = trackingRef(remote, base);
@@ -50,5 +58,5 @@ export async function fetchTip({ repository, rules: { base }, env }: Site, remot
 
 export const unpushedHold = (base: string, remote: string): Hold => ({
   cause: "unpushed",
-  text: `${base} has unpushed commits, which ${remote}/${base} lacks. Push them, or move them to a branch.`,
+  text: `${base} has unpushed commits, which ${remote}/${base} lacks. Push them, or move them to a branch and reset ${base}.`,
 });

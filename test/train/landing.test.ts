@@ -15,7 +15,7 @@ test("whatever stands in the way in the base's checkout is kept, and the train w
     expect(depot.git("rev-parse", "main")).toBe(start);
   };
   depot.git("config", "merge.autoStash", "true");
-  depot.git("config", "branch.main.mergeOptions", "--squash");
+  depot.git("config", "branch.main.mergeOptions", "--squash -s ours");
   depot.write("f", "mine\n");
   depot.write("other", "also mine\n");
 
@@ -41,8 +41,9 @@ test("whatever stands in the way in the base's checkout is kept, and the train w
   depot.write(".env", "");
   depot.git("bisect", "reset");
   depot.git(
+    "-c",
+    "branch.main.mergeOptions=",
     "merge",
-    "--no-squash",
     "--no-ff",
     "--no-commit",
     "--no-autostash",
@@ -104,9 +105,10 @@ test("with a remote the train builds on its base and pushes first, with hooks, a
 
   depot.git("commit", "-q", "--allow-empty", "-m", "Unpushed");
   expect((await depot.run({ b: [{ b: "" }, "teammate"] })).hold.cause).toBe("unpushed");
-  depot.git("push", "-q");
-  const before = tips();
+  // The hook comes first, since the held train moves on by itself after the push.
   depot.write(".git/hooks/pre-push", "#!/bin/sh\necho not on Fridays; exit 1\n", { mode: 0o755 });
+  depot.git("push", "-q", "--no-verify");
+  const before = tips();
   expect((await depot.wait()).hold).toEqual({ cause: "rejected", text: expect.stringContaining("not on Fridays") });
 
   rmSync(join(depot.repo, ".git/hooks/pre-push"));

@@ -39,24 +39,28 @@ const sleep = (ms, value) => here.world.time.sleep(ms).then(() => value);
 export { sleep as setTimeout };
 
 /** Git is the one program that the simulated parts start themselves. */
-export function execFile(_git, [, cwd, ...args], _settings, done) {
+export function spawn(_git, [, cwd, ...args]) {
   const { world } = here;
   const { dice, time } = world;
   const repository = world.repositories.get(`/${cwd.split("/")[1]}`);
+  const listeners = {};
+  const pipe = (name) => ({
+    setEncoding: () => ({ on: (_, listener) => Reflect.set(listeners, name, listener) }),
+    removeAllListeners() {},
+  });
   const stdin = {
     on: () => stdin,
     async end(input) {
       const isSlow = world.faults.strikes("slow git");
       const isSlowToAnswer = isSlow && dice.chance(0.5);
       if (isSlow && !isSlowToAnswer) await time.sleep(dice.between(100, 15_000));
-      const {
-        code,
-        stdout = "",
-        stderr = "",
-      } = await world.outside(dice.between(1, 8), () => repository.git(args, input));
+      const { code, stdout, stderr } = await world.outside(dice.between(1, 8), () => repository.git(args, input));
       if (isSlowToAnswer) await time.sleep(dice.between(100, 15_000));
-      done(code ? { code } : null, stdout, stderr);
+      listeners.stdout(stdout ?? "");
+      listeners.stderr(stderr ?? "");
+      listeners.close(code ?? 0);
     },
   };
-  return { stdin };
+  const on = (event, listener) => Reflect.set(listeners, event, listener);
+  return { stdin, stdout: pipe("stdout"), stderr: pipe("stderr"), on };
 }

@@ -1,0 +1,90 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { projectOf } from "../../src/git/locate-repository.ts";
+import { Depot, linesOf } from "./depot.ts";
+import { sharedNet } from "./shared-net.ts";
+
+const net = sharedNet();
+
+test("a program that a hook leaves running does not hold up the landing", async () => {
+  const depot = new Depot(net);
+  const pids = join(net.home, "daemons");
+  onTestFinished(() => {
+    for (const pid of linesOf(pids)) process.kill(Number(pid));
+  });
+  depot.addRemote();
+  for (const hook of ["pre-push", "post-merge"])
+    depot.write(`.git/hooks/${hook}`, `#!/bin/sh\nsleep 600 &\necho $! >> "${pids}"\n`, { mode: 0o755 });
+
+  expect((await depot.run({ a: { a: "" } })).states).toEqual({ a: "landed" });
+  expect(linesOf(pids)).toHaveLength(2);
+});
+
+test("a car that puts a file where a submodule was waits until the submodule's folder is empty", async () => {
+  const depot = new Depot(net);
+  const gitlink = `160000,${depot.git("rev-parse", "main")}`;
+  for (const path of ["lib", "vendor/lib"]) depot.git("update-index", "--add", "--cacheinfo", `${gitlink},${path}`);
+  depot.git("commit", "-qm", "Add two submodules");
+  depot.branches({ a: { lib: "a file", "vendor/lib": null, vendor: "a file" } });
+  for (const path of ["lib", "vendor/lib"]) depot.write(`${path}/notes`, "mine");
+  await depot.add("a");
+  await depot.request("depart");
+
+  for (const path of ["lib", "vendor/lib"]) {
+    expect((await depot.wait()).hold.text).toContain(`the submodule ${path} `);
+    expect(depot.read(`${path}/notes`)).toBe("mine");
+    rmSync(join(depot.repo, path, "notes"));
+  }
+  expect((await depot.wait()).states).toEqual({ a: "landed" });
+});
+
+test("a base that is only another name for a branch is refused, and init takes the branch itself", async () => {
+  const depot = new Depot(net, { base: "master" });
+  depot.git("symbolic-ref", "refs/heads/main", "refs/heads/master");
+  await expect(depot.request("init", { base: "main" })).rejects.toThrow("main is another name for master");
+  depot.setRules({ base: undefined });
+  expect(await depot.request("init")).toMatchObject({ base: "master" });
+});
+
+test("a base that tracks a remote branch of another name stays local", async () => {
+  const depot = new Depot(net);
+  const remote = depot.addRemote();
+  depot.git("checkout", "-qb", "next", "origin/main");
+  await depot.request("init", { base: "next" });
+
+  expect((await depot.run({ a: { a: "" } })).states).toEqual({ a: "landed" });
+  expect([depot.files("next"), net.git(remote, "branch")]).toEqual([["a"], "* main"]);
+});
+
+test("a landing that is undone on the remote, while the local base lags, is not pushed again", async () => {
+  const depot = new Depot(net);
+  const remote = depot.addRemote();
+  const start = depot.git("rev-parse", "main");
+  depot.write("a", "mine");
+  expect((await depot.run({ a: { a: "" } })).hold.text).toContain("on the remote, but");
+
+  net.git(remote, "update-ref", "refs/heads/main", start);
+
+  expect((await depot.wait()).hold).toBeUndefined();
+  expect(net.git(remote, "rev-parse", "main")).toBe(start);
+});
+
+test("a worktree belongs to its checkout also where that is a submodule, or only points to a bare repository", async () => {
+  const [library, app, hub] = [net.repo("library"), net.repo("outer"), join(net.home, "hub")];
+  net.git(app, "-c", "protocol.file.allow=always", "submodule", "add", "-q", library, "the lib");
+  net.git(net.home, "clone", "-q", "--bare", library, "hub/.bare");
+  net.write("hub/.git", "gitdir: ./.bare\n");
+
+  for (const top of [join(app, "the lib"), hub]) {
+    net.git(top, "worktree", "add", "-q", "--detach", `${top}-linked`);
+    expect([await projectOf(top), await projectOf(`${top}-linked`)]).toEqual([top, top]);
+  }
+});
+
+test("a checkout on a branch without commits leaves the base's rules in force", async () => {
+  const depot = new Depot(net);
+  depot.git("checkout", "-q", "--orphan", "pages");
+
+  expect((await depot.run({ "a/b'$(x)é": { a: "" } })).states).toEqual({ "a/b'$(x)é": "landed" });
+});
