@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { rename, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { Turns } from "../../actors/fleet/turns.ts";
 import type { Environment } from "../../actors/presence/ports.ts";
 import type { Worktrees } from "../../actors/subagent/ports.ts";
-import { Refusal } from "../../machines/refusal.ts";
+import { Refusal, reasonOf } from "../../machines/refusal.ts";
 import type { WorkState, Worktree } from "../../machines/subagent/types.ts";
 import { commitOf, git, tryGit } from "../git/git.ts";
 import type { Repository } from "../git/locate-repository.ts";
@@ -126,9 +126,17 @@ export class GitWorktrees implements Worktrees {
   }
 
   async remove({ repository, path }: Worktree, { force }: { force: boolean }): Promise<void> {
-    await this.#turns.take(repository, () =>
-      git(repository, ["worktree", "remove", ...(force ? ["--force"] : []), path]),
-    );
+    try {
+      await this.#turns.take(repository, () =>
+        git(repository, ["worktree", "remove", ...(force ? ["--force"] : []), path]),
+      );
+    } catch (error) {
+      if (!existsSync(path) || (await isWhole(path))) throw error;
+      // Git stops at a file that it cannot delete, such as a container's, and forgets the worktree all the same.
+      const remains = `${path}.remains-${Date.now()}`;
+      await rename(path, remains);
+      throw new Error(`${reasonOf(error)}. Delete what is left of it, in ${remains}`);
+    }
   }
 
   async inspect({ path, branch, base }: Worktree): Promise<WorkState> {

@@ -2,7 +2,9 @@ import { execFileSync, spawn } from "node:child_process";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { reasonsOfEvidence } from "../../machines/reaper/evidence.ts";
 import { processes } from "../../src/procs/processes.ts";
+import { gatherEvidence } from "../../src/reaper/gather-evidence.ts";
 import { detaching, dispatch, processIn, realPi, withPi } from "../fleet/support.ts";
 import { bash, gate, say } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
@@ -11,6 +13,8 @@ import { toolResults } from "../tower/real-net.ts";
 const config = { planFirst: false, slots: { max: 2 } };
 const commit = "git commit -q --allow-empty -m Work";
 const submodule = "git -c protocol.file.allow=always submodule -q update --init";
+/** Not even root's git can delete a path that is longer than the system takes. */
+const bury = `for _ in $(seq 17); do mkdir t && mv node_modules t/${"x".repeat(250)} && mv t node_modules; done`;
 
 async function runAgain(net, launcher, name) {
   const { id, seq } = await launcher.request("subagent.resume", { name });
@@ -25,13 +29,23 @@ const cases = {
   cleanSubmodule: [submodule, null],
   deletedByHand: ['rm -rf "$PWD"', null],
   changed: ["echo more >> README.md", /^changed files: README.md$/],
+  envEdited: ["cp -p .env ../was && echo KEY=2 > .env && touch -r ../was .env", /^ignored files .*: \.env$/],
+  addedToSetUp: ["touch generated/mine", /^ignored files .*: generated$/],
+  linkToUsersOwn: ['rm -rf "$PWD" && ln -s "$MAIN/../mine" "$PWD"', /^it lies outside this state folder$/],
+  unreadable: ["echo junk > $(git rev-parse --git-path index)", /^the evidence is unreadable/],
+  undeletable: [`mkdir node_modules && ${bury}`, /^it could not be removed: .*Delete what is left of it/s],
+  pinned: ["true", /^it is pinned$/],
+  occupied: ["true", /^a process is inside: \d+$/],
+  living: ["true", /^a living agent works there: living$/],
+};
+
+/** The same, where git's evidence alone decides, so that no agent need be started. */
+const gitCases = {
   staged: ["touch new && git add new", /^changed files: new$/],
   untracked: ["git config status.showUntrackedFiles no && touch notes", /^untracked files: notes$/],
   skipWorktree: ["git update-index --skip-worktree README.md && echo x > README.md", /^hidden files .*: README.md$/],
   assumeUnchanged: ["git update-index --assume-unchanged README.md && echo x > README.md", /^hidden files/],
-  envEdited: ["cp -p .env ../was && echo KEY=2 > .env && touch -r ../was .env", /^ignored files .*: \.env$/],
   ignored: ["echo results > run.log", /^ignored files .*: run.log$/],
-  addedToSetUp: ["touch generated/mine", /^ignored files .*: generated$/],
   detached: [`git checkout -q --detach && ${commit} -m Detached`, /^commits held only there/],
   reflog: [`git checkout -q --detach && ${commit} -m Left && git checkout -q -`, /^commits held only there/],
   bisecting: ["git bisect start", /middle of something: BISECT_LOG/],
@@ -43,12 +57,7 @@ const cases = {
   submoduleIgnored: [`${submodule} && touch lib/x.tmp`, /^ignored files .*: lib\/x.tmp$/],
   emptySubmodule: ["touch lib/notes", /^untracked files: lib\/notes$/],
   nestedRepository: [`cd docs && git init -q && ${commit}`, /^untracked files: docs\/.git$/],
-  linkToUsersOwn: ['rm -rf "$PWD" && ln -s "$MAIN/../mine" "$PWD"', /^it lies outside this state folder$/],
   locked: ["git worktree lock .", /^it is locked/],
-  unreadable: ["echo junk > $(git rev-parse --git-path index)", /^the evidence is unreadable/],
-  pinned: ["true", /^it is pinned$/],
-  occupied: ["true", /^a process is inside: \d+$/],
-  living: ["true", /^a living agent works there: living$/],
 };
 
 test("the reaper keeps every kind of work, each with its reason, and removes the rest", async () => {
@@ -78,12 +87,20 @@ test("the reaper keeps every kind of work, each with its reason, and removes the
     cwd: repo,
     env: withPi(net, "case $PWD in */living-*) exec sleep 600; esac"),
   });
+  const sh = (script, cwd) =>
+    execFileSync("sh", ["-c", script], { cwd, env: { ...net.env, MAIN: repo }, stdio: "pipe" });
+  for (const [name, [script, reason]] of Object.entries(gitCases)) {
+    sh(`git worktree add -q ../${name} && cd ../${name} && ${script}`, repo);
+    const evidence = await gatherEvidence(join(net.home, name), { caches: [], made: new Map() });
+    expect(reasonsOfEvidence(evidence), name).toEqual([expect.stringMatching(reason)]);
+  }
+
   const paths = {};
   async function play(names) {
     for (const name of names) paths[name] = (await dispatch(lead, name, "Work")).worktree.path;
     for (const name of names) {
       await net.actor(name, name === "living" ? "starting" : "ended");
-      execFileSync("sh", ["-c", cases[name][0]], { cwd: paths[name], env: { ...net.env, MAIN: repo }, stdio: "pipe" });
+      sh(cases[name][0], paths[name]);
     }
   }
   const wanted = (gone) =>
@@ -99,13 +116,16 @@ test("the reaper keeps every kind of work, each with its reason, and removes the
   expect(standing()).toEqual(["merged", "changed"]);
 
   await play(Object.keys(cases).filter((name) => !paths[name]));
+  net.onClose(() => sh(`rm -rf "${paths.undeletable}"*`));
   await net.boss.request("reap.pin", { who: "pinned" });
   const inside = spawn("sleep", ["600"], { cwd: join(paths.occupied, "generated") });
   net.onClose(() => inside.kill());
   expect(await net.json("reap")).toMatchObject(wanted("removed"));
-  expect(standing()).toEqual(Object.keys(cases).filter((name) => cases[name][1]));
+  expect(standing()).toEqual(Object.keys(cases).filter((name) => cases[name][1] && name !== "undeletable"));
   expect(existsSync(usersOwn)).toBe(true);
 
+  await runAgain(net, lead, "undeletable");
+  expect(net.git(paths.undeletable, "status", "--short", "--branch")).toBe("## sb/undeletable");
   await runAgain(net, lead, "amended");
   expect(net.git(paths.amended, "log", "-1", "--format=%s %D")).toBe("Work HEAD -> sb/amended");
   expect(readFileSync(join(paths.amended, ".env"), "utf8")).toBe("KEY=1\n");
