@@ -11,8 +11,9 @@ import type { Car, Ledger } from "./ledger.ts";
 import type { Towers } from "./ports.ts";
 import type { Train, Yard } from "./yard.ts";
 
-function ticketOf({ id, context: { branch, after, company, approved, needsReview } }: Car): Ticket {
-  return { id, branch, after, alone: company === 1, approved, needsReview };
+function ticketOf({ id, context }: Car): Ticket {
+  const { branch, after, company, approved, needsReview, failedHosted = false } = context;
+  return { id, branch, after, alone: company === 1, approved, needsReview, failedHosted };
 }
 
 /** Keeps one train boarding in each repository, and gives it the facts that its departure is decided by. */

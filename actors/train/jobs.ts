@@ -4,7 +4,15 @@ import { trainChart } from "../../machines/train/chart.ts";
 import { carsToMerge, ticketsOf } from "../../machines/train/evidence.ts";
 import { failureRateOf } from "../../machines/train/failure-rate.ts";
 import type { Rules } from "../../machines/train/project.ts";
-import type { CheckResult, LandingResult, Policy, Ticket, TrainEvent } from "../../machines/train/types.ts";
+import type {
+  CheckResult,
+  LandingResult,
+  Policy,
+  RunningCheck,
+  Ticket,
+  TrainEvent,
+} from "../../machines/train/types.ts";
+import type { CheckView } from "../../machines/train/views.ts";
 import type { Core } from "../core.ts";
 import type { Announcer } from "./announcer.ts";
 import type { Formation } from "./formation.ts";
@@ -33,9 +41,6 @@ export function runTrainJobs(core: Core, { ledger, formation, announcer, railway
   const carOf = (id: string): Car => runtime.actors.of(carChart, id) as Car;
   const isAt = ({ context, active }: Train, turn: number, state: string): boolean =>
     context.turn === turn && active.has(state);
-  /** Not by their count, which a trim lowers. */
-  const nextCheckId = ({ id }: Train): string =>
-    `${id}-${Number(ledger.checks.latest(1, id)[0]?.id.slice(id.length + 1) ?? 0) + 1}`;
   const rounds = new Map<string, { turn: number; cancel: AbortController }>();
 
   function cargoOf({ id, alone }: Ticket, { squash }: Rules): Cargo {
@@ -90,19 +95,24 @@ export function runTrainJobs(core: Core, { ledger, formation, announcer, railway
     };
   });
 
-  runtime.onEffect(trainChart, "check.run", ({ check: { slot, commit, length } }, train) => {
-    const { round, repository } = train.context;
-    const id = nextCheckId(train);
-    const branches = ticketsOf(train.context, length).map(({ branch }) => branch);
+  /** From the train alone, since the ledger may be trimmed while the train still waits for a result. */
+  function recordOf({ id: train, context }: Train, { slot, commit, length, cuts, failures }: RunningCheck): CheckView {
+    const { round, repository } = context;
+    const id = `${train}-${round}-${slot}-${cuts + failures + 1}`;
+    const branches = ticketsOf(context, length).map(({ branch }) => branch);
     const started = { outcome: "running", detail: "", startedAt: runtime.clock.now(), endedAt: null } as const;
-    const log = railway.logPath(repository, id);
-    ledger.checks.put(id, { id, train: train.id, round, slot, commit, branches, log, ...started }, train.id);
+    return { id, train, round, slot, commit, branches, log: railway.logPath(repository, id), ...started };
+  }
+
+  runtime.onEffect(trainChart, "check.run", ({ check }, train) => {
+    const record = recordOf(train, check);
+    ledger.checks.put(record.id, record, train.id);
   });
 
-  runtime.onJob(trainChart, "check.run", async ({ turn, check: { slot, commit } }, train, again) => {
-    const record = ledger.checks.list(train.id).findLast((check) => check.slot === slot);
-    if (!record || !isAt(train, turn, "departed.checking")) return undefined;
-    const { log } = record;
+  runtime.onJob(trainChart, "check.run", async ({ turn, check }, train, again) => {
+    if (!isAt(train, turn, "departed.checking")) return undefined;
+    const record = recordOf(train, check);
+    const { slot, commit, log } = record;
     const round = rounds.get(train.id) ?? { turn, cancel: new AbortController() };
     rounds.set(train.id, round);
     const cutShort = (detail: string): CheckResult & { tail: string } => ({
@@ -117,9 +127,9 @@ export function runTrainJobs(core: Core, { ledger, formation, announcer, railway
           .check(site(train), { slot, commit, log }, round.cancel.signal)
           .catch((error: unknown) => ({ ...cutShort(reasonOf(error)), setback: "mishap" as const }));
     return () => {
-      // The record may have been trimmed meanwhile, and the train still waits for the result.
-      if ((ledger.checks.get(record.id) ?? record).outcome !== "running") return;
-      ledger.checks.put(record.id, { ...record, ...result, endedAt: runtime.clock.now() }, train.id);
+      const started = ledger.checks.get(record.id) ?? record;
+      if (started.outcome !== "running") return;
+      ledger.checks.put(record.id, { ...started, ...result, endedAt: runtime.clock.now() }, train.id);
       if (tail) ledger.tails.put(log, tail);
       runtime.tell(trainChart, train.id, { type: "checked", turn, slot, ...result });
     };

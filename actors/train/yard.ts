@@ -37,7 +37,9 @@ export class Yard {
     const tell = (car: string, event: CarEvent): void => runtime.tell(carChart, car, event);
     runtime.onEffect(trainChart, "car.land", ({ car, commit }) => tell(car, { type: "land", commit }));
     runtime.onEffect(trainChart, "car.drop", ({ car, drop }) => tell(car, { type: "drop", ...drop }));
-    runtime.onEffect(trainChart, "car.alight", ({ car, company }) => tell(car, { type: "alight", company }));
+    runtime.onEffect(trainChart, "car.alight", ({ car, company, failedHosted }) =>
+      tell(car, { type: "alight", company, failedHosted }),
+    );
     runtime.onEffect(trainChart, "car.askBoss", ({ car }) => {
       const reason = `it passed, but it changes ${projectFileName}, which judges later cars. Only the boss can release it.`;
       tell(car, { type: "askBoss", reason });

@@ -28,11 +28,12 @@ export interface CarContext extends CarInput {
   commit: string | null;
   /** It was the boss who dropped it. */
   byBoss?: boolean;
+  failedHosted?: boolean;
 }
 
 export type CarEvent =
   | { type: "board"; train: string }
-  | { type: "alight"; company?: number }
+  | { type: "alight"; company?: number; failedHosted?: boolean }
   | { type: "dependOn"; after: readonly string[] }
   | { type: "hold" | "askBoss" | "reviewFailed" | "withdraw"; reason: string }
   | { type: "release" | "allow" | "deny" | "reviewed" | "unheard" | "dismiss" }
@@ -54,6 +55,9 @@ export const carMachine = setup({
       return { train: event.train };
     }),
     noteCompany: assign(({ event }) => (event.type === "alight" && event.company ? { company: event.company } : {})),
+    noteHostedFailure: assign(({ event }) =>
+      event.type === "alight" && event.failedHosted ? { failedHosted: true } : {},
+    ),
     noteDependencies: assign(({ event }) => {
       assertEvent(event, "dependOn");
       return { after: event.after };
@@ -99,7 +103,7 @@ export const carMachine = setup({
         riding: {
           on: {
             land: { target: "#car.landed", actions: "noteCommit" },
-            alight: { target: "waiting", actions: "noteCompany" },
+            alight: { target: "waiting", actions: ["noteCompany", "noteHostedFailure"] },
             reviewed: { actions: "noteReview" },
             askBoss: { target: "held.changesRules", actions: "noteReason" },
             reviewFailed: { target: "held.unreviewed", actions: "noteReason" },

@@ -209,6 +209,15 @@ export const trainChanges = {
     };
   },
   notePullRequest: ({ event }: Moment): Change => (event.type === "proposed" ? { pullRequest: event.url } : {}),
+  /** It may have been a flake. The next train's pull request has the hosted checks run anew. */
+  grantSecondRide: ({ context: { cars, landing } }: Moment): Change => ({
+    cars: [],
+    effects: cars.map(({ id }) => ({
+      type: "car.alight",
+      car: id,
+      ...(landing?.cars.includes(id) && { company: 1, failedHosted: true }),
+    })),
+  }),
   /** A hosted failure does not say whose it is, so several cars ride again in halves. */
   sendCarsBack({ context, event }: Moment): Change {
     assertEvent(event, "hostRefused");

@@ -81,6 +81,12 @@ export const trainGuards = {
 
   carIsLanding: isLanding,
   carMayHaveLanded: (moment: Moment): boolean => isLanding(moment) && moment.context.inDoubt,
+  loneCarFailedHostedOnlyOnce(moment: Moment): boolean {
+    const { context, event } = moment;
+    const [car, ...others] = context.cars.filter(({ id }) => context.landing?.cars.includes(id));
+    const isHostedFailure = isThisTurn(moment) && event.type === "hostRefused" && event.drop.cause === "hosted-check";
+    return isHostedFailure && car !== undefined && others.length === 0 && !car.failedHosted;
+  },
   localBaseLags: (moment: Moment): boolean =>
     isThisTurn(moment) && moment.event.type === "landed" && moment.event.obstacle !== null,
   diskIsFullAndPausesLeft: (moment: Moment): boolean => hasPausesLeft(moment, "full-disk"),

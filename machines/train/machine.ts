@@ -192,7 +192,10 @@ export const trainMachine = setup({
             baseMoved: { guard: "isThisTurn", target: "regrouping" },
             obstructed: { guard: "isThisTurn", target: ".blocked", actions: "noteObstacle" },
             hostPending: { guard: "isThisTurn", target: ".awaitingHost", actions: "noteDoubt" },
-            hostRefused: { guard: "isThisTurn", target: "regrouping", actions: "sendCarsBack" },
+            hostRefused: [
+              { guard: "loneCarFailedHostedOnlyOnce", target: "regrouping", actions: "grantSecondRide" },
+              { guard: "isThisTurn", target: "regrouping", actions: "sendCarsBack" },
+            ],
             uncouple: [
               { guard: "carMayHaveLanded", actions: refuse("in-doubt") },
               { guard: "carIsLanding", target: "regrouping", actions: "uncouple" },

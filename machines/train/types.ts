@@ -9,6 +9,8 @@ export interface Ticket {
   /** The boss lets it change the project's rules. */
   approved: boolean;
   needsReview: boolean;
+  /** Alone in a pull request, it has failed the hosted checks once. */
+  failedHosted: boolean;
   /** It failed in this round, after the base passed. It stands aside until a pass shows that the computer still works. */
   accusation?: { round: number; drop: Drop };
 }
@@ -196,4 +198,4 @@ export type TrainEffect =
   | { type: "car.land"; car: string; commit: string }
   | { type: "car.drop"; car: string; drop: Drop }
   | { type: "car.askBoss"; car: string }
-  | { type: "car.alight"; car: string; company?: number };
+  | { type: "car.alight"; car: string; company?: number; failedHosted?: boolean };

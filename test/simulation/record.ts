@@ -32,6 +32,8 @@ export class Record {
   #failed = new Map();
   /** The cars that have boarded each train. */
   #riders = new Map();
+  /** A car for each time that it failed hosted checks alone. */
+  #failedHosted = [];
 
   constructor(world) {
     this.#world = world;
@@ -83,6 +85,15 @@ export class Record {
 
   checkFailed({ path }, commit, log) {
     this.#failed.set(log, `${path} ${commit}`);
+  }
+
+  hostedCheckFailed(cars) {
+    if (cars.length === 1) this.#failedHosted.push(...cars);
+  }
+
+  #droppedByHost(id, { branch }) {
+    if (this.#failedHosted.filter((car) => car === id).length < 2)
+      this.#world.fail(invariants.blame, `${branch} was dropped without two hosted failures of its own`);
   }
 
   #dropped({ branch, log, train }) {
@@ -137,6 +148,7 @@ export class Record {
       if (chart === "car" && context.train)
         this.#riders.set(context.train, (this.#riders.get(context.train) ?? new Set()).add(id));
       if (chart === "car" && context.cause === "check") this.#dropped(context);
+      if (chart === "car" && context.cause === "hosted-check") this.#droppedByHost(id, context);
       if (chart !== "car" || value !== '"landed"') continue;
       const repository = world.repositories.get(context.repository);
       if (!repository.contains(repository.tip(), context.commit))

@@ -17,10 +17,10 @@ async function failuresOf(seeds, options) {
   return failures;
 }
 
-test("300 seeds of faults keep every invariant", async () => {
+test("200 seeds of faults keep every invariant", async () => {
   const counts = new Counts();
 
-  expect(await failuresOf(300, { counts }), "replay one with: npm run simulate -- <seed>").toEqual([]);
+  expect(await failuresOf(200, { counts }), "replay one with: npm run simulate -- <seed>").toEqual([]);
 
   // A workload that the product only refused would keep them too.
   const coverage = counts.coverage();

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { expect, onTestFinished, test } from "vitest";
 import { barrier, Depot, linesOf, usualCheck } from "./depot.ts";
 import { sharedNet } from "./shared-net.ts";
@@ -72,6 +73,31 @@ test("a car withdrawn during its check never lands, though the server dies at on
 
   expect((await depot.wait()).states).toEqual({ a: "landed", b: "withdrawn", c: "dropped" });
   expect(depot.files()).toEqual(["a"]);
+});
+
+test("a train outlasts a trim of its checks' records, during a check and while the server is down", async () => {
+  const check = barrier(net);
+  const depot = new Depot(net, { check: `${check.stop}; ${usualCheck}` });
+  const trim = () => {
+    const database = new DatabaseSync(net.paths.database, { timeout: 60_000 });
+    expect(database.prepare("DELETE FROM documents WHERE collection = 'train-check'").run().changes).toBeGreaterThan(0);
+    database.close();
+  };
+  await depot.add(depot.branches({ good: { good: "" }, bad: { bad: "" } }));
+  check.arm();
+  await depot.request("depart");
+  await check.reached();
+  trim();
+  check.arm();
+  await check.open();
+  await check.reached();
+  await net.killServer();
+  trim();
+  await net.up();
+
+  const { states, trains } = await depot.wait();
+  expect(states).toEqual({ good: "landed", bad: "dropped" });
+  expect(trains[0].checks.map(({ outcome }) => outcome).slice(0, 2)).toEqual(["cutShort", "passed"]);
 });
 
 test("a car cannot be withdrawn while a killed server's merge may still land it", async () => {

@@ -1,10 +1,10 @@
 /**
  * The part of the GitHub CLI that trains use, on the bare repository that is `origin`. A pull request's hosted
- * check fails if its head has a file named `hosted-bad`; a file named `disliked` draws a review that asks for changes.
+ * check fails if its head has a file named `hosted-bad`, and in the second pull request, as a flake. A file named `disliked` draws a review that asks for changes.
  * The file `base-status` in the home gives the base a commit status.
  */
 const { execFileSync } = require("node:child_process");
-const { existsSync, readFileSync, writeFileSync } = require("node:fs");
+const { existsSync, readFileSync, renameSync, writeFileSync } = require("node:fs");
 const { parseArgs } = require("node:util");
 
 const file = `${process.env.HOME}/pull-requests.json`;
@@ -28,7 +28,7 @@ function fail(message) {
 function view(entry) {
   if (entry.state === "OPEN") entry.headRefOid = git("rev-parse", entry.head);
   const files = git("ls-tree", "--name-only", entry.headRefOid).split("\n");
-  const conclusion = files.includes("hosted-bad") ? "FAILURE" : "SUCCESS";
+  const conclusion = files.includes("hosted-bad") || entry.number === 2 ? "FAILURE" : "SUCCESS";
   const isDisliked = files.includes("disliked");
   return {
     ...entry,
@@ -84,5 +84,8 @@ function api(path) {
 
 const before = JSON.stringify(pulls);
 const output = positionals[0] === "api" ? api(positionals[1]) : commands[positionals[1]]();
-if (JSON.stringify(pulls) !== before) writeFileSync(file, JSON.stringify(pulls));
+if (JSON.stringify(pulls) !== before) {
+  writeFileSync(`${file}.new`, JSON.stringify(pulls));
+  renameSync(`${file}.new`, file);
+}
 if (output) console.log(output);

@@ -1,10 +1,11 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { polled } from "../fleet/support.ts";
 import { startNet } from "../support/net.ts";
 import { Depot, linesOf } from "./depot.ts";
 
-test("through pull requests, green lands at the checked head, and red checks and reviews go back to the author", async () => {
+test("through pull requests, green lands at the checked head despite a flake, and red checks and reviews go back to the author", async () => {
   const net = await startNet({ up: false });
   // The lock stands for the host, which takes one change at a time.
   const standIn = join(import.meta.dirname, "gh-stand-in.cjs");
@@ -25,14 +26,15 @@ test("through pull requests, green lands at the checked head, and red checks and
   rmSync(baseStatus);
   expect((await depot.depart()).states).toEqual({ good: "landed", red: "dropped" });
 
-  expect((await author.received("was dropped")).content).toMatch(/red .*pull\/3: ci \(https:\/\/example.org\/run\)/);
-  expect(pulls().slice(0, 2)).toMatchObject([{ title: "Merge good, red" }, { title: "Merge good", state: "MERGED" }]);
-  expect(linesOf(join(net.home, "passed"))).toContain(pulls()[1].headRefOid);
+  expect((await author.received("was dropped")).content).toMatch(/red .*pull\/5: ci \(https:\/\/example.org\/run\)/);
+  expect(pulls().map(({ title }) => title.slice("Merge ".length))).toEqual(["good, red", "good", "good", "red", "red"]);
+  expect(pulls()[2].state).toBe("MERGED");
+  expect(linesOf(join(net.home, "passed"))).toContain(pulls()[2].headRefOid);
   expect(depot.git("rev-parse", "main")).toBe(net.git(remote, "rev-parse", "main"));
   expect(depot.files()).toEqual(["good"]);
 
   await author.request("train.add", { branches: depot.branches({ odd: { disliked: "" } }) });
   expect((await depot.depart()).car.odd).toMatchObject({ state: "dropped", cause: "review" });
   expect((await author.received("rev: Not like this")).content).toContain("disliked:1: Rename it");
-  expect(pulls()[0].state).toBe("CLOSED");
+  await polled(() => pulls()[0].state === "CLOSED");
 });

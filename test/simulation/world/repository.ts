@@ -80,13 +80,15 @@ export class Repository {
   }
 
   /** The host's side of a pull request. */
-  propose({ from, commit }) {
+  propose({ from, commit, cars }) {
     const { dice, faults } = this.#world;
     if (this.contains(this.remote, commit)) return { type: "landed", tip: commit, obstacle: null };
     if (this.remote !== from) return { type: "baseMoved" };
     if (dice.chance(0.5)) return { type: "hostPending", inDoubt: dice.chance(0.3) };
-    if (faults.strikes("hosted check fails"))
+    if (faults.strikes("hosted check fails")) {
+      this.#world.record.hostedCheckFailed(cars);
       return { type: "hostRefused", drop: { cause: "hosted-check", reason: "a hosted check failed." } };
+    }
     this.#world.record.baseMoved(this, commit);
     if (this.refs.get(base) === from) this.refs.set(base, commit);
     this.remote = commit;
