@@ -55,7 +55,14 @@ test("age is counted in the days on which the server ran, so a holiday or a wron
 });
 
 test("old agents go with their mail and files, and whatever can still be resumed or holds work stays", async () => {
-  const net = await startNet(towerNet({ keepDays: 0.00001 }));
+  const net = await startNet({ ...towerNet({ keepDays: 0.00001 }), up: false });
+  // Before the first sweep, which could take a folder or a file that is half made.
+  const upload = net.write(join(net.paths.state, "uploads", "a-old.png"), "");
+  const inUse = net.write(join(net.paths.state, "uploads", "b-read.png"), "");
+  utimesSync(inUse, new Date(Date.now() + day), 0);
+  const opened = net.write(join(net.paths.state, "agents", "o-opened", "session.jsonl"), "");
+  const errors = net.write(join(net.paths.state, "agents", "o-opened", "stderr.log"), "");
+  await net.up();
   const cwd = net.repo();
   const database = new DatabaseSync(net.paths.database, { readOnly: true });
   net.onClose(() => database.close());
@@ -85,20 +92,17 @@ test("old agents go with their mail and files, and whatever can still be resumed
   const outside = await net.agent("outside");
   await outside.request("session.leave", {});
   await working.parent.request("session.quit", {});
-  const upload = net.write(join(net.paths.state, "uploads", "a-old.png"), "");
-  const inUse = net.write(join(net.paths.state, "uploads", "b-read.png"), "");
-  utimesSync(inUse, new Date(Date.now() + day), 0);
-  const opened = net.write(join(net.paths.state, "agents", "o-opened", "session.jsonl"), "");
-  const errors = net.write(join(net.paths.state, "agents", "o-opened", "stderr.log"), "");
   await net.boss.request("send", { to: "gone", message: "Please rebase" });
   await gone.parent.request("session.quit", {});
   for (const { line } of [outside, working.parent, gone.parent, taken.parent]) line.close();
 
   const leftOver = () =>
-    [gone.parent, gone.child, taken.child].flatMap(({ id }) => stored(id)).concat([gone.folder].filter(existsSync));
+    [gone.parent, gone.child, taken.child]
+      .flatMap(({ id }) => stored(id))
+      .concat([gone.folder, upload, errors].filter(existsSync));
   await expect.poll(leftOver, { timeout: 45_000 }).toEqual([]);
 
-  expect([upload, errors, inUse, opened].map(existsSync)).toEqual([false, false, true, true]);
+  expect([inUse, opened].map(existsSync)).toEqual([true, true]);
   for (const { child } of [living, working, taken]) expect(existsSync(child.transcript)).toBe(true);
   const names = (await net.boss.request("actor.ls", { all: true })).map(({ name }) => name);
   expect(names).toEqual(expect.arrayContaining(["living-child", "working", "working-child", "outside"]));

@@ -23,7 +23,8 @@ test("a check that says nothing about the cars holds the train, names the cause 
   ]) {
     const before = (await depot.request("log")).trains[0].checks.length;
     depot.setRules(rules);
-    const { hold, states, trains } = await depot.depart();
+    // Not depart: the train may have met the new rules by itself, and would then run its checks twice.
+    const { hold, states, trains } = await depot.wait();
     expect(hold).toEqual({ cause, text: expect.stringContaining(words) });
     expect(trains[0].checks.length - before, words).toBe(checks);
     expect(states).toEqual({ a: "riding" });

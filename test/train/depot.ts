@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, renameSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 
@@ -39,9 +39,10 @@ export class Depot {
     return readFileSync(join(this.repo, path), "utf8");
   }
 
-  /** Changes the rules in the boss's checkout. */
+  /** Changes the rules in the boss's checkout, in one step, since a held train may look at any time. */
   setRules(rules) {
-    this.write(".straw-boss.json", JSON.stringify(Object.assign(this.rules, rules)));
+    const next = this.write(".git/next-rules", JSON.stringify(Object.assign(this.rules, rules)));
+    renameSync(next, join(this.repo, ".straw-boss.json"));
   }
 
   /**

@@ -32,7 +32,8 @@ try {
 
   const squeeze = net.write("squeeze", "");
   const failsMutely = `${fill(slots)}; sleep 0.6; rm "${slots.ballast}"; exit 1`;
-  depot.setRules({ check: `if [ -e "${squeeze}" ]; then ${failsMutely}; fi; ${usualCheck}` });
+  // The server sees a disk that fills and empties only if it gets a turn meanwhile. One sighting is enough.
+  depot.setRules({ retries: 5, check: `if [ -e "${squeeze}" ]; then ${failsMutely}; fi; ${usualCheck}` });
   seen.check = await ride("b", () => rmSync(squeeze));
 
   depot.setRules({ check: `${usualCheck}; ${fill(home)}; true` });

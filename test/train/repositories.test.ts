@@ -69,7 +69,14 @@ test("a repository that signs gets signed merges, whatever its commit hooks say 
   onTestFinished(() => void net.write(".gitconfig", usual));
   net.write(".gitconfig", "[user]\nuseConfigOnly = true\n[commit]\ngpgSign = true\n[gpg]\nprogram = false\n");
 
-  expect((await depot.run({ a: { a: "" } })).hold.text).toContain("failed to sign");
+  await depot.add(depot.branches({ a: { a: "" } }));
+  // Each departure spares the test one of the train's pauses.
+  for (let train = { seq: 0 }; !train.attention; ) {
+    await depot.request("depart");
+    const { seq } = train;
+    train = await net.actor((actor) => actor.seq > seq && /pausing|held/.test(actor.states[0]));
+  }
+  expect((await depot.wait()).hold.text).toContain("failed to sign");
   depot.git("config", "gpg.program", net.write("signer", signer, { mode: 0o755 }));
 
   expect((await depot.depart()).states).toEqual({ a: "landed" });
