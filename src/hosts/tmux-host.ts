@@ -14,6 +14,7 @@ const paneFormat = [
   "#{window_id}",
   "#{session_id}",
   "#{session_name}",
+  "#{pane_synchronized}",
   "#{?automatic-rename,,#{window_name}}",
 ].join("\t");
 
@@ -32,6 +33,8 @@ export class TmuxHost implements Host {
   readonly #env: () => Environment;
   /** tmux tells a control client only about its own session's layouts. */
   readonly #listeners = new Map<string, ChildProcess>();
+  /** As of the last look, which comes before any typing. */
+  #synchronized = new Set<string>();
 
   constructor(socket: string, env: () => Environment) {
     this.#socket = socket;
@@ -42,9 +45,10 @@ export class TmuxHost implements Host {
     const lines = (await this.#run(["list-panes", "-a", "-F", paneFormat])).split("\n");
     const rows = lines.map((line) => line.split("\t")).filter(([, id]) => /^%\d+$/.test(id ?? ""));
     const panes = new Map<string, Pane>();
+    this.#synchronized = new Set(rows.flatMap((row) => (row[6] === "1" ? (row[1] ?? []) : [])));
     // A window that is linked into several sessions counts for the oldest.
     rows.sort((a, b) => Number(a[4]?.slice(1)) - Number(b[4]?.slice(1)));
-    for (const [boot, id = "", pid, window, space = "", spaceLabel = "", label] of rows) {
+    for (const [boot, id = "", pid, window, space = "", spaceLabel = "", , label] of rows) {
       const pane = { id, terminal: `${boot}${id}/${pid}`, tab: `${boot}${window}`, space, spaceLabel };
       if (!panes.has(id)) panes.set(id, { ...pane, tabLabel: label || null, resumes: null });
     }
@@ -123,8 +127,9 @@ export class TmuxHost implements Host {
     const chunks = Array.from({ length: Math.ceil(hex.length / keysAtOnce) }, (_, index) =>
       hex.slice(index * keysAtOnce, (index + 1) * keysAtOnce),
     );
+    const sends = chunks.map((chunk) => ["send-keys", "-H", "-t", id, ...chunk]);
     // In copy mode the keys would go to tmux, and not to the program.
-    await this.#run(["copy-mode", "-q", "-t", id], ...chunks.map((chunk) => ["send-keys", "-H", "-t", id, ...chunk]));
+    await this.#run(["copy-mode", "-q", "-t", id], ...(await this.#unsynchronized(id, sends)));
   }
 
   async labelTab({ id }: Pane, label: string): Promise<void> {
@@ -159,6 +164,15 @@ export class TmuxHost implements Host {
     const isNews = (line: string): boolean => line.startsWith(`%output ${id} `) || layoutNews.test(line);
     const listener = this.#listen(space, "ignore-size", (line) => isNews(line) && changed()).on("close", changed);
     signal.addEventListener("abort", () => listener.stdin?.end());
+  }
+
+  /** With `synchronize-panes`, keys would also reach the window's other panes, such as a shell. */
+  async #unsynchronized(id: string, commands: string[][]): Promise<string[][]> {
+    if (!this.#synchronized.has(id)) return commands;
+    const option = ["-t", id, "synchronize-panes"];
+    const isOwn = (await this.#run(["show-options", "-pqv", ...option])).trim() === "on";
+    const restore = isOwn ? ["set-option", "-p", ...option, "on"] : ["set-option", "-pu", ...option];
+    return [["set-option", "-p", ...option, "off"], ...commands, restore];
   }
 
   /** A control client. It ends when its stdin does, and so with the server. */

@@ -34,6 +34,21 @@ test("a new session keeps a pane's variables to that pane, and focus and foregro
   expect(await host.hasFocus(pane)).toBe(true);
 });
 
+test("keys reach only their own pane in a window whose panes are synchronized, and it stays so", async () => {
+  const net = await startNet({ up: false });
+  const { tmux, socket } = await startHost(net, "tmux");
+  const own = tmux("new-window", "-dP", "-F", "#{pane_id}", "cat");
+  const other = tmux("split-window", "-dP", "-F", "#{pane_id}", "-t", own, "cat");
+  tmux("set", "-w", "-t", own, "synchronize-panes", "on");
+  const host = new TmuxHost(socket, () => net.env);
+  await host.sendKeys(
+    (await host.layout()).panes.find(({ id }) => id === own),
+    "mine ",
+  );
+  tmux("send-keys", "-t", own, "both");
+  await eventually(() => [own, other].map((id) => tmux("capture-pane", "-p", "-t", id))).toEqual(["mine both", "both"]);
+});
+
 test.runIf(process.platform === "linux")(
   "a program in an editor's terminal has the tab, and not the pane",
   async () => {
