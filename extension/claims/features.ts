@@ -10,13 +10,13 @@ function announceWrites(membership: Membership): void {
     membership.pi.on("tool_call", async ({ toolName, input }) => {
       const { path } = input as { path?: unknown };
       if ((toolName !== "write" && toolName !== "edit") || typeof path !== "string") return;
-      if (overdue || !membership.line.connected || !membership.profile.position) return;
-      const told = membership.line.client.request("file.writing", { path }).catch(() => null);
-      if ((await inTime(patienceMs, told)) !== undefined) return;
-      overdue = true;
-      void told.then(() => {
+      if (!membership.line.connected || !membership.profile.position) return;
+      const answered = (): true => {
         overdue = false;
-      });
+        return true;
+      };
+      const told = membership.line.client.request("file.writing", { path }).then(answered, answered);
+      if (!overdue) overdue = !(await inTime(patienceMs, told));
     }),
   );
 }

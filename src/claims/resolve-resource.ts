@@ -27,7 +27,12 @@ export async function locateFile(path: string, cwd: string): Promise<LocatedFile
   return { file, resource, inRepository: repository !== null };
 }
 
-/** A pattern claims the folder before its first wildcard. */
+/** A pattern claims the folder before its first wildcard or `{a,b}`. Square brackets are common in real names. */
+function folderBeforePattern(word: string): string {
+  const start = word.search(/[*?]|\{[^{},]*,/);
+  return start < 0 ? word : word.slice(0, word.lastIndexOf("/", start) + 1);
+}
+
 export async function resolveResource(word: string, cwd: string): Promise<Resource> {
   const port = /^(?:port[: ]\s*(.*)|:?(\d+))$/i.exec(word);
   if (port) {
@@ -38,7 +43,7 @@ export async function resolveResource(word: string, cwd: string): Promise<Resour
   const lock = /^lock:\s*(.*)$/i.exec(word)?.[1];
   if (lock === "") throw new Refusal("usage", "a lock needs a name, as in lock:staging.");
   if (lock) return `lock:${lock.toLowerCase()}`;
-  return (await locateFile(word.replace(/[^/*?]*[*?].*$/, ""), cwd)).resource;
+  return (await locateFile(folderBeforePattern(word), cwd)).resource;
 }
 
 const exists = (path: string): Promise<boolean> => stat(path).then(Boolean, () => false);

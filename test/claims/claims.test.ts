@@ -100,6 +100,11 @@ test("sb claims as the agent whose shell it is, across worktrees, and fails unti
   expect(await waiting).toMatchObject({ code: 0, stdout: expect.stringContaining("You hold src/a.ts") });
   await agents[0].received("The boss took this claim from you: src/a.ts");
 
+  expect(await agents[0].claim("docs/{a,b}.md", "app/[id]/page.ts")).toContain("You hold docs, app/[id]/page.ts");
+  expect(await agents[0].request("claims.release", { what: ["all"] })).toEqual({
+    released: ["docs", "app/[id]/page.ts"],
+  });
+
   const sentence = "I'll edit `src/a.ts`, src/new.ts and/or restart localhost:3000 under lock:db. See v1.2, e.g. now.";
   expect(await resourcesIn(sentence, repo)).toEqual([`${repo}/src/a.ts`, `${repo}/src/new.ts`, "port:3000", "lock:db"]);
 });

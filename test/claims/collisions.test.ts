@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { claimsFeatures } from "../../extension/claims/features.ts";
 import { call } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 
@@ -21,10 +22,11 @@ test("a pi that writes into another agent's uncommitted edits or claim is notice
   await edit(gone, join(repo, "d.ts"));
   await gone.request("session.leave", {});
   await ann.request("claims.change", { claim: ["docs"] });
+  await edit(await net.agent("cy", { cwd: repo }), join(repo, "b.ts"));
   const bob = await net.pi({ cwd: repo, name: "bob" });
 
   const write = (path) => call("write", { path, content: "bob" });
-  const files = ["b.ts", "c.ts", "d.ts", "a.ts", "a.ts", "docs/x.md", "docs/y.md"];
+  const files = ["c.ts", "d.ts", "a.ts", "a.ts", "docs/x.md", "docs/y.md"];
   const results = await bob.run(net.model.script(...files.map(write), call("boss_claim", { claim: ["docs/x.md"] })));
   await edit(ann, join(repo, "a.ts"));
 
@@ -32,10 +34,29 @@ test("a pi that writes into another agent's uncommitted edits or claim is notice
   await bob.received("bob is writing docs/x.md, where ann holds a claim");
   await net.boss.request("send", { to: "ann", message: "last" });
   await ann.received("last");
-  expect(ann.messages.flatMap(({ content }) => content.match(/writing \S+/) ?? [])).toEqual([
+  expect(ann.messages.flatMap(({ content }) => content.match(/writing \S+/) ?? []).sort()).toEqual([
     "writing a.ts,",
     "writing docs/x.md,",
   ]);
   expect(readFileSync(join(repo, "docs/y.md"), "utf8")).toBe("bob");
   expect(results.at(-1).text).toContain("docs/x.md is taken by ann");
+});
+
+test("a write waits for the server for a second, and those after it are announced without a wait until that answers", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const [answers, passed] = [[], []];
+  const handlers = {};
+  const client = { request: () => new Promise((resolve) => answers.push(resolve)) };
+  const pi = { on: (name, handler) => Object.assign(handlers, { [name]: handler }) };
+  claimsFeatures[0]({ pi, untilEnd() {}, line: { connected: true, client }, profile: { position: "member" } });
+  async function write(path, ms) {
+    void handlers.tool_call({ toolName: "write", input: { path } }).then(() => passed.push(path));
+    await vi.advanceTimersByTimeAsync(ms);
+    return passed.includes(path);
+  }
+  expect([await write("a", 1000), await write("b", 0), answers.length]).toEqual([true, true, 2]);
+  for (const answer of answers) answer(null);
+  await vi.advanceTimersByTimeAsync(0);
+  expect(await write("c", 999)).toBe(false);
 });

@@ -103,7 +103,7 @@ export function claimsHandlers(
         const holder = input.who ? findActor(actors, input.who, caller.actor).id : holderOf(caller);
         if (caller.role !== "boss" && holder !== holderOf(caller))
           throw new Refusal("forbidden", "only the boss can release another agent's claims.");
-        const going = input.what?.length ? await resolveAll(input.what, caller) : "all";
+        const going = input.what?.length && input.what.join() !== "all" ? await resolveAll(input.what, caller) : "all";
         return finish(() => ({ released: release(holder, going, caller) }));
       },
       text: ({ released }) => releasedText(released),
