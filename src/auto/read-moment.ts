@@ -18,8 +18,10 @@ function nearestClockTime(text: string, now: number, sign: number): number | nul
 }
 
 function dated(text: string): number {
-  // Without a time JavaScript reads a date as UTC.
-  return /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : Number.NaN;
+  const day = /^\d{4}-\d\d-\d\d/.exec(text)?.[0];
+  // JavaScript reads 31 February as a day in March, and a date without a time as UTC.
+  if (!day || !new Date(day).toJSON()?.startsWith(day)) return Number.NaN;
+  return Date.parse(text === day ? `${day}T00:00` : text);
 }
 
 /** A span (`8h`, `1h30m`), a time of day (`07:30`, `7am`) or a date, on one side of now and in local time. */

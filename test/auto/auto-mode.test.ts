@@ -164,7 +164,7 @@ test("a moment is a span, the nearest time of day on its side of now, or a date"
     at(20, 8),
   ]);
   expect(["2d", "23:00"].map((text) => readMoment(text, now, "past"))).toEqual([at(13, 22), at(14, 23)]);
-  for (const text of ["7", "25:00", "soon", `${"9".repeat(20)}d`])
+  for (const text of ["7", "25:00", "soon", "2030-02-31", "2030-13-01", `${"9".repeat(20)}d`])
     expect(() => readMoment(text, now, "future")).toThrow("no time");
   expect(() => readMoment("2030-01-01", now, "future")).toThrow("not in the future");
 });

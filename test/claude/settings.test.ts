@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { lstatSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readJsonc } from "../../src/protocol/read-jsonc.ts";
@@ -51,4 +51,6 @@ test("install and remove keep all else in the settings, and leave a broken file 
   net.write(file, '{ "hooks": ');
   expect(await net.sb("hooks", "install")).toMatchObject({ code: 1, stderr: expect.stringContaining("line 1") });
   expect(readFileSync(file, "utf8")).toBe('{ "hooks": ');
+  rmSync(file);
+  expect(await net.sb("hooks", "install")).toMatchObject({ code: 1, stderr: expect.stringContaining("is a link") });
 });

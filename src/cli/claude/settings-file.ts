@@ -1,6 +1,7 @@
 import {
   chmodSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   readFileSync,
   realpathSync,
@@ -80,6 +81,8 @@ function withHooks(before: string, file: string, wanted: Hooks): string {
 /** Puts these hooks in the place of Straw Boss's present ones. Returns whether the file changed. */
 export function replaceHooks(path: string, wanted: Hooks): boolean {
   const exists = existsSync(path);
+  if (!exists && lstatSync(path, { throwIfNoEntry: false }))
+    throw new Refusal("bad-file", `${path} is a link to a file that does not exist. It is unchanged.`);
   // Through a symbolic link, as dotfile managers make them.
   const file = exists ? realpathSync(path) : path;
   if (exists && statSync(file).size > mostBytes)
