@@ -65,8 +65,8 @@ export class Absentees {
         wasWorking: before.active.has("activity.present.working"),
       };
       if (active.has("connection.gone.stashed")) this.#stashed.put(id, absence);
-      if (!active.has("connection.gone.died") || context.program !== "pi" || context.sharesProcess) return;
-      this.#deaths.put(id, absence);
+      const canResume = context.program === "pi" && context.transcript && !context.sharesProcess;
+      if (active.has("connection.gone.died") && canResume) this.#deaths.put(id, absence);
     });
   }
 

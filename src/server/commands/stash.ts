@@ -55,12 +55,10 @@ export function stashHandlers(net: Net): Handlers<typeof stashCommands> {
       environment: caller.door === "socket" ? withoutIdentity(caller.env) : net.core.environments.of(),
     };
     const returned = (await net.hosts.absentees.bringBack(absentees, options)).map(returnedOf);
-    if (returned.length > 0 && returned.every(({ state }) => state === "failed"))
-      throw new Refusal(
-        "open-failed",
-        `nothing came back. If its host is gone for good, add --headless.\n${returnedTable(returned)}`,
-      );
-    return returned;
+    if (returned.length === 0 || returned.some(({ state }) => state !== "failed")) return returned;
+    const needsHost = !options.headless && absentees.some(({ session }) => session.context.pane);
+    const advice = needsHost ? " If its host is gone for good, add --headless." : "";
+    throw new Refusal("open-failed", `nothing came back.${advice}\n${returnedTable(returned)}`);
   }
 
   /** Herdr resumes the pis that it knows of, and two pis must not share a session file. */
