@@ -1,13 +1,33 @@
 import { constants, cp, lstat, readlink } from "node:fs/promises";
 import { dirname, join, resolve, sep } from "node:path";
-import { git } from "../git/git.ts";
+import { listed } from "../../machines/words.ts";
+import { git, tryGit } from "../git/git.ts";
 
 const isThere = (path: string): Promise<boolean> => lstat(path).then(Boolean, () => false);
 
-/** Copies the ignored files that the globs or folders name, with their modes. It overwrites nothing. */
-export async function copyIgnored(from: string, to: string, globs: readonly string[]): Promise<void> {
+async function requireIgnored(checkout: string, files: readonly string[]): Promise<void> {
+  const input = files.map((file) => `./${file}\0`).join("");
+  const { code, stdout, stderr } = await tryGit(checkout, ["check-ignore", "--no-index", "--stdin", "-z"], { input });
+  if (code > 1) throw new Error(`git check-ignore failed: ${stderr.trim()}`);
+  const ignored = new Set(stdout.split("\0"));
+  const exposed = files.filter((file) => !ignored.has(`./${file}`));
+  if (exposed.length === 0) return;
+  const cause = `its branch does not ignore ${listed(exposed)}, so a copy could be committed`;
+  throw new Error(`${cause}. Commit the .gitignore and start from there, or list it in .git/info/exclude`);
+}
+
+/**
+ * Copies the ignored files that the globs or folders name, with their modes. It overwrites nothing.
+ * Where somebody commits, they must be ignored too, as they often hold keys.
+ */
+export async function copyIgnored(
+  from: string,
+  to: string,
+  globs: readonly string[],
+  { takesCommits = false } = {},
+): Promise<void> {
   if (globs.length === 0) return;
-  const listed = await git(from, [
+  const found = await git(from, [
     "--glob-pathspecs",
     "ls-files",
     "-z",
@@ -18,12 +38,14 @@ export async function copyIgnored(from: string, to: string, globs: readonly stri
     ...globs,
   ]);
   const options = { force: false, recursive: true, mode: constants.COPYFILE_FICLONE };
-  const files = listed.split("\0").filter(Boolean);
+  const files = found.split("\0").filter(Boolean);
   const coming = new Set(files.map((file) => join(to, file)));
   for (const path of coming) coming.add(dirname(path));
-  for (const file of files) {
+  const missing: string[] = [];
+  for (const file of files) if (!(await isThere(join(to, file)))) missing.push(file);
+  if (takesCommits && missing.length > 0) await requireIgnored(to, missing);
+  for (const file of missing) {
     const [source, copy] = [join(from, file), join(to, file)];
-    if (await isThere(copy)) continue;
     // A workspace package's link must lead to this checkout's code. What is not here, a link finds where it was.
     const link = await readlink(source).catch(() => null);
     const target = link ? resolve(dirname(copy), link) : "";

@@ -87,7 +87,7 @@ export class Furnisher {
     const foreign = new Set(present.flatMap(([file, print]) => (own.get(file) === print ? [] : file)));
     let ready = false;
     try {
-      await copyIgnored(repository, path, copy);
+      await copyIgnored(repository, path, copy, { takesCommits: true });
       if (setup) await this.#setUp(worktree, setup, environment);
       ready = true;
     } finally {

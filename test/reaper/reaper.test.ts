@@ -167,7 +167,7 @@ test("a worker finds its worktree set up, with its own ports, and may not remove
   expect(net.git(repo, "branch", "--list", "sb/alpha")).toBe("sb/alpha");
 });
 
-test("a set-up that fails or is interrupted leaves no process, and a file mended by hand is kept", async () => {
+test("a set-up that fails or is interrupted leaves no process, keeps a file mended by hand, and exposes no key", async () => {
   const net = await startNet({ config });
   const hang = `${detaching(net, "../pid", "exec sleep 600")} && exec sleep 600`;
   const setup = `grep -q fixed .env || { [ -e slow.out ] && ${hang}; echo broken; exit 3; }`;
@@ -194,4 +194,11 @@ test("a set-up that fails or is interrupted leaves no process, and a file mended
   await net.actor("alpha", "interrupted");
   await runAgain(net, lead, "alpha");
   expect((await net.sb("reap")).stdout).toContain("not as set-up made them: .env, slow.out");
+
+  net.write("app/.gitignore", "key");
+  net.write("app/.straw-boss.json", '{ "copy": ["key"] }');
+  net.write("app/key", "secret");
+  const { worktree } = await dispatch(lead, "beta", "Work");
+  expect((await lead.received("beta failed")).content).toContain("its branch does not ignore key");
+  expect(existsSync(join(worktree.path, "key"))).toBe(false);
 });
