@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { LandingOrder, Site } from "../../actors/train/ports.ts";
 import { reasonOf } from "../../machines/refusal.ts";
 import type { Hold, LandingResult } from "../../machines/train/types.ts";
-import { tryGit } from "../git/git.ts";
+import { type GitOutcome, tryGit } from "../git/git.ts";
 import { isFull } from "./disk-space.ts";
 import { placeOfBase, submoduleInTheWay } from "./obstacles.ts";
 import { fetchTip, isAncestor, localTip, unpushedHold } from "./upstream.ts";
@@ -11,8 +11,11 @@ import { fetchTip, isAncestor, localTip, unpushedHold } from "./upstream.ts";
 const lockPatience = { tries: 5, ms: 100 };
 const protection = /protected branch|GH006|GH013|pull request|merge request/i;
 
-const wordsOf = ({ stdout, stderr }: { stdout: string; stderr: string }): string =>
-  `${stdout}${stderr}`.trim().slice(-1500);
+/** Git names a cause before a list of files, and a hook at its end. */
+function wordsOf({ stdout, stderr }: GitOutcome): string {
+  const words = `${stdout}${stderr}`.trim();
+  return words.length > 1500 ? `${words.slice(0, 500)}\n…\n${words.slice(-1000)}` : words;
+}
 
 /** Hooks may run the project's tests, so they get as long as a check. */
 export const hookTime = ({ rules }: Site): AbortSignal =>
