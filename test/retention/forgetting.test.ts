@@ -3,9 +3,10 @@ import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
 import { Retention } from "../../actors/retention/retention.ts";
+import { dispatch, withPi } from "../fleet/support.ts";
 import { counterChart, counters } from "../runtime/counter.ts";
 import { bareRuntime } from "../support/bare-runtime.ts";
-import { bash, plan } from "../support/model.ts";
+import { plan } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 import { towerNet } from "../tower/real-net.ts";
 
@@ -72,20 +73,20 @@ test("old agents go with their mail and files, and whatever can still be resumed
         UNION SELECT collection FROM documents WHERE $id IN (key, scope)`)
       .all({ id })
       .map(({ name }) => name);
-  const launcher = { model: null, models: [], trusted: null };
-  async function family(name, agent, ...steps) {
-    const parent = await net.agent(name, { cwd });
+  // Only the one whose files must go is a real pi. The others leave a conversation, and in a worktree some work.
+  const stub = withPi(net, 'while [ "$1" != --session ]; do shift; done; echo {} >> "$2"; [ -d .git ] || touch notes');
+  async function family(name, agent, env) {
+    const parent = await net.agent(name, { cwd, env });
     await parent.request("session.todo", plan().calls[0].args);
-    const task = net.model.script(...steps);
-    const child = await parent.request("subagent.start", { name: `${name}-child`, agent, task, launcher });
-    await parent.received("finished");
+    const child = await dispatch(parent, `${name}-child`, net.model.script(), { agent });
+    await net.actor(child.id, "ended");
     return { parent, child, folder: dirname(child.transcript) };
   }
   const [living, working, gone, taken] = await Promise.all([
-    family("living", "scout"),
-    family("working", "worker", bash("echo unsaved > notes")),
+    family("living", "scout", stub),
+    family("working", "worker", stub),
     family("gone", "scout"),
-    family("taken", "scout"),
+    family("taken", "scout", stub),
   ]);
   await net.agent("resumed", { transcript: taken.child.transcript });
   await taken.parent.request("session.quit", {});

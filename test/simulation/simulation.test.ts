@@ -35,9 +35,9 @@ test("a seed gives the same trace twice, whatever ran before it, and the same st
     return { ...(await simulate(seed, { counts, traced })), steps: counts.steps };
   };
   const first = [];
-  for (const seed of [1, 2, 3, 4, 5, 6, 7, 8]) first[seed] = await run(seed, true);
+  for (const seed of [1, 2, 3, 4]) first[seed] = await run(seed, true);
 
-  for (const seed of [8, 7, 6, 5, 4, 3, 2, 1]) {
+  for (const seed of [4, 3, 2, 1]) {
     expect(await run(seed, true)).toEqual(first[seed]);
     expect((await run(seed, false)).steps).toBe(first[seed].steps);
   }

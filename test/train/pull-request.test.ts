@@ -1,40 +1,37 @@
-import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { polled } from "../fleet/support.ts";
 import { startNet } from "../support/net.ts";
 import { Depot, linesOf } from "./depot.ts";
+import { standInForGh } from "./gh-stand-in.ts";
 
 test("through pull requests, green lands at the checked head despite a flake, and red checks and reviews go back to the author", async () => {
   const net = await startNet({ up: false });
-  // The lock stands for the host, which takes one change at a time.
-  const standIn = join(import.meta.dirname, "gh-stand-in.cjs");
-  const locked = 'until mkdir "$HOME/gh.lock" 2>/dev/null; do sleep 0.05; done; trap \'rmdir "$HOME/gh.lock"\' EXIT';
-  net.write("bin/gh", `#!/bin/sh\n${locked}\nnode "${standIn}" "$@"\n`, { mode: 0o755 });
   net.env.PATH = `${join(net.home, "bin")}:${net.env.PATH}`;
   await net.up();
   const depot = new Depot(net, { pullRequest: true });
   const remote = depot.addRemote();
   net.write(join(remote, "hooks/update"), '#!/bin/sh\n[ "$1" != refs/heads/main ]\n', { mode: 0o755 });
   const author = await net.agent("author", { cwd: depot.repo });
-  const pulls = () => JSON.parse(readFileSync(join(net.home, "pull-requests.json"), "utf8"));
+  const host = await standInForGh(net, remote);
+  const { pulls } = host;
 
   await author.request("train.add", { branches: depot.branches({ good: { good: "" }, red: { "hosted-bad": "" } }) });
-  const baseStatus = net.write("base-status", "failure");
+  host.baseStatus = "failure";
   const { hold, states } = await depot.depart();
   expect([hold.text, states]).toEqual([expect.stringContaining("but so does main"), { good: "riding", red: "riding" }]);
-  rmSync(baseStatus);
+  Object.assign(host, { baseStatus: null, flakyPull: 2 });
   expect((await depot.depart()).states).toEqual({ good: "landed", red: "dropped" });
 
   expect((await author.received("was dropped")).content).toMatch(/red .*pull\/5: ci \(https:\/\/example.org\/run\)/);
-  expect(pulls().map(({ title }) => title.slice("Merge ".length))).toEqual(["good, red", "good", "good", "red", "red"]);
-  expect(pulls()[2].state).toBe("MERGED");
-  expect(linesOf(join(net.home, "passed"))).toContain(pulls()[2].headRefOid);
+  expect(pulls.map(({ title }) => title.slice("Merge ".length))).toEqual(["good, red", "good", "good", "red", "red"]);
+  expect(pulls[2].state).toBe("MERGED");
+  expect(linesOf(join(net.home, "passed"))).toContain(pulls[2].headRefOid);
   expect(depot.git("rev-parse", "main")).toBe(net.git(remote, "rev-parse", "main"));
   expect(depot.files()).toEqual(["good"]);
 
   await author.request("train.add", { branches: depot.branches({ odd: { disliked: "" } }) });
   expect((await depot.depart()).car.odd).toMatchObject({ state: "dropped", cause: "review" });
   expect((await author.received("rev: Not like this")).content).toContain("disliked:1: Rename it");
-  await polled(() => pulls()[0].state === "CLOSED");
+  await polled(() => pulls[0].state === "CLOSED");
 });
