@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { Computer } from "../link/computer.ts";
-import { RelayProcess } from "../relay/relay-process.ts";
+import { LocalRelay } from "../relay/local-relay.ts";
 import { bash } from "../support/model.ts";
 
 export const isRoot = process.getuid?.() === 0;
@@ -38,7 +38,7 @@ export async function boxTeam(
   atEnd = onTestFinished,
 ) {
   const parts = [
-    new RelayProcess(),
+    new LocalRelay(),
     new Box("box", options),
     ...controllers.map((name) => new Computer(name, { files })),
   ];

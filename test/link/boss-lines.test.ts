@@ -4,10 +4,10 @@ import { call } from "../support/model.ts";
 import { piCli } from "../support/pi.ts";
 import { dist } from "../support/test-net.ts";
 import { terminal } from "../support/tmux.ts";
-import { startComputer, startRelay } from "./setup.ts";
+import { startComputer, startLocalRelay } from "./setup.ts";
 
 test("typed in pi, each act is confirmed first, and the invite shows on a screen that no model or session sees", async () => {
-  const [relay, ann, bob] = await Promise.all([startRelay(), startComputer("ann"), startComputer("bob")]);
+  const [relay, ann, bob] = await Promise.all([startLocalRelay(), startComputer("ann"), startComputer("bob")]);
   const pi = terminal(ann, [process.execPath, piCli], { cwd: ann.project, rows: 50 });
   const enter = (text, on = pi) => {
     on.type(text);

@@ -3,7 +3,7 @@ import { parseEnvelope } from "../../src/link/crypto/envelope.ts";
 import { makeKnock, parseInvitation } from "../../src/link/crypto/invitation.ts";
 import { pack } from "../../src/link/crypto/packing.ts";
 import { newIdentity, PaperTeam } from "./paper-team.ts";
-import { holdRuns, startComputer, startRelay } from "./setup.ts";
+import { holdRuns, startComputer, startLocalRelay } from "./setup.ts";
 import { startTap } from "./tap.ts";
 
 const pass = (frame) => [frame];
@@ -12,7 +12,7 @@ const texts = (letters) => letters.map(({ text }) => text);
 
 test("whatever a relay does to envelopes, knocks and the roster, nothing false is accepted and the user is told", async () => {
   const [relay, ann, bob, cat] = await Promise.all([
-    startRelay(),
+    startLocalRelay(),
     ...["ann", "bob", "cat"].map((name) => startComputer(name)),
   ]);
   const tap = await startTap(relay);

@@ -3,7 +3,7 @@ import { gate } from "../support/model.ts";
 import { userText } from "../tower/real-net.ts";
 import { done, holdRuns, pair, reply, sharedPair } from "./setup.ts";
 
-const team = sharedPair();
+const team = sharedPair({ relayArgs: [] });
 
 test("with sender, relay and receiver each killed under traffic, every acknowledged message arrives once, in order", async () => {
   const { relay, ann, bob } = team;

@@ -1,37 +1,17 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { setImmediate as tick } from "node:timers/promises";
-import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
-import * as z from "zod";
-import { linkCharts } from "../../machines/link/charts.ts";
-import { Channels } from "../../src/link/channels.ts";
-import { parseInvitation } from "../../src/link/crypto/invitation.ts";
-import { Device } from "../../src/link/device.ts";
-import { Invites } from "../../src/link/invites.ts";
-import { Sightings } from "../../src/link/sightings.ts";
-import { Teams } from "../../src/link/teams.ts";
-import { usualQuotas } from "../../src/relay/quotas.ts";
-import { startRelay } from "../../src/relay/relay.ts";
-import { SqliteRelayStore } from "../../src/relay/sqlite/relay-store.ts";
-import { issueToken } from "../../src/relay/tokens.ts";
-import { bareRuntime } from "../support/bare-runtime.ts";
-import { Changes } from "../support/changes.ts";
+import { linkEnds } from "./link-end.ts";
+import { startLocalRelay } from "./setup.ts";
 
 const receiptMs = 10_000;
 
 /**
  * The real relay, on a store that acknowledges every put. `loses` is asked about each, and may say `forgets`, or `hides`:
- * then the store keeps it, so that it skips a second copy, and never offers it. A NATS leader that lacks mail does both.
+ * then the store keeps it, so that it skips a second copy, and never offers it.
  */
-async function lossyRelay(changes) {
-  const folder = mkdtempSync(join(tmpdir(), "sb-relay-"));
-  const store = new SqliteRelayStore(folder);
-  const [open, hidden] = [store.open.bind(store), new Set()];
-  const relay = { loses: () => null, losses: 0, puts: 0, dropsLive: false, token: await issueToken(store) };
-  store.open = (...args) => {
-    const team = open(...args);
+async function lossyPair() {
+  const relay = { loses: () => null, losses: 0, puts: 0, dropsLive: false };
+  const hidden = new Set();
+  const lossy = (team) => {
     const [putMail, mail, shout] = [team.putMail, team.mail, team.shout].map((method) => method.bind(team));
     return Object.assign(team, {
       async putMail(put, most) {
@@ -39,64 +19,13 @@ async function lossyRelay(changes) {
         relay.puts++;
         if (loss) relay.losses++;
         if (loss === "hides") for (const { envelope } of put.items) hidden.add(envelope.toString("hex"));
-        changes.notify();
         return loss === "forgets" || putMail(put, most);
       },
       mail: async (...args) => (await mail(...args)).filter(({ envelope }) => !hidden.has(envelope.toString("hex"))),
       shout: (signal) => relay.dropsLive || shout(signal),
     });
   };
-  const log = pino({ enabled: false });
-  const { port, close } = await startRelay({ store, quotas: usualQuotas, log, host: "127.0.0.1", port: 0 });
-  onTestFinished(async () => {
-    await close();
-    await store.close();
-    rmSync(folder, { recursive: true });
-  });
-  return Object.assign(relay, { origin: `http://127.0.0.1:${port}` });
-}
-
-/** A computer's link in this process. Its waits for a receipt end only when the test moves its clock. */
-function linkEnd(changes) {
-  const { open, clock } = bareRuntime(linkCharts);
-  const runtime = open();
-  const device = new Device(runtime);
-  const teams = new Teams(runtime, device);
-  const [invites, sightings] = [new Invites(runtime, device, teams), new Sightings(runtime, teams)];
-  const end = { id: device.identity.id, clock, teams, invites, got: [], confirmed: [], outages: 0 };
-  const note = (list, text) => runtime.transaction.afterCommit(() => list.push(text) && changes.notify());
-  const post = new Channels(runtime, teams, sightings).carry({
-    name: "note",
-    schema: z.string(),
-    receive: (_, text) => note(end.got, text),
-    received: (text) => note(end.confirmed, text),
-  });
-  sightings.onChange(() => changes.notify());
-  teams.news.on("offline", () => end.outages++);
-  runtime.start();
-  const team = () => teams.list()[0];
-  onTestFinished(() => team().line.close());
-  return Object.assign(end, {
-    team,
-    sees: (other) => sightings.isOnline(team(), other.id),
-    alarms: () => team().actor.context.alarms.map(({ code }) => code),
-    send: (to, text) => runtime.transaction.atomically(() => post({ team: team().id, device: to.id }, text)),
-    /** The relay answers writes in order, so all that this end has put by now is answered too. */
-    async roundTrip() {
-      await runtime.transaction.committed();
-      await tick();
-      await team().line.request({ type: "invite", slot: "0".repeat(32) });
-    },
-  });
-}
-
-async function lossyPair() {
-  const changes = new Changes();
-  const relay = await lossyRelay(changes);
-  const [ann, bob] = [linkEnd(changes), linkEnd(changes)];
-  await ann.teams.create(relay.origin, "/app", relay.token);
-  await bob.teams.join(parseInvitation((await ann.invites.make(ann.team(), bob.id)).invite), "/app");
-  await changes.until(() => ann.sees(bob) && bob.sees(ann));
+  const { ann, bob, until } = await linkEnds(await startLocalRelay(lossy));
   await ann.team().change({ type: "role", device: bob.id, role: "admin" });
   /** Until a whole round brings no new put. Two ends that ask each other without end never get there. */
   async function atRest() {
@@ -107,7 +36,7 @@ async function lossyPair() {
     }
   }
   onTestFinished(atRest);
-  return { relay, ann, bob, atRest, until: (look) => changes.until(look) };
+  return { relay, ann, bob, atRest, until };
 }
 
 test.for([

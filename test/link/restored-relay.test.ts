@@ -1,22 +1,30 @@
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { pair } from "./setup.ts";
+import { expect, onTestFinished, test } from "vitest";
+import { linkEnds } from "./link-end.ts";
+import { startLocalRelay } from "./setup.ts";
 
 test("a relay that is restored from a backup gets the roster's missing changes back from its members", async () => {
-  const { relay, ann, bob } = await pair();
-  const [team, backup] = [ann.team.id, join(ann.home, "backup")];
-  await relay.kill();
-  cpSync(relay.data, backup, { recursive: true });
-  await relay.start();
-  await ann.ask("link.rotate", { team });
-  await relay.kill();
-  rmSync(relay.data, { recursive: true });
-  cpSync(backup, relay.data, { recursive: true });
-  await relay.start();
+  const relay = await startLocalRelay();
+  const { ann, bob, until } = await linkEnds(relay);
+  const backup = mkdtempSync(join(tmpdir(), "sb-backup-"));
+  onTestFinished(() => rmSync(backup, { recursive: true }));
+  async function rotateAfter(outage) {
+    await relay.kill();
+    await until(() => !ann.team().online && !bob.team().online);
+    outage();
+    await relay.start();
+    await until(() => ann.team().online);
+    await ann.teams.manage(ann.team(), { type: "rotate" });
+  }
 
-  const { epoch } = await ann.ask("link.rotate", { team });
-  await bob.sees(() => bob.team.epoch === epoch);
-  expect(epoch).toBe(4);
-  expect([...ann.team.alarms, ...bob.team.alarms].join()).toMatch(/missing changes were sent to it again/);
+  await rotateAfter(() => cpSync(relay.data, backup, { recursive: true }));
+  await rotateAfter(() => {
+    rmSync(relay.data, { recursive: true });
+    cpSync(backup, relay.data, { recursive: true });
+  });
+  await until(() => bob.team().actor.context.epoch === 4);
+  expect(ann.team().actor.context.epoch).toBe(4);
+  expect([...ann.alarms(), ...bob.alarms()]).toContain("rollback");
 });

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, onTestFinished } from "vitest";
+import { LocalRelay } from "../relay/local-relay.ts";
 import { RelayProcess } from "../relay/relay-process.ts";
 import { call } from "../support/model.ts";
 import { Computer } from "./computer.ts";
@@ -9,11 +10,13 @@ function started(thing, atEnd = onTestFinished) {
 }
 
 export const startRelay = (...args) => started(new RelayProcess(...args));
+export const startLocalRelay = (change) => started(new LocalRelay(change));
 export const startComputer = (name, options) => started(new Computer(name, options));
 
-/** Ann and Bob in one team, which Ann founded. */
-export async function pair({ ann: annOptions, bob: bobOptions, relayArgs = [] } = {}, atEnd = onTestFinished) {
-  const parts = [new RelayProcess(...relayArgs), new Computer("ann", annOptions), new Computer("bob", bobOptions)];
+/** Ann and Bob in one team, which Ann founded. With `relayArgs`, their relay is a real `straw-relay`. */
+export async function pair({ ann: annOptions, bob: bobOptions, relayArgs } = {}, atEnd = onTestFinished) {
+  const own = relayArgs ? new RelayProcess(...relayArgs) : new LocalRelay();
+  const parts = [own, new Computer("ann", annOptions), new Computer("bob", bobOptions)];
   const [relay, ann, bob] = await Promise.all(parts.map((part) => started(part, atEnd)));
   await ann.create(relay);
   await ann.admit(bob);

@@ -1,6 +1,6 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { expect, onTestFinished } from "vitest";
-import { holdRuns, startComputer, startRelay } from "../link/setup.ts";
+import { holdRuns, startComputer, startLocalRelay } from "../link/setup.ts";
 import { natsTest, startNatsRelays } from "./nats-setup.ts";
 import { Swarm } from "./swarm.ts";
 
@@ -11,8 +11,26 @@ const refusalOf = (attempt) =>
     ({ message }) => message,
   );
 
+/** An admin changes the team's addresses for all, but not to another store. */
+async function changeAddresses(admin, member, relay) {
+  const stranger = await startLocalRelay();
+  const nowhere = stranger.origin;
+  const move = (who, relays) => who.ask("link.relays", { team: admin.team.id, relays });
+  const mixed = { relay: `${relay.origin},${stranger.origin}`, dir: member.repo("other"), token: "unused" };
+  await expect(member.ask("link.create", mixed)).rejects.toThrow(/does not share its store/);
+  await expect(move(member, relay.origin)).rejects.toThrow(/only an admin/);
+  await expect(move(admin, stranger.origin)).rejects.toThrow(/does not share its store with the team's relay/);
+  await stranger.kill();
+  await expect(move(admin, nowhere)).rejects.toThrow(/no relay answers/);
+
+  await move(admin, `${nowhere} ${relay.origin}/`);
+  for (const one of [admin, member])
+    await one.sees(() => one.team.relay.includes(nowhere) && one.team.relayInUse === relay.origin);
+  expect((await member.sb("link")).stdout).toContain(`through ${nowhere}, ${relay.origin} (in use)`);
+}
+
 natsTest(
-  "with one of two relays and the leading NATS node killed under traffic, nothing acknowledged is lost or seen twice",
+  "a team moves between relays, and with one relay and the leading NATS node killed under traffic, nothing acknowledged is lost or seen twice",
   async () => {
     const [{ cluster, relays, origins }, ann, bob] = await Promise.all([
       startNatsRelays({ nodes: 3 }),
@@ -35,16 +53,20 @@ natsTest(
     const { id, words, invite } = await admin.knockedBy(member);
     await admin.ask("link.approve", { id, words });
     await member.sees(() => member.team?.state === "online");
-    for (const [one, { origin }] of [
-      [ann, first],
-      [bob, second],
-    ]) {
-      await one.ask("link.relays", { team, relays: origin, here: true });
-      await one.sees(() => one.team.relayInUse === origin);
-      await one.ask("link.relays", { team, relays: origins, here: true });
+    await changeAddresses(admin, member, admin === ann ? second : first);
+    async function sitApart() {
+      for (const [one, { origin }] of [
+        [ann, first],
+        [bob, second],
+      ]) {
+        await one.ask("link.relays", { team, relays: origin, here: true });
+        await one.sees(() => one.team.relayInUse === origin);
+        await one.ask("link.relays", { team, relays: origins, here: true });
+      }
+      await Promise.all([ann.sees(() => ann.member(bob)?.online), bob.sees(() => bob.member(ann)?.online)]);
+      expect([ann.team.relayInUse, bob.team.relayInUse]).toEqual([first.origin, second.origin]);
     }
-    await Promise.all([ann.sees(() => ann.member(bob)?.online), bob.sees(() => bob.member(ann)?.online)]);
-    expect([ann.team.relayInUse, bob.team.relayInUse]).toEqual([first.origin, second.origin]);
+    await sitApart();
     await holdRuns(ann, bob);
 
     // Real devices send again what has no receipt, which would hide a loss. These never do, and one in three is away.
@@ -93,45 +115,18 @@ natsTest(
       expect(to.team.alarms.filter((alarm) => !/came directly instead/.test(alarm))).toEqual([]);
     }
 
+    // A removal crosses relays at once.
+    await first.start();
+    await sitApart();
+    const { alarms } = admin.team;
+    await admin.ask("link.remove", { team, device: member.id });
+    await member.sees(() => member.view.notices.some(({ text }) => /removed it/.test(text)));
+    expect(admin.team.alarms).toEqual(alarms);
+
     // The token and the invite stay spent on the nodes that are left.
-    await member.ask("link.leave", { team });
-    await member.sees(() => !member.team);
     expect(await refusalOf(member.ask("link.join", { invite, dir: member.project }))).toMatch(/was used/);
     expect(await refusalOf(member.ask("link.create", { relay: origins, dir: member.project, token }))).toMatch(
       /was used/,
     );
-  },
-);
-
-natsTest(
-  "an admin changes a team's addresses for all, but not to another store, and a removal crosses relays at once",
-  async () => {
-    const [{ relays }, stranger, ann, bob] = await Promise.all([
-      startNatsRelays(),
-      startRelay(),
-      ...["ann", "bob"].map((name) => startComputer(name)),
-    ]);
-    const [first, second] = relays;
-    const nowhere = stranger.origin;
-    await expect(ann.create(first, `${first.origin},${stranger.origin}`)).rejects.toThrow(/does not share its store/);
-    await ann.create(first);
-    await ann.admit(bob);
-    const { id: team } = ann.team;
-    const move = (who, relays, here) => who.ask("link.relays", { team, relays, here });
-    await expect(move(bob, second.origin)).rejects.toThrow(/only an admin/);
-    await expect(move(ann, stranger.origin)).rejects.toThrow(/does not share its store with the team's relay/);
-    await stranger.kill();
-    await expect(move(ann, nowhere)).rejects.toThrow(/no relay answers/);
-
-    await move(ann, `${nowhere} ${second.origin}/`);
-    for (const one of [ann, bob]) await one.sees(() => one.team.relayInUse === second.origin);
-    expect((await bob.sb("link")).stdout).toContain(`through ${nowhere}, ${second.origin} (in use)`);
-
-    await move(bob, first.origin, true);
-    await bob.sees(() => bob.team.relayInUse === first.origin && bob.member(ann).online);
-    await ann.sees(() => ann.member(bob).online);
-    await ann.ask("link.remove", { team, device: bob.id });
-    await bob.sees(() => bob.view.notices.some(({ text }) => /removed it/.test(text)));
-    expect(ann.team.alarms).toEqual([]);
   },
 );

@@ -28,7 +28,7 @@ natsTest(
     const team = new PaperTeam(2);
     const [ann, bob] = team.devices;
     const sealed = (from, to, lane, seq) => team.cipher(from).seal(to.id, lane, seq, "");
-    const anns = await visit(first, team, ann, { found: { token: first.token(), entry: team.entries[0] } });
+    const anns = await visit(first, team, ann, { found: { token: await first.quickToken(), entry: team.entries[0] } });
     await anns.line.request({ type: "append", entry: team.entries[1] });
 
     const stale = await visit(first, team, bob);

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { parse } from "../../src/relay/options.ts";
 import { newIdentity, newSlot, PaperTeam } from "../link/paper-team.ts";
 import { startRelay } from "../link/setup.ts";
 import { relayProgram } from "./relay-process.ts";
@@ -9,7 +10,7 @@ test("the relay lets in only a team's devices, holds them to their roles and quo
   const relay = await startRelay("--mail-mb", "0.01", "--rate", "200");
   const [team, second] = [new PaperTeam(2), new PaperTeam(1)];
   const [ann, bob] = team.devices;
-  const token = relay.token();
+  const token = await relay.quickToken();
   const founding = (one, given) =>
     visit(relay, one, one.devices[0], { found: { token: given, entry: one.entries[0] } });
   const put = (line, from, to, seq, payload = "") =>
@@ -49,14 +50,12 @@ test("the relay lets in only a team's devices, holds them to their roles and quo
 });
 
 test("wrong usage is named", () => {
-  const run = (...args) => spawnSync(process.execPath, [relayProgram, ...args], { env: {}, encoding: "utf8" });
-  expect(run("serve", "--port", "many")).toMatchObject({
+  const args = [relayProgram, "serve", "--nats", "http://me:sesame@127.0.0.1"];
+  expect(spawnSync(process.execPath, args, { env: {}, encoding: "utf8" })).toMatchObject({
     status: 2,
-    stderr: expect.stringMatching(/^straw-relay: port: /),
+    stderr: expect.stringMatching(/^straw-relay: nats.0: must be like nats:[^@]*$/),
   });
-  expect(run("serve", "--nats", "http://me:sesame@127.0.0.1").stderr).toMatch(
-    /^straw-relay: nats.0: must be like nats:[^@]*$/,
-  );
-  expect(run("token", "--data", "x", "--replicas", "3").stderr).toContain("--replicas needs --nats");
-  expect(run("start")).toMatchObject({ status: 2, stderr: expect.stringContaining("token or serve") });
+  expect(() => parse(["serve", "--port", "many"])).toThrow(/^port: /);
+  expect(() => parse(["token", "--data", "x", "--replicas", "3"])).toThrow("--replicas needs --nats");
+  expect(() => parse(["start"])).toThrow("token or serve");
 });
