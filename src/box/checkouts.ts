@@ -20,6 +20,13 @@ async function isRealFolder(path: string): Promise<boolean> {
   return (await realpath(path).catch(() => null)) === path && (await stat(path)).isDirectory();
 }
 
+async function whyMissing(repository: string, commit: string): Promise<string> {
+  const isShallow = (await git(repository, ["rev-parse", "--is-shallow-repository"])) === "true";
+  return isShallow
+    ? `the box's clone is shallow, and does not reach back to ${commit}. Run git fetch --unshallow in ${repository}`
+    : `no branch of the box's remote holds ${commit}`;
+}
+
 export function gitCheckouts({ worktrees, environment, remove }: Parts): Checkouts {
   async function commitsBeyond({ repository, branch }: Worktree, tip: string | null): Promise<number> {
     return tip ? Number(await git(repository, ["rev-list", "--count", `refs/heads/${branch}..${tip}`])) : 0;
@@ -41,7 +48,7 @@ export function gitCheckouts({ worktrees, environment, remove }: Parts): Checkou
       if (!(await isRealFolder(repository)) || (await locateRepository(repository))?.main !== repository)
         throw new Error(`${repository} is no repository's own folder on the box`);
       const remote = await Remote.of(repository, environment());
-      if (!(await remote.has(base))) throw new Error(`no branch of the box's remote holds ${base.slice(0, 10)}`);
+      if (!(await remote.has(base))) throw new Error(await whyMissing(repository, base.slice(0, 10)));
       await worktrees.ensure(worktree, environment());
       if (!(await isRealFolder(join(await realpath(path), folder))))
         throw new Error(`${JSON.stringify(folder)} is no folder of that commit, or is reached through a link`);

@@ -94,6 +94,8 @@ test("a box checks for itself that a commit is pushed and that no link is on the
   await expect(prepare("elsewhere", pushed, ".")).rejects.toThrow(/no repository's own folder/);
   await expect(prepare("app", local, ".")).rejects.toThrow(/no branch of the box's remote holds/);
   await expect(prepare("app", pushed, "out/source")).rejects.toThrow(/reached through a link/);
+  net.git(net.home, "clone", "-q", "--depth=1", `file://${source}`, "team/shallow");
+  await expect(prepare("shallow", pushed, ".")).rejects.toThrow(/is shallow.*git fetch --unshallow/);
   const remote = await Remote.of(app, net.env);
   await expect(remote.fetchBranch("unit/x", pushed)).rejects.toThrow(/no such branch/);
   await expect(remote.fetchBranch("main", pushed)).rejects.toThrow(/origin has it at/);
