@@ -1,13 +1,10 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { printable } from "../src/protocol/printable.ts";
-import { Refusal, reasonOf } from "../src/protocol/refusal.ts";
+import { reasonOf } from "../src/protocol/refusal.ts";
 import type { Membership } from "./membership.ts";
 
-/** The command table and its parser would double what pi loads before its first request. */
-const loadBossLine = (): Promise<typeof import("./boss-line.ts")> =>
-  import("./boss-line.ts").catch((error: unknown) => {
-    throw new Refusal("failed", `Straw Boss was updated or removed as this pi started. Restart pi. ${reasonOf(error)}`);
-  });
+/** The command table and its parser are set up only when they are needed, and not before pi's first request. */
+const loadBossLine = (): Promise<typeof import("./boss-line.ts")> => import("./boss-line.ts");
 
 /** `/boss <words>` is `sb <words>`. Injected messages are custom ones, which pi never runs as commands. */
 export function registerBossCommand(pi: ExtensionAPI, current: () => Membership | undefined): void {

@@ -12,7 +12,6 @@ import { showFooter } from "./footer.ts";
 import { hostsFeatures } from "./hosts/features.ts";
 import { Inbox } from "./inbox.ts";
 import { type Feature, Membership } from "./membership.ts";
-import { preloadSoon } from "./preload.ts";
 import { processFacts } from "./process-facts.ts";
 import { queueFeatures } from "./queue/features.ts";
 import { capErrorFile, putSbOnPath } from "./shell.ts";
@@ -38,7 +37,6 @@ export default function strawBoss(pi: ExtensionAPI): void {
   if (processFacts.owner !== import.meta.url) return;
   let session: { membership: Membership; inbox: Inbox; farewell(): Promise<void> } | undefined;
   registerBossCommand(pi, () => session?.membership);
-  preloadSoon();
 
   pi.on("session_start", ({ reason }, context) => {
     process.env[tokenVariable] ||= outsiderToken;

@@ -21,6 +21,17 @@ const framingOnly: Plugin = {
   },
 };
 
+const lateMsgpack: Plugin = {
+  name: "late-msgpack",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^msgpackr\// }, ({ importer }) =>
+      importer === join(root, "extension", "msgpack.ts")
+        ? undefined
+        : { path: join(root, "extension", "late-msgpack.ts") },
+    );
+  },
+};
+
 const shared: BuildOptions = {
   absWorkingDir: root,
   bundle: true,
@@ -93,27 +104,14 @@ await Promise.all([
     outExtension: { ".js": ".cjs" },
     plugins: [framingOnly],
   }),
+  // One file, so that a pi needs nothing more of a package that is then replaced. What it imports late is run late.
   build({
     ...module,
-    entryPoints: { extension: "extension/index.ts" },
-    outdir: dist,
-    splitting: true,
-    chunkNames: "extension-[name]-[hash]",
-    plugins: [framingOnly],
-    alias: {
-      "msgpackr/pack": "./extension/late-msgpack.ts",
-      "msgpackr/unpack": "./extension/late-msgpack.ts",
-      // Its index fills tables for the formatter as it loads.
-      "jsonc-parser": "jsonc-parser/lib/esm/impl/parser.js",
-    },
-  }),
-  build({
-    ...script,
-    stdin: {
-      contents: `export { pack } from "msgpackr/pack"; export { unpack } from "msgpackr/unpack";`,
-      resolveDir: root,
-    },
-    outfile: join(dist, "extension-msgpack.cjs"),
+    entryPoints: ["extension/index.ts"],
+    outfile: join(dist, "extension.js"),
+    plugins: [framingOnly, lateMsgpack],
+    // Its index fills tables for the formatter as it loads.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/impl/parser.js" },
   }),
 ]);
 await copyFile(join(root, "src/claude/sdk-types.d.ts"), join(dist, "claude-sdk.d.ts"));

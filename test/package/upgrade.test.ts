@@ -25,7 +25,14 @@ function newerPackage(net, from, to) {
 
 test("a newer package takes over from the running server, and no agent or message is lost", async () => {
   const net = await startNet();
-  const lead = await net.pi({ name: "lead" });
+  // This pi's package goes as soon as pi has read it.
+  const older = net.write("older/extension.mjs", readFileSync(join(dist, "extension.js")));
+  const remover = net.write(
+    "remover.js",
+    `export default (pi) => pi.on("session_start", () => process.getBuiltinModule("fs").rmSync(${JSON.stringify(older)}));`,
+  );
+  const lead = await net.pi({ name: "lead", args: ["--no-extensions", "-e", remover, "-e", older] });
+  expect(await lead.boss("actor ls")).toContain("lead");
   const busy = gate(say("Scouted"));
   await lead.run(net.model.script(call("subagent", { name: "s", agent: "scout", task: net.model.script(busy) })));
   await busy.reached;

@@ -1,0 +1,2 @@
+export { pack } from "msgpackr/pack";
+export { unpack } from "msgpackr/unpack";
