@@ -28,6 +28,8 @@ export interface Envelope {
   wakes: boolean;
   /** A busy receiver gets it after its final answer, and not at its next tool boundary. */
   followUp?: boolean;
+  /** Names the stored text, where a broadcast's receivers share one. */
+  body?: string;
   state: MessageState;
 }
 

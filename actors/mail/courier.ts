@@ -24,6 +24,8 @@ export class Courier {
   readonly #presence: Presence;
   readonly #inboxes: Inboxes;
   readonly #rounds = new Map<string, Round>();
+  /** Those of the commit that has just ended, which need not be read back. */
+  readonly #justQueued = new Map<string, Message>();
 
   constructor(presence: Presence, inboxes: Inboxes, transaction: Transaction) {
     this.#presence = presence;
@@ -40,14 +42,19 @@ export class Courier {
     });
   }
 
-  add(to: string, message: string): void {
-    this.#rounds.get(to)?.unsent.push(message);
-    this.#pushSoon(to);
+  add(message: Message): void {
+    const round = this.#rounds.get(message.to);
+    if (!round) return;
+    round.unsent.push(message.id);
+    this.#justQueued.set(message.id, message);
+    this.#pushSoon(message.to);
+    queueMicrotask(() => this.#justQueued.delete(message.id));
   }
 
   confirmed(to: string, message: string): void {
     const round = this.#rounds.get(to);
     if (!round) return;
+    this.#justQueued.delete(message);
     round.load -= round.unconfirmed.get(message) ?? 0;
     round.unconfirmed.delete(message);
     this.#pushSoon(to);
@@ -68,7 +75,8 @@ export class Courier {
     const deliveries: Delivery[] = [];
     const limit = round.load + pushSize;
     while (round.unsent.length > 0 && round.load < limit) {
-      const message = this.#inboxes.read(round.unsent.shift() ?? "");
+      const id = round.unsent.shift() ?? "";
+      const message = this.#justQueued.get(id) ?? this.#inboxes.read(id);
       if (!message || round.unconfirmed.has(message.id)) continue;
       deliveries.push(deliveryOf(message));
       round.unconfirmed.set(message.id, message.text.length);

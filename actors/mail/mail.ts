@@ -11,6 +11,8 @@ import { Courier } from "./courier.ts";
 
 export type Draft = Omit<Message, "id" | "at" | "state">;
 
+type Body = Pick<Message, "text" | "note">;
+
 export interface MailLimits {
   messageBytes: number;
   inbox: number;
@@ -31,7 +33,9 @@ export class Mail {
   readonly #limits: MailLimits;
   /** Queued envelopes, scoped by receiver. Their texts lie apart, so that listing an inbox stays cheap. */
   readonly #inboxes: Collection<Envelope>;
-  readonly #bodies: Collection<Pick<Message, "text" | "note">>;
+  readonly #bodies: Collection<Body>;
+  /** How many queued messages still need a broadcast's one text. */
+  readonly #readers: Collection<number>;
   readonly #settled: Collection<Envelope>;
   readonly #expiry: Timer<string>;
   readonly #courier: Courier;
@@ -46,6 +50,7 @@ export class Mail {
     this.#limits = limits;
     this.#inboxes = runtime.collection("inbox");
     this.#bodies = runtime.collection("message-body");
+    this.#readers = runtime.collection("message-readers");
     this.#settled = bounded(runtime.collection("settled-message"), envelopesKept);
     this.#expiry = runtime.timers.topic("mail-expiry", (id) => this.#fail(id, this.#expiring(id)));
     this.#courier = new Courier(
@@ -75,11 +80,27 @@ export class Mail {
       throw new Refusal("receiver-ended", `${about.name} has ended. ${remedy}`);
     }
     this.checkSize(draft.text);
-    if (this.#inboxes.count(draft.to) >= this.#limits.inbox) {
+    if (this.#isFull(draft.to)) {
       const cause = `the inbox of ${about.name} is full (limits.inbox is ${this.#limits.inbox})`;
       throw new Refusal("inbox-full", `${cause}. Try again when it has read some.`);
     }
     return this.post(draft);
+  }
+
+  /** Stores the text once, however many get it. Those whose inbox is full get nothing. */
+  broadcast(
+    receivers: Actor[],
+    { from, text, note }: Pick<Draft, "from" | "text" | "note">,
+  ): { reached: Actor[]; full: Actor[] } {
+    this.checkSize(text);
+    const { reached = [], full = [] } = Object.groupBy(receivers, ({ id }) => (this.#isFull(id) ? "full" : "reached"));
+    if (reached.length === 0) return { reached, full };
+    const [body, sender] = [newId("b"), this.#marked(from)];
+    this.#bodies.put(body, { text, note });
+    this.#readers.put(body, reached.length);
+    const common = { from: sender, kind: "broadcast", wakes: false, body, at: this.#runtime.clock.now() };
+    for (const { id: to } of reached) this.#queue({ ...common, to, id: newId("m"), state: "queued" }, { text, note });
+    return { reached, full };
   }
 
   checkSize(text: string): void {
@@ -90,15 +111,10 @@ export class Mail {
 
   /** From code. A result or a notice is never refused, since nobody could send it again. */
   post({ text, note, ...draft }: Draft): Envelope {
-    const peer = draft.from.peer ?? (draft.from.id && this.peerOf(draft.from.id));
-    const from = peer ? { ...draft.from, peer } : draft.from;
+    const from = this.#marked(draft.from);
     const envelope: Envelope = { ...draft, from, id: newId("m"), at: this.#runtime.clock.now(), state: "queued" };
-    this.#inboxes.put(envelope.id, envelope, envelope.to);
     this.#bodies.put(envelope.id, { text, note });
-    if (this.#isPushed(envelope.to)) {
-      this.#runtime.transaction.afterCommit(() => this.#courier.add(envelope.to, envelope.id));
-    }
-    for (const listener of this.#listeners) listener(envelope);
+    this.#queue(envelope, { text, note });
     return envelope;
   }
 
@@ -128,7 +144,7 @@ export class Mail {
   /** A message that is still queued. */
   read(id: string): Message | undefined {
     const envelope = this.#inboxes.get(id);
-    const body = this.#bodies.get(id);
+    const body = envelope && this.#bodies.get(envelope.body ?? id);
     return envelope && body && { ...envelope, ...body };
   }
 
@@ -145,7 +161,7 @@ export class Mail {
       if (queued?.to !== to) continue;
       const envelope = { ...queued, state };
       this.#inboxes.delete(id);
-      this.#bodies.delete(id);
+      this.#release(queued);
       this.#settled.put(id, envelope);
       this.#runtime.transaction.afterCommit(() => this.#courier.confirmed(to, id));
       for (const listener of this.#listeners) listener(envelope);
@@ -157,6 +173,29 @@ export class Mail {
     for (const [to, unread] of Map.groupBy(this.#inboxes.list(), (envelope) => envelope.to)) {
       if (!this.#runtime.actors.get(to)) this.#fail(to, unread);
     }
+  }
+
+  #isFull(id: string): boolean {
+    return this.#inboxes.count(id) >= this.#limits.inbox;
+  }
+
+  #marked(from: Sender): Sender {
+    const peer = from.peer ?? (from.id && this.peerOf(from.id));
+    return peer ? { ...from, peer } : from;
+  }
+
+  #queue(envelope: Envelope, body: Body): void {
+    this.#inboxes.put(envelope.id, envelope, envelope.to);
+    if (this.#isPushed(envelope.to))
+      this.#runtime.transaction.afterCommit(() => this.#courier.add({ ...envelope, ...body }));
+    for (const listener of this.#listeners) listener(envelope);
+  }
+
+  #release({ id, body }: Envelope): void {
+    const readers = body ? (this.#readers.get(body) ?? 1) - 1 : 0;
+    if (body && readers > 0) this.#readers.put(body, readers);
+    else if (body) this.#readers.delete(body);
+    if (readers === 0) this.#bodies.delete(body ?? id);
   }
 
   #isPushed(id: string): boolean {

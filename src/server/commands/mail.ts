@@ -4,11 +4,13 @@ import type { Actor } from "../../../actors/runtime/actor.ts";
 import { groupOf } from "../../../actors/runtime/registry.ts";
 import { deliveryOf, type Envelope } from "../../../machines/message.ts";
 import { Refusal } from "../../../machines/refusal.ts";
+import { listed } from "../../../machines/words.ts";
 import type { mailCommands } from "../../protocol/commands/mail.ts";
 import { type Caller, type Handlers, untilCancelled } from "../handler.ts";
 import { table, timeOfDay } from "../words.ts";
 
 const queuedShown = 50;
+const namesShown = 30;
 
 const audiences = {
   tab: ["member", "main"],
@@ -19,8 +21,14 @@ const audiences = {
 
 export function mailHandlers({ runtime: { actors, transaction }, mail }: Core): Handlers<typeof mailCommands> {
   const watchers = new Set<(envelopes: Envelope[]) => void>();
+  /** Those of one commit travel together. */
+  const changed: Envelope[] = [];
+  function tellWatchers(): void {
+    const envelopes = changed.splice(0);
+    for (const send of watchers) send(envelopes);
+  }
   mail.onChange((envelope) => {
-    for (const send of watchers) transaction.afterCommit(() => send([envelope]));
+    if (watchers.size > 0) transaction.afterCommit(() => changed.push(envelope) === 1 && queueMicrotask(tellWatchers));
   });
 
   function within(scope: keyof typeof audiences, { actor, workspace }: Caller): Actor[] {
@@ -43,29 +51,18 @@ export function mailHandlers({ runtime: { actors, transaction }, mail }: Core): 
     },
     broadcast: {
       run({ input: { message, scope = "workspace" }, caller }) {
-        mail.checkSize(message);
-        const outcome: { reached: string[]; full: string[] } = { reached: [], full: [] };
-        for (const { id, about } of within(scope, caller)) {
-          if (id === caller.sender.id || !audiences[scope].includes(about.position ?? "")) continue;
-          try {
-            mail.send({
-              from: caller.sender,
-              to: id,
-              kind: "broadcast",
-              wakes: false,
-              text: message,
-              note: `to ${scope}`,
-            });
-            outcome.reached.push(about.name);
-          } catch (error) {
-            if (!(error instanceof Refusal)) throw error;
-            outcome.full.push(about.name);
-          }
-        }
-        return outcome;
+        const receivers = within(scope, caller).filter(
+          ({ id, about }) => id !== caller.sender.id && audiences[scope].includes(about.position ?? ""),
+        );
+        const { reached, full } = mail.broadcast(receivers, {
+          from: caller.sender,
+          text: message,
+          note: `to ${scope}`,
+        });
+        return { reached: reached.map(({ about }) => about.name), full: full.map(({ about }) => about.name) };
       },
       text: ({ reached, full }) =>
-        `Queued for ${reached.join(", ") || "nobody"}.${full.length > 0 ? ` Not for ${full.join(", ")}: inbox full.` : ""}`,
+        `Queued for ${listed(reached, namesShown) || "nobody"}.${full.length > 0 ? ` Not for ${listed(full, namesShown)}: inbox full.` : ""}`,
     },
     "messages.queued": {
       run: ({ input }) =>
