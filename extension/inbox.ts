@@ -1,18 +1,25 @@
 import { existsSync } from "node:fs";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Delivery } from "../src/protocol/agent-types.ts";
+import { pauseMs } from "../src/protocol/back-off.ts";
 import type { ActivityReporter } from "./activity.ts";
 import type { Membership } from "./membership.ts";
 import { mendSession } from "./mend-session.ts";
+import { processFacts } from "./process-facts.ts";
 
 const customType = "straw-boss";
 /** Compaction leaves pi busy without a run, and ends with no event that says it is idle again. */
 const busyRetryMs = 200;
+/** On a full disk pi cannot store a message, and each try at one that wakes is a failed run. */
+const unstoredRetry = { firstMs: busyRetryMs, longestMs: 30_000 };
 
 function idsIn(entry: SessionEntry): string[] {
   if (entry.type !== "custom_message" || entry.customType !== customType) return [];
   return (entry.details as { ids?: string[] } | undefined)?.ids ?? [];
 }
+
+const isConversation = (entry: SessionEntry): boolean =>
+  entry.type === "message" && (entry.message.role === "user" || entry.message.role === "assistant");
 
 /**
  * Puts the server's messages into the session: once each, in order. The session file is the record.
@@ -27,11 +34,17 @@ export class Inbox {
   readonly #injected = new Set<string>();
   readonly #inSession = new Set<string>();
   #entriesRead = 0;
+  /** pi keeps a new session in memory until its conversation begins. A file that it failed to fill proves nothing. */
+  #isWritten: boolean;
+  #unstoredTries = 0;
+  #retry: NodeJS.Timeout | undefined;
 
   constructor(membership: Membership, activity: ActivityReporter) {
     const { pi } = membership;
     this.#membership = membership;
     this.#activity = activity;
+    const file = membership.context.sessionManager.getSessionFile();
+    this.#isWritten = !file || existsSync(file);
     membership.onPush("messages", (deliveries) => {
       for (const delivery of deliveries) this.#open.set(delivery.id, delivery);
       this.#injectWhileIdle();
@@ -53,7 +66,9 @@ export class Inbox {
       }),
       pi.on("agent_settled", ({ aborted }) => {
         this.confirm();
-        this.#injected.clear();
+        this.#takeBack([...this.#injected]);
+        // pi never writes a session whose first write has failed. A new process gets its messages again.
+        if (processFacts.launch && !this.#isWritten && this.#inSession.size > 0) return membership.exit();
         activity.settled(aborted);
         setImmediate(() => membership.guarded(() => this.#injectWhileIdle()));
       }),
@@ -64,10 +79,8 @@ export class Inbox {
   confirm(): void {
     if (this.#open.size === 0 || !this.#membership.line.connected) return;
     this.#readSession();
-    const file = this.#membership.context.sessionManager.getSessionFile();
     const ids = [...this.#open.keys()].filter((id) => this.#inSession.has(id));
-    // pi writes no file until the conversation has begun.
-    if (ids.length === 0 || (file && !existsSync(file))) return;
+    if (ids.length === 0 || !this.#isWritten) return;
     for (const id of ids) this.#open.delete(id);
     // The server set the last report aside if it still counted these as unread.
     const reportAgain = (): void => {
@@ -82,7 +95,10 @@ export class Inbox {
 
   #readSession(): void {
     const entries = this.#membership.context.sessionManager.getEntries();
-    for (const entry of entries.slice(this.#entriesRead)) for (const id of idsIn(entry)) this.#inSession.add(id);
+    for (const entry of entries.slice(this.#entriesRead)) {
+      for (const id of idsIn(entry)) this.#inSession.add(id);
+      this.#isWritten ||= isConversation(entry);
+    }
     this.#entriesRead = entries.length;
   }
 
@@ -95,17 +111,30 @@ export class Inbox {
   #injectWhileIdle(): void {
     const { activity } = this.#activity;
     // pi calls itself idle while other extensions still hear that its run has settled, and we have not yet.
-    const waiting = activity === "working" ? [] : this.#waiting();
-    const { context } = this.#membership;
-    if (context.isIdle() && (waiting.length === 0 || this.#mend())) {
-      this.#inject(
-        waiting,
-        waiting.some(({ wakes, liftsEscape }) => wakes && (liftsEscape || activity !== "interrupted")),
-      );
-    } else if (waiting.length > 0) {
-      setTimeout(() => this.#membership.guarded(() => this.#injectWhileIdle()), busyRetryMs).unref();
-    }
+    const waiting = activity === "working" || (this.#retry && this.#unstoredTries > 0) ? [] : this.#waiting();
+    if (waiting.length > 0 && this.#membership.context.isIdle() && this.#mend()) {
+      const wakes = waiting.some(({ wakes, liftsEscape }) => wakes && (liftsEscape || activity !== "interrupted"));
+      this.#inject(waiting, wakes);
+      if (!wakes) this.#takeBack(waiting.map(({ id }) => id));
+    } else if (waiting.length > 0) this.#retryIn(busyRetryMs);
     this.confirm();
+  }
+
+  /** pi has had its chance to store these. Those that it has not are tried again, ever more slowly. */
+  #takeBack(ids: string[]): void {
+    if (ids.length === 0) return;
+    this.#readSession();
+    for (const id of ids) this.#injected.delete(id);
+    if (ids.every((id) => this.#inSession.has(id))) this.#unstoredTries = 0;
+    else this.#retryIn(pauseMs(unstoredRetry, this.#unstoredTries++));
+  }
+
+  #retryIn(ms: number): void {
+    clearTimeout(this.#retry);
+    this.#retry = setTimeout(() => {
+      this.#retry = undefined;
+      this.#membership.guarded(() => this.#injectWhileIdle());
+    }, ms).unref();
   }
 
   #inject(deliveries: Delivery[], triggerTurn: boolean): void {

@@ -1,3 +1,4 @@
+import { writeSync } from "node:fs";
 import type { ExtensionAPI, ExtensionContext, SessionStartEvent } from "@earendil-works/pi-coding-agent";
 import { agentManifest } from "../src/protocol/agent-manifest.ts";
 import type { Profile, Pushes } from "../src/protocol/agent-types.ts";
@@ -84,7 +85,7 @@ export class Membership {
       onDown: (why, lasting) => {
         if (lasting) this.#adopt({ ...asUnknown, allowedTools: processFacts.launch ? [] : null, footer: why.message });
         this.#emit("down", why);
-        if (lasting && processFacts.launch) this.guarded(() => this.#exit());
+        if (lasting && processFacts.launch) this.guarded(() => this.exit());
       },
     });
     this.onPush("profile", (profile) => this.#adopt(profile));
@@ -110,7 +111,12 @@ export class Membership {
     try {
       run();
     } catch (error) {
-      if (this.context.mode !== "tui") console.error("sb:", error);
+      try {
+        // Not the console: a failed write of its own, as to a file on a full disk, ends the process.
+        if (this.context.mode !== "tui") writeSync(2, `sb: ${error instanceof Error ? error.stack : error}\n`);
+      } catch {
+        // There is nowhere left to say it.
+      }
     }
   }
 
@@ -143,6 +149,11 @@ export class Membership {
     next?.();
   }
 
+  exit(): void {
+    this.context.abort();
+    this.context.shutdown();
+  }
+
   end(): void {
     this.#ended = true;
     for (const cleanup of this.#cleanups) cleanup();
@@ -157,11 +168,6 @@ export class Membership {
 
   #emit<Name extends keyof MembershipEvents>(name: Name, data: MembershipEvents[Name]): void {
     for (const listener of this.#listeners[name]) this.guarded(() => listener(data));
-  }
-
-  #exit(): void {
-    this.context.abort();
-    this.context.shutdown();
   }
 
   #hello(): Hello {

@@ -18,5 +18,8 @@ export function capErrorFile(membership: Membership): void {
     const file = fstatSync(process.stderr.fd);
     if (file.isFile() && file.size > errorFileBytes) ftruncateSync(process.stderr.fd);
   };
-  membership.untilEnd(membership.pi.on("turn_start", cap));
+  // Unheard, a write that finds the disk full would end pi, whoever made it.
+  const ignore = (): void => {};
+  process.stderr.on("error", ignore);
+  membership.untilEnd(membership.pi.on("turn_start", cap), () => process.stderr.off("error", ignore));
 }

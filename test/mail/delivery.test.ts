@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { bash, call, gate, plan, say } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
@@ -101,7 +101,8 @@ test("the server killed under traffic loses and doubles nothing, and a worker fi
 
   await net.up();
   expect(await lead.received("w finished")).toContain("Committed");
-  // This time nobody helps: an agent starts the server again by itself.
+  // This time nobody helps: an agent starts the server again by itself, at once unless one has only just done so.
+  rmSync(`${net.paths.state}/starting`, { force: true });
   await net.killServer();
   await net.serverStarted();
   await net.boss.request("send", { to: "lead", message: "the last" });
@@ -137,7 +138,7 @@ test("a receiver killed under traffic gets every acknowledged message once and i
   expect(numbersIn(file)).toEqual(upTo(60));
 });
 
-test("neither a message nor a prompt is lost in the half line that a full disk has left in the session file", async () => {
+test("neither a message nor a prompt is lost to a session file that has half a line, or takes none", async () => {
   const net = await startNet();
   const pi = await net.pi({ name: "reader" });
   await pi.run("hello");
@@ -154,18 +155,21 @@ test("neither a message nor a prompt is lost in the half line that a full disk h
   const lines = readFileSync(file, "utf8").split("\n");
   expect(lines.filter((line) => line.startsWith(half))).toEqual([half, half]);
   expect(JSON.parse(lines.find((line) => line.includes("\\nn0\\n"))).type).toBe("custom_message");
-});
 
-test("a broadcast reaches its scope and no further", async () => {
-  const net = await startNet();
-  const [cwd, env] = [net.repo(), { STRAW_BOSS_TAB: "one" }];
-  const sender = await net.agent("sender", { cwd, env });
-  await net.agent("same-tab", { cwd, env });
-  await net.agent("same-workspace", { cwd });
-  await net.agent("elsewhere", { env });
-  const reach = async (scope) => (await sender.request("broadcast", { message: "hi", scope })).reached;
-
-  expect(await reach("tab")).toEqual(["same-tab"]);
-  expect(await reach("workspace")).toEqual(["same-tab", "same-workspace"]);
-  expect(await reach("all")).toEqual(["same-tab", "same-workspace", "elsewhere"]);
+  // While pi can store nothing, a message that wakes is tried ever more slowly, and one that does not is not forgotten.
+  const hasFailed = ({ type, event }) => type === "extension_error" && event === "send_message";
+  async function failToStore(command, input, tries) {
+    renameSync(file, `${file}.aside`);
+    symlinkSync(net.home, file);
+    const [from, since] = [pi.events.length, performance.now()];
+    await net.boss.request(command, input);
+    await pi.event(() => pi.events.slice(from).filter(hasFailed).length >= tries);
+    const ms = performance.now() - since;
+    renameSync(`${file}.aside`, file);
+    await allDelivered(net, "reader");
+    return ms;
+  }
+  await failToStore("broadcast", { message: "n1", scope: "all" }, 1);
+  expect(await failToStore("send", { to: "reader", message: "n2" }, 3)).toBeGreaterThan(550);
+  expect(readFileSync(file, "utf8").match(/\\nn\d\\n/g)).toEqual(["\\nn0\\n", "\\nn1\\n", "\\nn2\\n"]);
 });

@@ -1,0 +1,1 @@
+export { pauseMs } from "../../machines/back-off.ts";
