@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Pushes } from "../../src/protocol/agent-types.ts";
 import type { InputOf } from "../../src/protocol/client.ts";
 import { printable } from "../../src/protocol/printable.ts";
@@ -6,8 +5,8 @@ import { afterLimit, limitIn } from "../../src/protocol/usage-limit.ts";
 import type { Membership } from "../membership.ts";
 import { processFacts } from "../process-facts.ts";
 
-/** How long a turn waits for the server's word on the last one. */
-const patienceMs = 3000;
+/** How long a turn waits for the server's word on the last one. Without it a budget is overrun, or a limit fails the run. */
+const patienceMs = { usual: 3000, unattendedOrLimited: 15_000 };
 
 /** Reports each turn's end, and starts no turn while the server holds this pi. Escape ends any wait. */
 export function keepTurns(membership: Membership): void {
@@ -17,6 +16,7 @@ export function keepTurns(membership: Membership): void {
   let changed = Promise.withResolvers<void>();
   let verdict: Promise<unknown> = Promise.resolve();
   let isServerSilent = false;
+  let giveUp = (): void => {};
   let retryAfter: string | undefined;
   let limit: InputOf<"agent.turn">["limit"];
 
@@ -53,12 +53,18 @@ export function keepTurns(membership: Membership): void {
     void taken.then(() => {
       isServerSilent = false;
     });
-    return Promise.race([taken, sleep(patienceMs, false, { ref: false })]);
+    const ms = processFacts.launch || input.limit ? patienceMs.unattendedOrLimited : patienceMs.usual;
+    const { promise, resolve } = Promise.withResolvers<boolean>();
+    const timer = setTimeout(resolve, ms, false).unref();
+    giveUp = () => resolve(false);
+    void taken.then(resolve);
+    return promise.finally(() => clearTimeout(timer));
   }
 
   membership.onPush("hold", setHold);
   // A crashed server comes back by itself. Without one for good, a human's pi works as usual.
   membership.on("down", ({ code }) => {
+    giveUp();
     if (!processFacts.launch && (code !== "no-server" || line.isStopped())) setHold(null);
   });
   membership.untilEnd(
