@@ -6,6 +6,7 @@ export interface Role {
   description: string;
   prompt: string;
   model: string | null;
+  thinking: string | null;
   /** Null for pi's usual tools. */
   tools: string[] | null;
 }

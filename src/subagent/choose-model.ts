@@ -1,6 +1,7 @@
 import { Refusal } from "../../machines/refusal.ts";
 
-const thinkingSuffix = /:(off|minimal|low|medium|high|xhigh|max)$/;
+export const thinkingLevels = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+export const thinkingSuffix = new RegExp(`:(${thinkingLevels.join("|")})$`);
 
 /**
  * The `provider/id` that a name means among the available models: exactly, by id, or by a part that fits only one.

@@ -1,17 +1,19 @@
 import { realpath, stat } from "node:fs/promises";
-import { join, relative, resolve } from "node:path";
+import { join, relative, resolve, sep } from "node:path";
 import type * as z from "zod";
 import { newId } from "../../actors/runtime/new-id.ts";
+import type { Role } from "../../actors/subagent/ports.ts";
 import type { Dispatch } from "../../actors/subagent/subagents.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { kindOfRole } from "../../machines/subagent/kind.ts";
-import { commitOf } from "../git/git.ts";
+import type { Worktree } from "../../machines/subagent/types.ts";
+import { commitOf, tryGit } from "../git/git.ts";
 import { locateRepository, projectOf } from "../git/locate-repository.ts";
 import { checkFolder } from "../launch/check-folder.ts";
 import type { subagentCommands } from "../protocol/commands/subagent.ts";
 import { expandHome } from "../protocol/paths.ts";
-import { chooseModel } from "./choose-model.ts";
+import { chooseModel, thinkingSuffix } from "./choose-model.ts";
 import { type RoleEntry, readRoles } from "./roles.ts";
 import type { GitWorktrees } from "./worktrees.ts";
 
@@ -35,6 +37,22 @@ async function existingFolder(path: string): Promise<string> {
   throw new Refusal("no-folder", `${path} is no folder. Correct cwd, or leave it out.`);
 }
 
+/** A role's thinking level holds for whichever model runs, unless the call names its own. */
+function modelOf({ model, launcher }: StartInput, role: Role | null): string | null {
+  const wanted = model || role?.model;
+  const chosen = wanted ? chooseModel(wanted, launcher.models) : launcher.model;
+  if (!chosen || !role?.thinking || (wanted && thinkingSuffix.test(wanted))) return chosen;
+  return `${chosen.replace(thinkingSuffix, "")}:${role.thinking}`;
+}
+
+/** The same folder in the worktree, or its top where git has no such folder at the base. */
+async function folderIn({ path, base }: Worktree, checkout: string, folder: string): Promise<string> {
+  const within = relative(checkout, folder);
+  if (!within) return path;
+  const { stdout } = await tryGit(checkout, ["cat-file", "-t", `${base}:${within.replaceAll(sep, "/")}`]);
+  return stdout.trim() === "tree" ? join(path, within) : path;
+}
+
 /** Works out all that a `subagent` call leaves open, and refuses what cannot start. It changes nothing. */
 export async function planDispatch(
   input: StartInput,
@@ -48,8 +66,7 @@ export async function planDispatch(
   const role = (agent && (await rolesAt(launcherCwd, sources)).get(agent.toLowerCase())) || null;
   if (role && "problem" in role) throw new Refusal("bad-role", `${role.problem}. Correct it, or use another role.`);
   const kind = kindOfRole(agent || null);
-  const wantedModel = input.model || role?.model;
-  const model = wantedModel ? chooseModel(wantedModel, launcher.models) : launcher.model;
+  const model = modelOf(input, role);
 
   const repository = await locateRepository(folder);
   if (wish && !repository) throw new Refusal("no-repository", `${folder} is in no git repository. Leave worktree out.`);
@@ -65,7 +82,7 @@ export async function planDispatch(
           ...(typeof wish === "object" && wish),
         })
       : null;
-  const inWorktree = worktree && repository && join(worktree.path, relative(repository.checkout, folder));
+  const inWorktree = worktree && repository && (await folderIn(worktree, repository.checkout, folder));
   const isLaunchersProject = (await projectOf(folder)) === (await projectOf(launcherCwd));
   const trusted = isLaunchersProject ? launcher.trusted : null;
   return {

@@ -5,6 +5,7 @@ import type { Role } from "../../actors/subagent/ports.ts";
 import { reasonOf } from "../../machines/refusal.ts";
 import { describeIssues } from "../protocol/fields.ts";
 import type { Paths } from "../protocol/paths.ts";
+import { thinkingLevels } from "./choose-model.ts";
 
 const roleFileBytes = 256 * 1024;
 /** The YAML parser needs about 500 bytes for each character, and compares each key with all before it. */
@@ -15,7 +16,12 @@ const frontMatter = z.object({
   name: z.string().trim().nullish(),
   description: z.string().nullish(),
   model: z.string().trim().nullish(),
-  thinking: z.string().nullish(),
+  thinking: z
+    .string()
+    .trim()
+    .toLowerCase()
+    .pipe(z.enum([...thinkingLevels, ""]))
+    .nullish(),
   tools: z.union([z.array(z.string()), z.string().transform((list) => list.split(/[\s,]+/).filter(Boolean))]).nullish(),
 });
 
@@ -41,7 +47,8 @@ async function readRole(path: string): Promise<Role> {
     name: name || basename(path, ".md"),
     description: description ?? "",
     prompt: body.trim(),
-    model: model ? [model, thinking].filter(Boolean).join(":") : null,
+    model: model || null,
+    thinking: thinking || null,
     tools: tools?.length ? tools : null,
   };
 }

@@ -27,6 +27,12 @@ export const processIn = (file) => polled(() => contentOf(file).endsWith("\n") &
 export const dispatch = (launcher, name, task, more = {}) =>
   launcher.request("subagent.start", { name, task, launcher: { model: null, models: [], trusted: null }, ...more });
 
+/** A time zone in which it is about noon, so that no day ends during a test. */
+export function atNoon() {
+  const hoursWest = new Date().getUTCHours() - 12;
+  return { TZ: `Etc/GMT${hoursWest < 0 ? "" : "+"}${hoursWest}` };
+}
+
 export const ofChart = (net, chart, state) => net.actor((actor) => actor.chart === chart && !actor.ended, state);
 
 /** The environment of a launcher whose children are this script, in place of pi. */

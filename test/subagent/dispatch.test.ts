@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { withPi } from "../fleet/support.ts";
 import { bash, call, gate, say } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 import { readSession } from "../support/pi.ts";
@@ -39,16 +40,22 @@ test("a child has its role's prompt, tools and model, its launcher's environment
   expect(existsSync(join(repo, "x"))).toBe(false);
 });
 
-test("what cannot start is refused at once, and leaves nothing behind", async () => {
+test("what cannot start is refused at once and leaves nothing behind; a role's thinking and a new folder can start", async () => {
   const net = await startNet(ungated);
-  const repo = net.repo("app", { ".pi/agents/broken.md": "---\ntools: read\nNo end" });
-  const lead = await net.agent("lead", { cwd: repo });
+  const repo = net.repo("app", {
+    ".pi/agents/broken.md": "---\ntools: read\nNo end",
+    ".pi/agents/deep.md": "---\nthinking: High\n---\n",
+    ".pi/agents/odd.md": "---\nthinking: hard\n---\n",
+    "src/a": "",
+  });
+  const lead = await net.agent("lead", { cwd: repo, env: withPi(net, "touch started") });
   const refusalOf = (input) =>
     lead.request("subagent.start", { name: "w", task: "t", launcher, ...input }).catch(({ message }) => message);
 
   expect(await refusalOf({ agent: "broken" })).toMatch(
     /broken\.md cannot be used: its front matter has no closing ---/,
   );
+  expect(await refusalOf({ agent: "odd" })).toMatch(/odd\.md cannot be used: thinking/);
   expect(await refusalOf({ cwd: "missing" })).toMatch(/missing is no folder/);
   expect(await refusalOf({ worktree: { branch: "main" } })).toMatch(/main is checked out in/);
   expect(await refusalOf({ worktree: { branch: "--force" } })).toMatch(/no valid branch name/);
@@ -63,6 +70,17 @@ test("what cannot start is refused at once, and leaves nothing behind", async ()
   await net.actor("w", "ended");
   expect(await refusalOf({ name: "W" })).toMatch(/already have a subagent called W.*subagent_resume/);
   expect((await net.log("lead")).at(-1)).toBe("dispatch!name-taken");
+
+  net.write(join(repo, "uncommitted/a"), "");
+  for (const [name, input, model, folder] of [
+    ["a", { cwd: "src", launcher: { ...launcher, model: "scripted/m1:low" } }, "scripted/m1:high", "src"],
+    ["b", { cwd: "uncommitted", model: "m2:off" }, "scripted/m2:off", ""],
+  ]) {
+    await refusalOf({ name, agent: "deep", worktree: true, ...input });
+    const { context } = await net.boss.request("actor.show", { who: (await net.actor(name, "ended")).id });
+    expect(context.model).toBe(model);
+    expect(existsSync(join(context.worktree.path, folder, "started"))).toBe(true);
+  }
 });
 
 test("a child that dies is reported with its last output and can be resumed; the next one has waited its turn", async () => {
