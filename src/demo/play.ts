@@ -1,12 +1,10 @@
 import { once } from "node:events";
-import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Step } from "../../machines/actor-view.ts";
 import type { TrainStatus } from "../../machines/train/views.ts";
 import type { ServerStatus } from "../protocol/commands/server.ts";
 import { Refusal } from "../protocol/refusal.ts";
-import type { Stage } from "./stage.ts";
+import type { NamedStep, Stage } from "./stage.ts";
 import { checkCommand, features, request } from "./story.ts";
 
 export interface Playing {
@@ -15,8 +13,6 @@ export interface Playing {
   paced: boolean;
   signal: AbortSignal;
 }
-
-type NamedStep = Step & { name: string };
 
 const storyMs = 180_000;
 const branches = Object.keys(features).map((name) => `sb/${name}`);
@@ -35,10 +31,9 @@ function narrate({ name, event, detail, refusal, from, to }: NamedStep): string 
   return entered("departed") ? `${name} departs, and checks the merged commit` : undefined;
 }
 
-async function untilDecided(stage: Stage, steps: AsyncIterable<string>, { say }: Playing): Promise<TrainStatus> {
+async function untilDecided(stage: Stage, steps: AsyncIterable<NamedStep>, { say }: Playing): Promise<TrainStatus> {
   let hasDeparted = false;
-  for await (const line of steps) {
-    const step = JSON.parse(line) as NamedStep;
+  for await (const step of steps) {
     const told = narrate(step);
     if (told) say(`  ${told}`, { step });
     hasDeparted ||= step.to.some((path) => path.includes("departed"));
@@ -56,11 +51,7 @@ export async function play(stage: Stage, playing: Playing): Promise<void> {
   say(`Watch it on the page: ${url}\n`, { url });
   await stage.sb("train", "init", "--check", checkCommand);
   await stage.commit("Set up the train");
-  const watch = stage.startSb("actor", "watch");
-  const steps = createInterface({
-    input: watch.stdout,
-    signal: AbortSignal.any([signal, AbortSignal.timeout(storyMs)]),
-  });
+  const steps = await stage.watchSteps(AbortSignal.any([signal, AbortSignal.timeout(storyMs)]));
   const decided = untilDecided(stage, steps, playing);
   const lead = stage.startPi("lead");
   const leadEnded = Promise.all([text(lead.stderr), once(lead, "exit")]).then(

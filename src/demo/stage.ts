@@ -3,8 +3,17 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
+import { PassThrough } from "node:stream";
 import { promisify } from "node:util";
+import type { Step } from "../../machines/actor-view.ts";
+import { Client } from "../protocol/client.ts";
+import type { Hello } from "../protocol/commands/agent.ts";
+import { dial } from "../protocol/dial.ts";
+import { statePaths } from "../protocol/paths.ts";
+import { Refusal } from "../protocol/refusal.ts";
 import type { ScriptedModel } from "./scripted-model.ts";
+
+export type NamedStep = Step & { name: string };
 
 const gitConfig = "[user]\nname = Straw Boss demo\nemail = demo@example.org\n[init]\ndefaultBranch = main\n";
 
@@ -52,14 +61,25 @@ export class Stage {
     return JSON.parse(await this.#run(process.execPath, [join(this.#dist, "sb.cjs"), ...args, "--json"]));
   }
 
-  startSb(...args: string[]): ChildProcessWithoutNullStreams {
-    return this.#start(process.execPath, [join(this.#dist, "sb.cjs"), ...args, "--json"]);
+  /** Every step from now on, until the signal aborts or the server stops. */
+  async watchSteps(signal: AbortSignal): Promise<AsyncIterable<NamedStep>> {
+    const [client, steps] = [new Client(), new PassThrough({ objectMode: true })];
+    const hello = (): Hello => ({ pid: process.pid, cwd: this.#repository, env: this.#env });
+    const { closed } = await dial(statePaths(this.#env).socket, client, hello, signal);
+    client.request("actor.watch", {}, { onItem: (step) => steps.write(step) }).catch(() => steps.end());
+    void closed.then(() => client.failPending(new Refusal("demo-failed", "its server has gone.")));
+    // Requests are taken in order, so the stream is open by this answer.
+    await client.request("status", {});
+    return steps;
   }
 
   /** A checkout has a pi of its own; an installed package uses the user's. */
   startPi(name: string): ChildProcessWithoutNullStreams {
     const own = join(this.#dist, "..", "node_modules", ".bin", "pi");
-    const pi = this.#start(existsSync(own) ? own : "pi", ["--mode", "rpc", "--name", name]);
+    const options = { cwd: this.#repository, env: this.#env };
+    const pi = spawn(existsSync(own) ? own : "pi", ["--mode", "rpc", "--name", name], options);
+    this.#children.push(pi);
+    pi.stdin.on("error", () => {});
     pi.stdout.resume();
     return pi;
   }
@@ -75,12 +95,5 @@ export class Stage {
   async #run(program: string, args: string[]): Promise<string> {
     const cwd = existsSync(this.#repository) ? this.#repository : this.#home;
     return (await promisify(execFile)(program, args, { cwd, env: this.#env })).stdout;
-  }
-
-  #start(program: string, args: string[]): ChildProcessWithoutNullStreams {
-    const child = spawn(program, args, { cwd: this.#repository, env: this.#env });
-    child.stdin.on("error", () => {});
-    this.#children.push(child);
-    return child;
   }
 }

@@ -20,6 +20,9 @@ console.log("every module loads");
 `,
 };
 
+/** With nobody watching it board, the train is full with the story's cars, and does not wait for more. */
+export const hurried = { ".straw-boss.json": JSON.stringify({ maxCars: Object.keys(features).length }) };
+
 const names = Object.keys(features);
 const call = (tool: string, args: object = {}): NonNullable<Turn["calls"]>[number] => ({ tool, args });
 const dispatch = (name: string): ReturnType<typeof call> =>

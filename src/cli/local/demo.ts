@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { play } from "../../demo/play.ts";
 import { ScriptedModel } from "../../demo/scripted-model.ts";
 import { Stage } from "../../demo/stage.ts";
-import { files, nextTurn } from "../../demo/story.ts";
+import { files, hurried, nextTurn } from "../../demo/story.ts";
 import type { LocalCall } from "../local-command.ts";
 
 const turnMs = 1800;
@@ -20,7 +20,7 @@ export default async function demo({ dist, print }: LocalCall): Promise<undefine
   const stage = new Stage(dist);
   say("Real pi processes work on a scratch repository. The model is scripted, so no key is used and nothing is spent.");
   try {
-    await stage.build(model, files);
+    await stage.build(model, paced ? files : { ...files, ...hurried });
     await play(stage, { say, paced, signal });
     if (paced) say("The page stays up for you to look around. Ctrl+C ends the demo and removes everything.");
     if (paced && !signal.aborted) await once(signal, "abort");
