@@ -3,12 +3,12 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { identify, processes } from "../../src/procs/processes.ts";
 import { Tokens } from "../../src/server/tokens.ts";
-import { detaching, dispatch, polled, processIn, realPi, stubborn, withPi } from "../fleet/support.ts";
+import { detaching, dispatch, polled, processIn, realPi, withPi } from "../fleet/support.ts";
 import { bash, gate, say } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 
 function started(net, env) {
-  const child = spawn("sh", ["-c", stubborn], { env: { ...net.env, ...env }, stdio: "ignore" });
+  const child = spawn("sleep", ["600"], { env: { ...net.env, ...env }, stdio: "ignore" });
   net.onClose(() => child.kill("SIGKILL"));
   return identify(child.pid);
 }
@@ -19,10 +19,10 @@ test("a worker's detached grandchild that ignores SIGTERM ends with it, however 
   const standIn = `export STRAW_BOSS_TOKEN=\${STRAW_BOSS_LAUNCH#*:}; ${detaching(net, "left.pid")}; exec sleep 600`;
   const env = withPi(net, `[ -e real ] && ${realPi}; ${standIn}`);
   const lead = await net.agent("lead", { env });
-  const ways = { finishes: "real", killed: "real", interrupted: "stand-in", unseen: "stand-in" };
+  const ways = { finishes: "real", killed: "stand-in", interrupted: "stand-in", unseen: "stand-in" };
   const end = gate(say("done"));
   for (const [way, pi] of Object.entries(ways)) {
-    const task = net.model.script(bash(detaching(net, "left.pid")), way === "finishes" ? end : gate());
+    const task = net.model.script(bash(detaching(net, "left.pid")), end);
     await dispatch(lead, way, task, { cwd: dirname(net.write(`${way}/${pi}`, "")) });
   }
   const left = {};

@@ -19,7 +19,12 @@ const noted = (name, note) => existsSync(join(net.home, name, note));
 /** Kills a process, and starts the user's own under its pid, with a leftover's very command line. */
 async function takeOver({ pid }, name) {
   // With its group, which would keep the pid from being given out.
-  process.kill(-pid, "SIGKILL");
+  try {
+    process.kill(-pid, "SIGKILL");
+  } catch (error) {
+    // On a crowded computer the server's own SIGKILL can come first.
+    if (error.code !== "ESRCH") throw error;
+  }
   await polled(() => !existsSync(`/proc/${pid}`));
   const cwd = folder(name);
   for (let tries = 0; tries < 20; tries++) {

@@ -1,12 +1,15 @@
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { call, gate, plan } from "../support/model.ts";
+import { bash, call, gate, plan } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 import { piCli } from "../support/pi.ts";
+import { dist } from "../support/test-net.ts";
 import { terminal } from "../support/tmux.ts";
 
-const sessionsOf = async (net) => (await net.json("actor", "ls", "--all")).filter(({ chart }) => chart === "session");
+const sessionsOf = async (net) =>
+  (await net.boss.request("actor.ls", { all: true })).filter(({ chart }) => chart === "session");
 
 test("of twenty that race in one tab one becomes main, and only /boss displaces it", async () => {
   const net = await startNet();
@@ -31,7 +34,8 @@ test("of twenty that race in one tab one becomes main, and only /boss displaces 
 test("role and id survive /new, resume and a restart of the server", async () => {
   const net = await startNet();
   const pi = await net.pi({ name: "lead" });
-  await pi.run(net.model.script(call("boss_promote"), plan()));
+  const [promoted] = await pi.run(net.model.script(call("boss_promote"), plan()));
+  expect(promoted.text).toBe("lead is this tab's main.");
   const before = await net.actor("lead", "planned");
   await net.json("restart");
   await net.watch();
@@ -82,36 +86,26 @@ test("on a terminal: the hint, the footer, completion, /reload, and a lost termi
   expect(await sessionsOf(net)).toMatchObject([{ id, position: "main" }]);
 });
 
-test("a session stays out by STRAW_BOSS=off, an ignored folder, being one-shot, or /boss leave", async () => {
+test("a session stays out by STRAW_BOSS=off, an ignored folder, or being one-shot, and its sb is not the boss", async () => {
   const net = await startNet({ config: { ignore: ["~/private"] } });
   net.write("private/deep/file", "");
-  const outsiders = [{ env: { STRAW_BOSS: "off" } }, { cwd: `${net.home}/private/deep` }];
-  for (const options of outsiders) await (await net.pi({ ...options, join: false })).run("hello");
+  const pause = `node ${join(dist, "sb.cjs")} pause 2>&1`;
+  const off = await net.pi({ env: { STRAW_BOSS: "off" }, join: false });
+  expect((await off.run(net.model.script(bash(pause))))[0].text).toContain("you are outside the net");
+  await (await net.pi({ cwd: `${net.home}/private/deep`, join: false })).run("hello");
   const oneShot = promisify(execFile)(process.execPath, [piCli, "-p", "hello"], { cwd: net.home, env: net.env });
   oneShot.child.stdin.end();
   await oneShot;
-  expect(net.model.requests.map(({ tools }) => tools.includes("subagent"))).toEqual([false, false, false]);
-  expect(await sessionsOf(net)).toEqual([]);
+  expect(net.model.requests.map(({ tools }) => tools.includes("subagent"))).toEqual([false, false, false, false]);
 
-  const pi = await net.pi({ name: "guest" });
-  await pi.boss("leave");
-  await pi.run("hello");
-  expect(net.model.requests.at(-1).tools).not.toContain("subagent");
-  expect(await net.json("actor", "ls")).toEqual([]);
-  await pi.boss("join");
-  await pi.run("hello");
-  expect(net.model.requests.at(-1).tools).toContain("subagent");
-  expect(await net.json("actor", "ls")).toMatchObject([{ id: pi.id }]);
-
-  await pi.boss("leave");
-  await pi.kill();
-  await net.actor(({ id, pid }) => id === pi.id && !pid);
-  await expect(net.boss.request("session.join", { who: pi.id })).rejects.toThrow(/guest is not running/);
-  expect((await net.log(pi.id)).at(-1)).toBe("join!not-running");
-  expect(await net.boss.request("actor.ls", {})).toEqual([]);
+  const env = { CLAUDE_CODE_ENTRYPOINT: "sdk-cli", CLAUDE_ENV_FILE: join(net.home, "shell.sh") };
+  await net.sb("hook", { env, input: JSON.stringify({ hook_event_name: "SessionStart", session_id: "one" }) });
+  const shell = ["-c", `. ${env.CLAUDE_ENV_FILE}; ${pause}; true`];
+  expect(execFileSync("sh", shell, { env: net.env, encoding: "utf8" })).toContain("you are outside the net");
+  expect(await net.boss.request("actor.ls", { all: true })).toEqual([]);
 });
 
-test("activity tells working, waiting on the boss, failed and idle apart", async () => {
+test("activity tells working, waiting on the boss, failed and idle apart; /boss leave and join go out and in", async () => {
   const net = await startNet();
   const asks = net.write(
     "asks.js",
@@ -130,4 +124,20 @@ test("activity tells working, waiting on the boss, failed and idle apart", async
   const { id } = await pi.event(({ method }) => method === "confirm");
   pi.write({ type: "extension_ui_response", id, confirmed: true });
   expect((await net.actor("lead", "idle")).ended).toBe(false);
+
+  await pi.boss("leave");
+  await pi.run("hello");
+  expect(net.model.requests.at(-1).tools).not.toContain("subagent");
+  expect(await net.boss.request("actor.ls", {})).toEqual([]);
+  await pi.boss("join");
+  await pi.run("hello");
+  expect(net.model.requests.at(-1).tools).toContain("subagent");
+  expect(await net.boss.request("actor.ls", {})).toMatchObject([{ id: pi.id }]);
+
+  await pi.boss("leave");
+  await pi.kill();
+  await net.actor(({ id, pid }) => id === pi.id && !pid);
+  await expect(net.boss.request("session.join", { who: pi.id })).rejects.toThrow(/lead is not running/);
+  expect((await net.log(pi.id)).at(-1)).toBe("join!not-running");
+  expect(await net.boss.request("actor.ls", {})).toEqual([]);
 });

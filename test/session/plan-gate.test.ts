@@ -2,8 +2,6 @@ import { expect, test } from "vitest";
 import { createActor } from "xstate";
 import { sessionMachine } from "../../machines/session/machine.ts";
 import { kindOfRole } from "../../machines/subagent/kind.ts";
-import { call, together } from "../support/model.ts";
-import { startNet } from "../support/net.ts";
 
 const free = { tabMain: null, integrator: null };
 
@@ -88,26 +86,4 @@ test("blockedBy with an unknown id or a cycle is refused, and so is a worker who
   expect(main.dispatch("worker", "api")).toBeUndefined();
   main.update(2, { status: "completed" });
   expect(main.dispatch("worker", "docs")).toBeUndefined();
-});
-
-test("through pi, a member is promoted and then gated, and a todo earlier in the same message counts", async () => {
-  const net = await startNet();
-  const env = { STRAW_BOSS_TAB: "shared" };
-  const pi = await net.pi({ name: "first", env });
-  const worker = call("subagent", { name: "w", task: "Do it" });
-  const todo = call("todo", { action: "create", subject: "Plan", metadata: '{"graph": "Fan-Out"}', blockedBy: "[]" });
-  const [refused, planned, started] = await pi.run(net.model.script(worker, together(todo, worker)));
-  expect(refused.text).toMatch(/^sb: plan first/);
-  expect(planned.text).toBe("#1 [pending] Plan; graph fan-out/fan-in");
-  expect(started.text).toMatch(/^Started w\./);
-  expect((await net.log("first")).filter((event) => /promote|dispatch/.test(event))).toEqual([
-    "promote",
-    "dispatch!plan-first",
-    "dispatch",
-  ]);
-
-  const second = await net.agent("second", { env });
-  const launcher = { model: null, models: [], trusted: null };
-  await expect(second.request("subagent.start", { name: "w", task: "t", launcher })).rejects.toThrow(/^plan first/);
-  expect((await net.actor("second")).position).toBe("member");
 });

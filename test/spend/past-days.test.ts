@@ -1,12 +1,13 @@
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { atNoon } from "../fleet/support.ts";
 import { startNet } from "../support/net.ts";
 
 const line = (daysAgo, total) =>
   `${JSON.stringify({ type: "message", timestamp: new Date(Date.now() - daysAgo * 86_400_000), message: { usage: { input: 1, cost: { total } } } })}\n`;
 
 test("the days that are over count once however often they are asked for, and again when a late call is found", async () => {
-  const net = await startNet();
+  const net = await startNet({ env: atNoon() });
   const transcript = net.write("early.jsonl", line(5, 1) + line(3, 2) + line(0, 4));
   await net.agent("early", { transcript });
   await net.agent("other", { transcript: net.write("other.jsonl", line(3, 100)) });

@@ -1,6 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { dispatch, ofChart, withPi, withRealPi } from "../fleet/support.ts";
+import { atNoon, dispatch, ofChart, withPi } from "../fleet/support.ts";
 import { bash, call, gate, say } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 import { readSession } from "../support/pi.ts";
@@ -11,7 +11,7 @@ const isHeld = (pi, words, from) =>
 const answer = (net, { id }, event) => net.boss.request("actor.send", { who: id, event });
 
 test("sb cost equals pi's own figures, and a budget warns, pauses its agent at a turn's boundary and asks the boss", async () => {
-  const net = await startNet({ config: { planFirst: false, budget: { dailyUsd: callCost * 2.4 } } });
+  const net = await startNet({ config: { planFirst: false, budget: { dailyUsd: callCost * 2.4 } }, env: atNoon() });
   const usage = {
     input: 7,
     output: 0,
@@ -60,7 +60,9 @@ test("sb cost equals pi's own figures, and a budget warns, pauses its agent at a
     9,
   );
 
+  const original = await lead.sessionFile();
   await lead.rpc("clone");
+  await net.actor(({ id, transcript }) => id === lead.id && transcript !== original);
   await lead.run("A fork pays only for what is new.");
   for (const [by, count] of Object.entries({ task: 2, tab: 1, workspace: 1, day: 1, model: 2 })) {
     const report = await net.boss.request("cost", { by });
@@ -69,7 +71,7 @@ test("sb cost equals pi's own figures, and a budget warns, pauses its agent at a
 });
 
 test("spend is counted by time and by scope, with tokens where the model has no price, and budgets can be changed", async () => {
-  const net = await startNet();
+  const net = await startNet({ env: atNoon() });
   const transcript = net.write("session.jsonl", "");
   const agent = await net.agent("solo", { transcript });
   const holds = [];
@@ -108,12 +110,21 @@ test("spend is counted by time and by scope, with tokens where the model has no 
 
 test("a message loop and a spawn storm trip their breakers, and sb pause holds tool calls until sb resume", async () => {
   const net = await startNet({ config: { planFirst: false, breakers: { exchanges: 4, spawns: 3 } } });
+  // First, since the net starts its children with the pi that has joined it, once one has.
+  const lead = await net.agent("lead", { env: withPi(net, "exec sleep 600") });
+  for (const name of ["a", "b", "c"]) await dispatch(lead, name, "Work");
+  const breaker = await ofChart(net, "breaker", "tripped");
+  expect(breaker.attention.text).toContain("lead started 3 subagents");
+  await net.actor(({ name, pid }) => name === "c" && pid);
+  await answer(net, breaker, "stop");
+  for (const name of ["a", "b", "c"]) await net.actor(name, "interrupted");
+
   const [ping, pong] = await Promise.all([net.pi({ name: "ping" }), net.pi({ name: "pong" })]);
   net.model.otherwise = ({ messages }) => {
     const to = messages.at(-1).text.match(/from member "(\w+)"/)?.[1];
     return to ? call("boss_send", { to, message: "Thank you!" }) : say("ok");
   };
-  const sent = async () => (await net.boss.request("messages", {})).length;
+  const sent = async () => (await net.boss.request("messages", {})).filter(({ kind }) => kind === "message").length;
   await ping.rpc("prompt", { message: net.model.script(call("boss_send", { to: "pong", message: "Hello" })) });
 
   const first = await ofChart(net, "breaker", "tripped");
@@ -121,7 +132,7 @@ test("a message loop and a spawn storm trip their breakers, and sb pause holds t
   await Promise.all([isHeld(ping, "message loop"), isHeld(pong, "message loop")]);
   expect(await sent()).toBe(4);
   await answer(net, first, "continue");
-  const second = await net.actor(({ chart, id }) => chart === "breaker" && id !== first.id);
+  const second = await net.actor(({ chart, id }) => chart === "breaker" && id !== first.id && id !== breaker.id);
   await Promise.all([net.actor("ping", "working"), net.actor("pong", "working")]);
   await answer(net, second, "stop");
   await Promise.all([net.actor("ping", "interrupted"), net.actor("pong", "interrupted")]);
@@ -140,20 +151,12 @@ test("a message loop and a spawn storm trip their breakers, and sb pause holds t
   net.write("flag", "written during the pause");
   await net.json("resume");
   expect(await run).toMatchObject([{ text: "written during the pause" }]);
-
-  const lead = await net.agent("lead", { env: withPi(net, "exec sleep 600") });
-  for (const name of ["a", "b", "c"]) await dispatch(lead, name, "Work");
-  const breaker = await ofChart(net, "breaker", "tripped");
-  expect(breaker.attention.text).toContain("lead started 3 subagents");
-  await net.actor(({ name, pid }) => name === "c" && pid);
-  await answer(net, breaker, "stop");
-  for (const name of ["a", "b", "c"]) await net.actor(name, "interrupted");
 });
 
 test("agents that meet a 429 are shown as limited and resume by themselves, one after the other", async () => {
   const usageLimits = { firstWaitSeconds: 0.05, staggerSeconds: 0.5 };
   const net = await startNet({ config: { planFirst: false, usageLimits }, settings: { retry: { enabled: false } } });
-  const [lead, beta] = await Promise.all([net.agent("lead", { env: withRealPi(net) }), net.pi({ name: "beta" })]);
+  const [lead, beta] = await Promise.all([net.agent("lead"), net.pi({ name: "beta" })]);
   const names = ["alpha", "beta"];
   const both = Promise.withResolvers();
   const tries = { alpha: 0, beta: 0 };
@@ -180,6 +183,7 @@ test("agents that meet a 429 are shown as limited and resume by themselves, one 
   expect(Math.abs(untils[0] - untils[1])).toBeGreaterThanOrEqual(500);
   expect((await lead.received("alpha finished")).content).toContain("All done");
   await betasRun;
+  for (const id of limits) await net.actor(id, "lifted");
   expect(await net.log("usage limit of beta")).toEqual(["created", "due", "answered"]);
   expect(await net.log("usage limit of alpha")).toEqual(["created", "due", "hit", "due", "answered"]);
 
