@@ -5,11 +5,15 @@ import type { Paths } from "../protocol/paths.ts";
 /** Worktrees and train slots are left out: their commits are in the repositories, and they can be made again. */
 export const besideDatabase = ({ config }: Paths): string[] => [basename(config), "agents", "uploads"];
 
+/** Not an agent's FIFO, and nothing that a running net has removed since its folder was listed. */
+function hasContent(path: string): boolean {
+  const entry = statSync(path, { throwIfNoEntry: false });
+  return entry !== undefined && (entry.isFile() || entry.isDirectory());
+}
+
 export function copyBesideDatabase(paths: Paths, from: string, to: string): void {
-  for (const name of besideDatabase(paths).filter((entry) => existsSync(join(from, entry)))) {
-    const filter = (path: string): boolean => !statSync(path, { throwIfNoEntry: false })?.isFIFO();
-    cpSync(join(from, name), join(to, name), { recursive: true, dereference: true, filter });
-  }
+  for (const name of besideDatabase(paths).filter((entry) => existsSync(join(from, entry))))
+    cpSync(join(from, name), join(to, name), { recursive: true, dereference: true, filter: hasContent });
 }
 
 /** One consistent moment of a database, also while its server writes. Fails on one that is damaged, or is no net's. */

@@ -50,17 +50,27 @@ function fail(error: unknown, args: string[]): number {
   const code = String((error as { code?: unknown }).code ?? "failed");
   const message = `sb: ${reasonOf(error)}`;
   const down = { running: false, pid: null, version: manifest.version, url: null };
-  if (args.includes("--json")) write({ ...(args[0] === "status" && down), error: { code, message } }, "", true);
+  // After `--` it would be part of a text.
+  const own = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+  const isStatus = own.find((arg) => arg !== "--json") === "status";
+  if (own.includes("--json")) write({ ...(isStatus && down), error: { code, message } }, "", true);
   process.stderr.write(`${printable(message)}\n`);
   return exitCodes[code] ?? 1;
 }
 
-// A reader such as `head` has seen enough.
-process.stdout.on("error", () => process.exit(0));
+function end(code = 0): never {
+  const error: NodeJS.ErrnoException | null = process.stdout.errored;
+  // A reader such as `head` has seen enough.
+  if (!error || error.code === "EPIPE") process.exit(code);
+  process.stderr.write(`sb: the output could not be written (${reasonOf(error)}).\n`);
+  process.exit(code || 1);
+}
+
+process.stdout.on("error", () => end());
 const args = process.argv.slice(2);
 run(args)
   .catch((error: unknown) => fail(error, args))
   .then((code) => {
     // Sooner than waiting for handles to close, but only once the output has left.
-    process.stdout.write("", () => process.exit(code ?? 0));
+    process.stdout.write("", () => end(code));
   });

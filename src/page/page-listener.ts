@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { Collection } from "../../actors/runtime/ports.ts";
 import { LoopbackListener, type PageServices } from "./loopback-listener.ts";
+import { PairingCode } from "./pairing-code.ts";
 import { Phones } from "./phones.ts";
 import { answer, serveFile } from "./serve-file.ts";
 
@@ -11,6 +12,7 @@ export class PageListener {
   readonly #listener: LoopbackListener;
   /** How often the token was rotated. */
   readonly #rotations: Collection<number>;
+  #ticket: PairingCode | undefined;
 
   constructor(services: PageServices) {
     this.#services = services;
@@ -25,14 +27,21 @@ export class PageListener {
       },
       serve: async (request, response) => {
         const file = this.#fileOf(request);
-        if (file === null) answer(response, 403, "Open the address that sb gui prints.\n");
-        else await serveFile(services.folder, file || "index.html", request, response);
+        if (file !== null) await serveFile(services.folder, file || "index.html", request, response);
+        else if (this.#redeems(request)) answer(response.setHeader("location", this.url), 303);
+        else answer(response, 403, "Open the address that sb gui prints.\n");
       },
     });
   }
 
   get url(): string {
     return `${this.#listener.origin}/${this.#token}/`;
+  }
+
+  /** An address that leads to the page once. A browser's command line is open to every user, for as long as it runs. */
+  newTicket(): string {
+    this.#ticket = new PairingCode(this.#services.runtime.clock.now());
+    return `${this.#listener.origin}/open/${this.#ticket.text}`;
   }
 
   async listen(): Promise<void> {
@@ -43,6 +52,7 @@ export class PageListener {
   /** Signs everyone out, and returns the new address. */
   rotate(): string {
     this.#rotations.put("count", (this.#rotations.get("count") ?? 0) + 1);
+    this.#ticket = undefined;
     this.#listener.evict();
     this.phones.turnOff();
     return this.url;
@@ -56,12 +66,21 @@ export class PageListener {
     return `page${this.#rotations.get("count") ?? ""}`;
   }
 
-  /** The path after the token, or null if the token, Host or Origin is wrong. */
-  #fileOf({ url = "", headers }: IncomingMessage): string | null {
-    const [, token = "", file = ""] = url.match(/^\/([\w.-]+)\/([^?]*)/) ?? [];
+  #hasOwnHeaders({ headers }: IncomingMessage): boolean {
     const { port } = this.#listener;
     const isOwnHost = headers.host === `127.0.0.1:${port}` || headers.host === `localhost:${port}`;
-    const isOwnOrigin = headers.origin === undefined || headers.origin === `http://${headers.host}`;
-    return isOwnHost && isOwnOrigin && this.#services.tokens.read(token) === this.#tokenId ? file : null;
+    return isOwnHost && (headers.origin === undefined || headers.origin === `http://${headers.host}`);
+  }
+
+  #redeems(request: IncomingMessage): boolean {
+    const code = request.url?.match(/^\/open\/([\w-]+)$/)?.[1];
+    if (!code || !this.#ticket || !this.#hasOwnHeaders(request)) return false;
+    return this.#ticket.redeem(code, this.#services.runtime.clock.now());
+  }
+
+  /** The path after the token, or null if the token, Host or Origin is wrong. */
+  #fileOf(request: IncomingMessage): string | null {
+    const [, token = "", file = ""] = request.url?.match(/^\/([\w.-]+)\/([^?]*)/) ?? [];
+    return this.#hasOwnHeaders(request) && this.#services.tokens.read(token) === this.#tokenId ? file : null;
   }
 }

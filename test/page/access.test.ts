@@ -105,7 +105,7 @@ test("a phone gets in only with a fresh code, through the tunnel, and until it i
   await net.up();
   const phone = await openSocket(net, `${target}/ws`, paired);
   expect(await phone.client.request("status", {})).toMatchObject({ running: true, url: null });
-  for (const command of ["gui", "gui.pair", "gui.rotate", "gui.devices"])
+  for (const command of ["gui", "gui.ticket", "gui.pair", "gui.rotate", "gui.devices"])
     await expect(phone.client.request(command, {})).rejects.toThrow("a paired phone cannot manage access");
   const secret = deskToken.slice("/page.".length, -1);
   const wrapped = `${secret.slice(0, 5)}\n${secret.slice(5)}`;

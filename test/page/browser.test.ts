@@ -146,6 +146,16 @@ test("a working agent is steered, followed up, sent a file and interrupted, and 
   await chooser.setFiles({ name: "spec.txt", mimeType: "text/plain", buffer });
   await page.waitForFunction(() => document.querySelector("textarea").value.includes("spec.txt"));
   expect(readFileSync((await field.inputValue()).trim()).equals(buffer)).toBe(true);
+  await field.evaluate(async (textarea) => {
+    for (const name of ["a.png", "b.png"]) {
+      const clipboardData = new DataTransfer();
+      clipboardData.items.add(new File(["shot"], name));
+      // The second comes once the page shows that the first is under way.
+      await textarea.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+    }
+  });
+  await page.waitForFunction(() => document.querySelector("textarea").value.match(/-[ab]\.png\n/g)?.length === 2);
+  await field.clear();
   await field.pressSequentially("Use this\n");
   await sees(page.getByLabel("Queued messages"), "Use this");
   working.open();
@@ -261,4 +271,21 @@ test("a pi that is killed shows as died", async () => {
   await node(page, doomed).waitFor();
   await doomed.kill();
   await sees(node(page, doomed), "died");
+});
+
+test("a crowded map shows names only, until a search leaves few", async () => {
+  const { net, page, lead } = shared;
+  const crowd = await Promise.all(Array.from({ length: 41 }, (_, index) => net.agent(`crowd-${index}`)));
+  await node(page, crowd.at(-1)).waitFor({ state: "attached" });
+  const isDense = () => page.locator(".map").getAttribute("data-dense");
+  expect(await isDense()).toBe("false");
+  await page.reload();
+  await node(page, lead).waitFor();
+  expect(await isDense()).toBe("true");
+
+  await page.getByLabel("Find an agent").fill("crowd");
+  await node(page, lead).waitFor({ state: "detached" });
+  expect(await isDense()).toBe("true");
+  await page.getByLabel("Find an agent").fill("crowd-1");
+  expect(await isDense()).toBe("false");
 });

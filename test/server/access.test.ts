@@ -53,7 +53,7 @@ test("each limit refuses by name, and nothing that was accepted is evicted", asy
   await expect(talker.request("send", { to: "reader", message: "x".repeat(400_000) })).rejects.toThrow(
     /limits\.frameBytes/,
   );
-  expect((await net.json("status")).running).toBe(true);
+  expect((await net.boss.request("status", {})).running).toBe(true);
 });
 
 test("a request that is sent twice takes effect once, and a peer that sends garbage is closed", async () => {
@@ -70,7 +70,7 @@ test("a request that is sent twice takes effect once, and a peer that sends garb
   expect((await ask(send)).error.message).toMatch(/first request must be hello/);
   await ask({ id: "h", command: "hello", input: { pid: process.pid, cwd: net.home, env: {} } });
   expect(await ask(send)).toEqual(await ask(send));
-  expect(await net.json("messages")).toHaveLength(1);
+  expect(await net.boss.request("messages", {})).toHaveLength(1);
   socket.send(Buffer.from([0xc1, 0xff]));
   expect(await new Promise((resolve) => socket.on("close", resolve))).toBe(1007);
 });

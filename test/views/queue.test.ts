@@ -37,7 +37,10 @@ test("the queue takes each kind of answer, and shows what agents wrote as text",
   await press(card, "Deny");
   expect(await permit.outcome).toMatchObject({ verdict: "deny", by: "boss" });
   await press(card, "Reject with a reason…");
-  await submit(page, { "What should it do instead?": "Tests first" });
+  await page.getByLabel("What should it do instead?").fill("Tests first");
+  // A click beside a form that was typed in loses nothing.
+  await page.mouse.click(5, 5);
+  await submit(page);
   expect(await approve.outcome).toMatchObject({ verdict: "deny", reason: "Tests first" });
   await sees(card, "Postgres");
   await look(page, "queue-item");

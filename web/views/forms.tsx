@@ -29,6 +29,7 @@ function FormDialog({
   children,
 }: FormProps & { onClose(): void }): JSX.Element {
   const [state, setState] = useState({ busy: false, problem: "" });
+  const [isEdited, setEdited] = useState(false);
   const submit = (event: JSX.TargetedSubmitEvent<HTMLFormElement>): void => {
     event.preventDefault();
     const filled = [...new FormData(event.currentTarget)].filter(([, value]) => String(value).trim());
@@ -38,8 +39,8 @@ function FormDialog({
     );
   };
   return (
-    <Dialog label={title} onClose={onClose}>
-      <form class="dialog-body words" onSubmit={submit}>
+    <Dialog label={title} holdsWork={isEdited} onClose={onClose}>
+      <form class="dialog-body words" onSubmit={submit} onInput={() => setEdited(true)}>
         <h2>{title}</h2>
         {children}
         <Problem>{state.problem}</Problem>

@@ -12,7 +12,7 @@ const scripts = new Map([
   ["zsh", `_sb() { compadd -- \${(f)"$(sb completion zsh --line="\${words[1,CURRENT]}")"} || _files }\ncompdef _sb sb`],
   [
     "fish",
-    `function _sb; sb completion fish --line=(commandline -cp); end\ncomplete -c sb -n '_sb | string length -q' -f -a '(_sb)'`,
+    `function _sb; sb completion fish --line=(commandline -cp | string collect); end\ncomplete -c sb -n '_sb | string length -q' -f -a '(_sb)'`,
   ],
 ]);
 
@@ -28,7 +28,7 @@ export default async function completion({
       `there is no completion for ${input.shell}. Use one of: ${[...scripts.keys()].join(", ")}.`,
     );
   if (input.line === undefined) return void print(script, script);
-  const typed = input.line.replace(/^\s*\S+\s*/, "").replaceAll(/\s+/g, " ");
+  const typed = input.line.replaceAll(/(\s|\\\n)+/g, " ").replace(/^ ?\S+ ?(--json )?/, "");
   const found = await complete(typed, cliCommands, () => withServer(({ client }) => client.request("actor.ls", {})));
   const position = typed.split(" ").length - 1;
   const words = [...new Set(found.flatMap(({ value }) => value.split(" ")[position] ?? []))];

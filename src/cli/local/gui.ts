@@ -12,8 +12,9 @@ export default async function gui(call: LocalCall): Promise<undefined> {
   const { url } = await call.withServer(({ client }) => client.request("gui", {}));
   call.print({ url }, url);
   if (call.json || !process.stdout.isTTY) return;
+  const ticket = await call.withServer(({ client }) => client.request("gui.ticket", {}));
   const [opener = "xdg-open", ...args] = openers[process.platform] ?? [];
-  spawn(opener, [...args, url], { detached: true, stdio: "ignore" })
+  spawn(opener, [...args, ticket.url], { detached: true, stdio: "ignore" })
     .on("error", () => {})
     .unref();
 }

@@ -41,6 +41,13 @@ export const pageCommands = {
     repeatable: true,
     cli: { words: "gui", local: "always" },
   },
+  "gui.ticket": {
+    ...bossOnly,
+    help: "Make an address that leads to the page once, to hand to a browser",
+    input: noInput,
+    output: returns<{ url: string }>(),
+    repeatable: true,
+  },
   "gui.ping": {
     ...bossOnly,
     help: "Answer at once, so that a page knows that its connection still works",

@@ -25,6 +25,7 @@ export function pageHandlers(page: PageListener): Handlers<typeof pageCommands> 
   const { phones } = page;
   return {
     gui: { run: notFromPhone(() => ({ url: page.url })), text: ({ url }) => url },
+    "gui.ticket": { run: notFromPhone(() => ({ url: page.newTicket() })) },
     "gui.ping": { run: () => null },
     "gui.pair": {
       run: notFromPhone(({ input, caller }) => {
