@@ -1,3 +1,4 @@
+import { resumeText } from "../../machines/subagent/texts.ts";
 import type { TranscriptEntry, TranscriptPage } from "../protocol/commands/transcript.ts";
 import { linesBackwards } from "./lines-backwards.ts";
 import { parseLine } from "./parse-line.ts";
@@ -17,13 +18,12 @@ export async function readTranscriptPage(path: string | null, limit: number, bef
   return { entries, before: null };
 }
 
-/** The text or error of the last assistant message that has any. */
+/** The text or error of the last assistant message that has any. What a subagent said before its resume is old news. */
 export async function lastWords(path: string): Promise<string> {
   for await (const line of linesBackwards(path)) {
-    const words = parseLine(line)
-      .find(({ role }) => role === "assistant")
-      ?.text.trim();
-    if (words) return words;
+    const [entry] = parseLine(line);
+    if (entry?.role === "net" && entry.text.includes(`]\n${resumeText}\n[sb end `)) break;
+    if (entry?.role === "assistant" && entry.text.trim()) return entry.text.trim();
   }
   return "";
 }

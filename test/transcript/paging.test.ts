@@ -1,10 +1,12 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { deliveryOf, theNet } from "../../machines/message.ts";
+import { resumeText } from "../../machines/subagent/texts.ts";
 import { lastWords, readTranscriptPage } from "../../src/transcript/read-page.ts";
 
-test("pages give each entry once, across read chunks, and skip a line that a death cut short", async () => {
+test("pages give each entry once, across read chunks, and skip a line that a death cut short; last words end at a resume", async () => {
   const folder = mkdtempSync(join(tmpdir(), "sb-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const file = join(folder, "session.jsonl");
@@ -20,5 +22,11 @@ test("pages give each entry once, across read chunks, and skip a line that a dea
   }
   expect(read).toEqual(texts);
   expect(await lastWords(file)).toBe(texts.at(-1));
+  const { content } = deliveryOf({ id: "m-1", kind: "notice", from: theNet, text: resumeText });
+  appendFileSync(
+    file,
+    `\n${JSON.stringify({ type: "custom_message", customType: "straw-boss", display: true, content })}\n`,
+  );
+  expect(await lastWords(file)).toBe("");
   expect(await readTranscriptPage(join(folder, "absent"), 3)).toEqual({ entries: [], before: null });
 });
