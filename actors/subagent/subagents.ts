@@ -129,6 +129,14 @@ export class Subagents implements Subject {
     return resumed;
   }
 
+  /** `limits.children` may have been raised. */
+  start(): void {
+    const { actors, transaction } = this.#core.runtime;
+    const waiting = actors.living(subagentChart).filter(({ active }) => active.has("queued"));
+    for (const parent of new Set(waiting.map(({ context }) => context.parent)))
+      transaction.insist(() => this.#admit(parent));
+  }
+
   stop(signal: AbortSignal): Promise<boolean> {
     const { runtime } = this.#core;
     this.#interrupt(runtime.actors.living(subagentChart), "stop");
@@ -145,15 +153,19 @@ export class Subagents implements Subject {
   }
 
   #childrenChanged(parent: string): void {
-    const { runtime } = this.#core;
+    this.#core.runtime.tell(sessionChart, parent, { type: "children", count: this.#withGuests(parent).length });
+    this.#admit(parent);
+  }
+
+  #admit(parent: string): void {
     const children = this.childrenOf(parent);
     const queued = children.filter(({ active }) => active.has("queued"));
-    runtime.tell(sessionChart, parent, { type: "children", count: this.#withGuests(parent).length });
-    // Asked and not told, so that a second child which ends in the same step sees this one as running.
-    const next = queued.find(({ supervision }) => takesEvents(supervision));
-    if (!next) return;
-    const facts = { running: children.length - queued.length, limit: this.#limit };
-    runtime.ask(subagentChart, next.id, { type: "admit", facts });
+    let running = children.length - queued.length;
+    for (const { id } of queued.filter(({ supervision }) => takesEvents(supervision))) {
+      // Asked and not told, so that a second child which ends in the same step sees this one as running.
+      const facts = { running: running++, limit: this.#limit };
+      if (this.#core.runtime.ask(subagentChart, id, { type: "admit", facts }).active.has("queued")) return;
+    }
   }
 
   #sendResult(child: Subagent): void {

@@ -14,6 +14,7 @@ function workLines({ worktree, work }: SubagentContext): string[] {
   const commits = counted(work.commits, "new commit");
   return [
     `Branch ${worktree.branch}, head ${work.head} (${commits}), in ${worktree.path}`,
+    ...(work.strayedTo ? [`The worktree is not on that branch. Its work may be at ${work.strayedTo} instead.`] : []),
     work.uncommitted.length > 0 ? `Uncommitted:\n${work.uncommitted.join("\n")}` : "Nothing is uncommitted.",
   ];
 }

@@ -17,6 +17,8 @@ export interface WorkState {
   commits: number;
   /** As `git status --short` lists them, cut to a few. */
   uncommitted: string[];
+  /** The branch or commit that the worktree is on, if the child has left its own branch. */
+  strayedTo?: string;
 }
 
 export type Outcome = "done" | "failed" | "died" | "interrupted";
