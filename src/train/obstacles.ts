@@ -26,8 +26,12 @@ const textOf = (path: string): Promise<string> =>
     () => "",
   );
 
-export const commonFolderOf = (repository: string): Promise<string> =>
-  git(repository, ["rev-parse", "--path-format=absolute", "--git-common-dir"]);
+/** Git is asked only about an unusual layout. */
+export async function commonFolderOf(repository: string): Promise<string> {
+  const usual = join(repository, ".git");
+  if (existsSync(join(usual, "objects"))) return usual;
+  return git(repository, ["rev-parse", "--path-format=absolute", "--git-common-dir"]);
+}
 
 /** Each worktree's git folder, by the worktree's path. */
 async function gitFolders(repository: string, common: string): Promise<Map<string, string>> {
@@ -39,6 +43,22 @@ async function gitFolders(repository: string, common: string): Promise<Map<strin
   return folders;
 }
 
+async function detachedFrom(folders: ReadonlyMap<string, string>): Promise<Map<string, string>> {
+  const found = new Map<string, string>();
+  for (const [worktree, folder] of folders) {
+    for (const [file, doing] of Object.entries(detachedWork)) {
+      if (!existsSync(join(folder, file))) continue;
+      const branch = (await textOf(join(folder, file))).replace(/^refs\/heads\//, "");
+      found.set(branch, `${worktree} is ${doing} ${branch}`);
+    }
+  }
+  return found;
+}
+
+/** Who is rebasing or bisecting, by branch. Git lists such a branch as checked out nowhere. */
+export const detachedBranches = async (repository: string): Promise<Map<string, string>> =>
+  detachedFrom(await gitFolders(repository, await commonFolderOf(repository)));
+
 export async function placeOfBase({ repository, rules: { base }, env }: Site): Promise<BasePlace> {
   const ref = `refs/heads/${base}`;
   const [common, list] = await Promise.all([
@@ -46,12 +66,8 @@ export async function placeOfBase({ repository, rules: { base }, env }: Site): P
     git(repository, ["worktree", "list", "--porcelain", "-z"], { env }),
   ]);
   const folders = await gitFolders(repository, common);
-  for (const [worktree, folder] of folders) {
-    for (const [file, doing] of Object.entries(detachedWork)) {
-      if (![ref, base].includes(await textOf(join(folder, file)))) continue;
-      return { obstacle: `${worktree} is ${doing} ${base}. Finish or abort that.` };
-    }
-  }
+  const detached = (await detachedFrom(folders)).get(base);
+  if (detached) return { obstacle: `${detached}. Finish or abort that.` };
   // The first is the main worktree, whose path git gives as its git folder where the two lie apart.
   const [checkout = null, second] = list.split("\0\0").flatMap((entry, index) => {
     const fields = entry.split("\0");

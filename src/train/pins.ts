@@ -6,6 +6,7 @@ import { projectFileName } from "../../machines/train/project.ts";
 import { listed } from "../../machines/words.ts";
 import { commitOf, git } from "../git/git.ts";
 import { uncommittedIn } from "../git/uncommitted.ts";
+import { detachedBranches } from "./obstacles.ts";
 import { findBase, isAncestor, trackingRef } from "./upstream.ts";
 
 const pinOf = (car: string): string => `refs/straw-boss/cars/${car}`;
@@ -33,13 +34,17 @@ async function unsavedPaths(worktree: string, { env }: Site): Promise<string[]> 
   return changes.map((line) => line.slice(3)).filter((path) => path !== projectFileName);
 }
 
-/** The commit of each local or remote-tracking branch. Refuses those that are unknown or have uncommitted work. */
+/** The commit of each local or remote-tracking branch. Refuses those that are unknown or have unfinished work. */
 export async function headsOf(site: Site, branches: readonly string[]): Promise<{ branch: string; head: string }[]> {
   const { repository, env, rules } = site;
   const refsOf = (branch: string): string[] => [`refs/heads/${branch}`, `refs/remotes/${branch}`];
   const patterns = branches.filter((branch) => !branch.includes("\0")).flatMap(refsOf);
   const format = "--format=%(refname)%00%(objectname)%00%(worktreepath)";
-  const rows = (await git(repository, ["for-each-ref", format, ...patterns], { env })).split("\n");
+  const [listing, detached] = await Promise.all([
+    git(repository, ["for-each-ref", format, ...patterns], { env }),
+    detachedBranches(repository),
+  ]);
+  const rows = listing.split("\n");
   const refs = new Map(rows.map((row) => row.split("\0")).map(([ref, ...facts]) => [ref, facts]));
   const heads: { branch: string; head: string }[] = [];
   const faults: string[] = [];
@@ -51,6 +56,7 @@ export async function headsOf(site: Site, branches: readonly string[]): Promise<
     const changes = await unsavedPaths(worktree, site);
     if (!head) faults.push(`${branch} is unknown: ${repository} has no such branch`);
     else if (branch === rules.base) faults.push(`${branch} is the base itself`);
+    else if (detached.has(branch)) faults.push(`${detached.get(branch)}; finish or abort that`);
     else if (changes.length > 0)
       faults.push(`${branch} has uncommitted changes in ${worktree} (${listed(changes)}); commit or remove them`);
     else heads.push({ branch, head });

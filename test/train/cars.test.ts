@@ -8,13 +8,15 @@ import { sharedNet } from "./shared-net.ts";
 
 const net = sharedNet();
 
-test("an unknown, empty, landed, dirty or queued branch is refused by name, and nothing is queued with it", async () => {
+test("an unknown, empty, landed, unfinished or queued branch is refused by name, and nothing is queued with it", async () => {
   const depot = new Depot(net);
   depot.branches({ good: { good: "" }, dirty: { dirty: "" }, undone: { x: "" }, top: [{ top: "" }, "good"] });
   depot.branches({ undone: [{ x: null }, "undone"] });
   depot.git("branch", "empty");
   depot.git("worktree", "add", "-q", join(net.home, "tree"), "dirty");
   net.write("tree/forgotten", "");
+  depot.git("worktree", "add", "-qb", "midway", join(net.home, "rebasing"), "good");
+  net.git(join(net.home, "rebasing"), "-c", "sequence.editor=echo break >", "rebase", "-i", "main");
 
   for (const [branch, words] of [
     ["nope", "nope is unknown"],
@@ -24,6 +26,7 @@ test("an unknown, empty, landed, dirty or queued branch is refused by name, and 
     ["empty", "empty is empty"],
     ["undone", "undone is empty"],
     ["dirty", "dirty has uncommitted changes"],
+    ["midway", "is rebasing midway"],
   ]) {
     await expect(depot.add(["good", branch])).rejects.toThrow(words);
   }

@@ -47,6 +47,7 @@ export async function placeOfBase(site) {
   return obstacle ? { obstacle } : { checkout: null };
 }
 
+export const detachedBranches = async () => new Map();
 export const submoduleInTheWay = async () => null;
 export const tailOf = async () => "the end of a log";
 export const prepare = async () => ({ outcome: "passed", detail: "exit 0" });
