@@ -36,6 +36,16 @@ async function checkoutOf(repository: string, branch: string): Promise<string> {
   );
 }
 
+/** Branches are files, so none can have a name that is a folder of another's, or lies in such a one. */
+async function branchInTheWay(repository: string, branch: string): Promise<string | undefined> {
+  const names = await git(repository, [
+    "for-each-ref",
+    "--format=%(refname:lstrip=2)",
+    `refs/heads/${branch.split("/")[0]}`,
+  ]);
+  return names.split("\n").find((name) => name && (name.startsWith(`${branch}/`) || branch.startsWith(`${name}/`)));
+}
+
 /** A checkout is locked for this reason until git has made it, and no agent starts in it before. */
 const beingMade = (path: string): string => `Straw Boss is making ${basename(path)}`;
 
@@ -88,7 +98,9 @@ export class GitWorktrees implements Worktrees {
     }
     const path = join(this.folder, slug(basename(main)), `${slug(wish.name)}-${wish.id}`);
     if (!wish.branch) {
-      const branch = tip || wish.isPromised(usual) ? `${usual}-${wish.id.slice(-5)}` : usual;
+      const inTheWay = await branchInTheWay(checkout, usual);
+      const stem = inTheWay === "sb" ? usual.replace("/", "-") : usual;
+      const branch = tip || inTheWay || wish.isPromised(usual) ? `${stem}-${wish.id.slice(-5)}` : usual;
       return { repository: main, path, branch, base };
     }
     await this.#refuseUnfitBranch(checkout, wish.branch, { exists: tip !== null, wish });
@@ -141,13 +153,17 @@ export class GitWorktrees implements Worktrees {
 
   async inspect({ path, branch, base }: Worktree): Promise<WorkState> {
     const ref = `refs/heads/${branch}`;
-    const [head, commits, changes] = await Promise.all([
+    const [head, commits, changes, checkedOut] = await Promise.all([
       git(path, ["rev-parse", "--verify", ref]),
       git(path, ["rev-list", "--count", `${base}..${ref}`]),
       uncommittedIn(path),
+      git(path, ["branch", "--show-current"]),
     ]);
     const more = changes.splice(uncommittedShown).length;
-    return { head, commits: Number(commits), uncommitted: more > 0 ? [...changes, `and ${more} more`] : changes };
+    const work = { head, commits: Number(commits), uncommitted: more > 0 ? [...changes, `and ${more} more`] : changes };
+    return checkedOut === branch
+      ? work
+      : { ...work, strayedTo: checkedOut || (await git(path, ["rev-parse", "HEAD"])) };
   }
 
   async #refuseUnfitBranch(
@@ -161,6 +177,8 @@ export class GitWorktrees implements Worktrees {
       throw refuse(`${JSON.stringify(branch)} is no valid branch name`);
     }
     if (wish.isPromised(branch)) throw refuse(`another subagent works on ${branch}`);
+    const inTheWay = await branchInTheWay(checkout, branch);
+    if (inTheWay) throw refuse(`git cannot have ${branch} beside the branch ${inTheWay}`);
     if (!exists) return;
     if (wish.base) throw refuse(`${branch} exists, so it cannot start at ${wish.base}`);
     const checkedOutIn = await checkoutOf(checkout, branch);

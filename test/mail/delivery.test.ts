@@ -172,4 +172,16 @@ test("neither a message nor a prompt is lost to a session file that has half a l
   await failToStore("broadcast", { message: "n1", scope: "all" }, 1);
   expect(await failToStore("send", { to: "reader", message: "n2" }, 3)).toBeGreaterThan(550);
   expect(readFileSync(file, "utf8").match(/\\nn\d\\n/g)).toEqual(["\\nn0\\n", "\\nn1\\n", "\\nn2\\n"]);
+
+  // A first write that fails leaves an empty file, which holds no message.
+  await net.actor(pi.id, "idle");
+  await pi.rpc("new_session");
+  const empty = await pi.sessionFile();
+  await net.actor(({ transcript }) => transcript === empty);
+  net.write(empty, "");
+  const from = pi.events.length;
+  await net.boss.request("send", { to: "reader", message: "n3" });
+  await pi.event(({ type }) => type === "agent_settled", from);
+  await pi.boss("status");
+  expect(await net.boss.request("messages.queued", { who: "reader" })).toMatchObject([{ text: "n3" }]);
 });

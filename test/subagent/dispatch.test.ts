@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { withPi } from "../fleet/support.ts";
+import { dispatch, withPi } from "../fleet/support.ts";
 import { bash, call, gate, say } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 import { readSession } from "../support/pi.ts";
@@ -59,6 +59,7 @@ test("what cannot start is refused at once and leaves nothing behind; a role's t
   expect(await refusalOf({ cwd: "missing" })).toMatch(/missing is no folder/);
   expect(await refusalOf({ worktree: { branch: "main" } })).toMatch(/main is checked out in/);
   expect(await refusalOf({ worktree: { branch: "--force" } })).toMatch(/no valid branch name/);
+  expect(await refusalOf({ worktree: { branch: "main/fix" } })).toMatch(/cannot have main\/fix beside the branch main/);
   expect(await refusalOf({ worktree: { base: "--all" } })).toMatch(/the base --all is no commit/);
   expect(await refusalOf({ worktree: true, cwd: net.home })).toMatch(/in no git repository/);
   expect(await refusalOf({ name: "a\nb" })).toMatch(/name: must be one line/);
@@ -81,6 +82,34 @@ test("what cannot start is refused at once and leaves nothing behind; a role's t
     expect(context.model).toBe(model);
     expect(existsSync(join(context.worktree.path, folder, "started"))).toBe(true);
   }
+});
+
+test("workers start beside branches that are in their way, a stray one is reported, and a raised limit counts", async () => {
+  const net = await startNet({ config: { planFirst: false, limits: { children: 1 } } });
+  const repo = net.repo();
+  const env = withPi(net, "[ -e ~/stay ] && exec sleep 600; git checkout -q --detach; git commit -qm A --allow-empty");
+  const lead = await net.agent("lead", { cwd: repo, env });
+  for (const [name, inTheWay, branch] of [
+    ["api", "sb/api/old", "sb/api-"],
+    ["docs", "sb", "sb-docs-"],
+  ]) {
+    net.git(repo, "branch", inTheWay);
+    const { worktree } = await dispatch(lead, name, "Work");
+    const { content } = await lead.received(`${name} died`);
+    expect(content).toContain(`Branch ${branch}`);
+    expect(content).toContain(`not on that branch. Its work may be at ${net.git(worktree.path, "rev-parse", "HEAD")}`);
+    net.git(repo, "branch", "-D", inTheWay, worktree.branch);
+  }
+
+  net.write("stay", "");
+  for (const name of ["one", "two", "three", "four"]) await dispatch(lead, name, "Wait", { agent: "scout" });
+  await net.actor(({ name, pid }) => name === "one" && pid);
+  net.write(net.paths.config, JSON.stringify({ limits: { children: 3 }, towerRuns: { spare: false } }));
+  await net.killServer();
+  Object.assign(net.env, env);
+  await net.up();
+  await net.actor("three", "launched");
+  expect((await net.actor("four")).states).toEqual(["queued"]);
 });
 
 test("a child that dies is reported with its last output and can be resumed; the next one has waited its turn", async () => {
