@@ -68,7 +68,7 @@ test("Zen keeps a card while it is read, says when it is settled elsewhere, and 
 
   await page.keyboard.press("Enter");
   await sees(card, "old index");
-  const first = await ask("deploy", "git push");
+  const first = await ask("deploy", `git push${"\n".repeat(80)}--force`);
   await ask("billing", "rm -rf data");
   await sees(page, "3 waiting");
   expect(await card.textContent()).toContain("old index");
@@ -80,6 +80,10 @@ test("Zen keeps a card while it is read, says when it is settled elsewhere, and 
   await press(card, "Go on");
   await press(page, "Show the next");
   await sees(card, "git push");
+  await read();
+  await page.keyboard.press("Enter");
+  await page.waitForFunction(() => document.querySelector("main .scroll").scrollTop > 0);
+  expect(await open()).toHaveLength(2);
   await read();
   await page.keyboard.press("Enter");
   expect(await first.outcome).toMatchObject({ verdict: "allow" });

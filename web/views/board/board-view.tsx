@@ -16,6 +16,7 @@ import { FormButton } from "../forms.tsx";
 import { Entry, Meter, Rows } from "../parts.tsx";
 import TeammateBases from "../teams/teammate-bases.tsx";
 import { useVersion } from "../use-version.ts";
+import { workspaceNames } from "../workspace-names.ts";
 import { LineCard } from "./line-card.tsx";
 
 function MainName({ id }: { id: string }): JSX.Element {
@@ -86,6 +87,7 @@ function claimOf({ id, name, state, resources, waitsFor, workspace, since }: Cla
 function Work(): JSX.Element {
   const { data, error } = useQuery("board.read", {}, useVersion(["board"]));
   const own = data?.filter(({ device }) => !device) ?? [];
+  const nameOf = workspaceNames(own.map(({ workspace }) => workspace));
   return (
     <>
       <Problem>{error}</Problem>
@@ -93,7 +95,7 @@ function Work(): JSX.Element {
         <p class="none">Each main gets a line here, from its todos. There is no main yet.</p>
       )}
       {[...Map.groupBy(own, ({ workspace }) => workspace)].map(([workspace, lines]) => (
-        <Section key={workspace} title={workspaceName(workspace)}>
+        <Section key={workspace} title={nameOf(workspace)}>
           <Rows items={lines} atOnce={9} look="board-lines">
             {lineOf}
           </Rows>

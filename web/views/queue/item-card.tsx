@@ -81,8 +81,16 @@ export function ItemCard({ id, takesFocus, onDone }: CardProps): JSX.Element {
     if (isSettled) onDone("");
     else if (key === "s") void snooze();
     else if (option !== undefined) void attempt({ pick: [[option]] });
-    else if (key === "Enter" && item?.takes.includes("allow")) void attempt({ answer: "allow" });
+    else if (key === "Enter" && item?.takes.includes("allow")) allowOnceSeen();
     else if (key === "Enter") element.current?.querySelector("textarea")?.focus();
+  }
+
+  /** What is to be allowed can go on below the screen's edge, behind blank lines too. */
+  function allowOnceSeen(): void {
+    const verdicts = element.current?.querySelector(".verdicts");
+    const edge = element.current?.closest(".scroll")?.getBoundingClientRect().bottom ?? innerHeight;
+    if (verdicts && verdicts.getBoundingClientRect().top > edge) verdicts.scrollIntoView({ block: "end" });
+    else void attempt({ answer: "allow" });
   }
 
   /** The second click of a double click may find the next card's button under it. */

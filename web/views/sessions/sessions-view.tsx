@@ -3,7 +3,7 @@ import type { Absent, Returned } from "../../../src/protocol/commands/stash.ts";
 import { run, useQuery } from "../../net/commands.ts";
 import { useNetLoaded } from "../../net/net-store.ts";
 import { type Placed, usePositions } from "../../net/positions.ts";
-import { kindOf, workspaceName } from "../../net/status.ts";
+import { kindOf } from "../../net/status.ts";
 import { ActorLink } from "../../ui/actor-link.tsx";
 import { Age } from "../../ui/age.tsx";
 import { Icon } from "../../ui/icon.tsx";
@@ -14,6 +14,7 @@ import { toast } from "../../ui/toast.tsx";
 import { Field, FormButton, type Values } from "../forms.tsx";
 import { Entry, Rows } from "../parts.tsx";
 import { useVersion } from "../use-version.ts";
+import { workspaceNames } from "../workspace-names.ts";
 import { OpenButton } from "./open-button.tsx";
 
 const reaches = [
@@ -46,8 +47,13 @@ const Session = memo(({ session }: { session: Placed }): JSX.Element => {
   );
 });
 
-function Workspace({ workspace, sessions }: { workspace: string; sessions: Placed[] }): JSX.Element {
-  const name = workspaceName(workspace);
+interface WorkspaceProps {
+  workspace: string;
+  name: string;
+  sessions: Placed[];
+}
+
+function Workspace({ workspace, name, sessions }: WorkspaceProps): JSX.Element {
   const actions = (
     <>
       <FormButton
@@ -82,6 +88,7 @@ interface AbsentProps {
 }
 
 function Absentees({ title, sessions, bringBack }: AbsentProps): JSX.Element | null {
+  const nameOf = workspaceNames(sessions.map(({ workspace }) => workspace));
   const entryOf = ([workspace, own]: [string, Absent[]]): JSX.Element => {
     async function submit({ place }: Values): Promise<void> {
       for (const { name, state, reason } of await bringBack(workspace, own, place === "headless"))
@@ -91,16 +98,11 @@ function Absentees({ title, sessions, bringBack }: AbsentProps): JSX.Element | n
       <Entry
         key={workspace}
         lead={<Icon name="archive" />}
-        title={<strong>{workspaceName(workspace)}</strong>}
+        title={<strong>{nameOf(workspace)}</strong>}
         detail={own.map(({ name }) => name).join(", ")}
       >
         <Age since={Math.max(...own.map(({ since }) => since))} />
-        <FormButton
-          text="Bring back"
-          title={`Bring back ${workspaceName(workspace)}`}
-          verb="Bring back"
-          onSubmit={submit}
-        >
+        <FormButton text="Bring back" title={`Bring back ${nameOf(workspace)}`} verb="Bring back" onSubmit={submit}>
           <Field name="place" label="Start them" options={places} />
         </FormButton>
       </Entry>
@@ -124,6 +126,7 @@ export default function SessionsView(): JSX.Element {
   const byWorkspace = [...Map.groupBy(sessions, ({ workspace }) => workspace ?? "")].sort(([a], [b]) =>
     a.localeCompare(b),
   );
+  const nameOf = workspaceNames(byWorkspace.map(([workspace]) => workspace));
   return (
     <Page title="Sessions" actions={<OpenButton />}>
       <Problem>{stashed.error ?? lost.error}</Problem>
@@ -140,7 +143,7 @@ export default function SessionsView(): JSX.Element {
         }
       />
       {byWorkspace.map(([workspace, own]) => (
-        <Workspace key={workspace} workspace={workspace} sessions={own} />
+        <Workspace key={workspace} workspace={workspace} name={nameOf(workspace)} sessions={own} />
       ))}
       {loaded && sessions.length === 0 && (
         <Empty icon="folder" title="No session is open">

@@ -1,12 +1,13 @@
 import type { JSX } from "preact";
 import type { ActorView } from "../../../machines/actor-view.ts";
 import { useActors, useNetLoaded } from "../../net/net-store.ts";
-import { statusOf, workspaceName } from "../../net/status.ts";
+import { statusOf } from "../../net/status.ts";
 import { hrefOf } from "../../shell/route.ts";
 import type { ViewProps } from "../../shell/view.ts";
 import { Page } from "../../ui/layout.tsx";
 import { memo } from "../../ui/memo.ts";
 import { StatusLabel, StatusMark } from "../../ui/status.tsx";
+import { workspaceNames } from "../workspace-names.ts";
 import { Desk } from "./desk.tsx";
 
 const SteadyDesk = memo(Desk);
@@ -21,6 +22,7 @@ export default function TowersView({ path }: ViewProps): JSX.Element {
       workspace ? actor.position === "tower" && actor.workspace === workspace : actor.position === "head",
     );
   const workspaces = [...new Set(living.flatMap(({ workspace }) => workspace ?? []))].sort();
+  const nameOf = workspaceNames(workspaces);
   const desk = deskOf(picked);
   const tabOf = (workspace: string | null): JSX.Element => {
     const own = deskOf(workspace);
@@ -31,7 +33,7 @@ export default function TowersView({ path }: ViewProps): JSX.Element {
         href={hrefOf("towers", ...(workspace ? [workspace] : []))}
         aria-current={workspace === picked ? "page" : undefined}
       >
-        {workspace ? workspaceName(workspace) : "Head tower"}
+        {workspace ? nameOf(workspace) : "Head tower"}
         {status && status.tone !== "rest" && <StatusMark tone={status.tone} label={status.word} />}
       </a>
     );

@@ -4,7 +4,6 @@ import { short } from "../../../machines/train/texts.ts";
 import type { CarView, LineView } from "../../../machines/train/views.ts";
 import { counted } from "../../../machines/words.ts";
 import { act, run, useQuery } from "../../net/commands.ts";
-import { workspaceName } from "../../net/status.ts";
 import { go, hrefOf } from "../../shell/route.ts";
 import type { ViewProps } from "../../shell/view.ts";
 import { ActorLink } from "../../ui/actor-link.tsx";
@@ -16,6 +15,7 @@ import { toast } from "../../ui/toast.tsx";
 import { Field, FormButton, type Values } from "../forms.tsx";
 import { Entry, Rows } from "../parts.tsx";
 import { useVersion } from "../use-version.ts";
+import { workspaceNames } from "../workspace-names.ts";
 import { carTones, trainCharts } from "./looks.ts";
 import { TrainCard } from "./train-card.tsx";
 
@@ -128,6 +128,7 @@ export default function TrainsView({ path: [picked] }: ViewProps): JSX.Element {
   const version = useVersion(trainCharts);
   const { data: lines, error, reload } = useQuery("train.ls", {}, version);
   const line = lines?.find(({ repository }) => repository === picked) ?? lines?.[0];
+  const nameOf = workspaceNames(lines?.map(({ repository }) => repository) ?? []);
   async function writeRules({ repo, check, base }: Values): Promise<void> {
     const { repository, file, notes } = await run("train.init", { repo, check, base });
     toast([`Wrote ${file}. Commit it to share it.`, ...notes].join(" "));
@@ -167,7 +168,7 @@ export default function TrainsView({ path: [picked] }: ViewProps): JSX.Element {
                 title={repository}
                 aria-current={repository === line.repository ? "page" : undefined}
               >
-                {workspaceName(repository)}
+                {nameOf(repository)}
               </a>
             ))}
           </nav>
