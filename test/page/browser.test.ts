@@ -265,26 +265,26 @@ test("a lost connection locks the controls, comes back by itself, and keeps the 
 });
 
 test("a pi that is killed shows as died", async () => {
-  const { net, page } = shared;
+  const { page, lead } = shared;
   await goTo(page, "map");
-  const doomed = await net.pi({ name: "doomed" });
-  await node(page, doomed).waitFor();
-  await doomed.kill();
-  await sees(node(page, doomed), "died");
+  await node(page, lead).waitFor();
+  await lead.kill();
+  await sees(node(page, lead), "died");
 });
 
 test("a crowded map shows names only, until a search leaves few", async () => {
-  const { net, page, lead } = shared;
+  const { net, page } = shared;
+  const other = await net.agent("other");
   const crowd = await Promise.all(Array.from({ length: 41 }, (_, index) => net.agent(`crowd-${index}`)));
   await node(page, crowd.at(-1)).waitFor({ state: "attached" });
   const isDense = () => page.locator(".map").getAttribute("data-dense");
   expect(await isDense()).toBe("false");
   await page.reload();
-  await node(page, lead).waitFor();
+  await node(page, other).waitFor();
   expect(await isDense()).toBe("true");
 
   await page.getByLabel("Find an agent").fill("crowd");
-  await node(page, lead).waitFor({ state: "detached" });
+  await node(page, other).waitFor({ state: "detached" });
   expect(await isDense()).toBe("true");
   await page.getByLabel("Find an agent").fill("crowd-1");
   expect(await isDense()).toBe("false");

@@ -34,7 +34,7 @@ export function openSocket(net, url, headers) {
 /** What Tailscale Serve does: ends HTTPS, and passes the rest to a port on loopback. Set `target` before use. */
 export async function startTunnel(net) {
   const pem = join(net.home, "tunnel.pem");
-  const selfSigned = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost".split(" ");
+  const selfSigned = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=localhost".split(" ");
   execFileSync("openssl", [...selfSigned, "-keyout", pem, "-out", `${pem}.crt`], { stdio: "ignore" });
   const server = createServer({ key: readFileSync(pem), cert: readFileSync(`${pem}.crt`) }, (outer) => {
     const inner = connect(new URL(tunnel.target).port, "127.0.0.1");

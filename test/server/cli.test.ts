@@ -75,7 +75,9 @@ test.runIf(has("fish"))("fish is offered commands and names, also on a continued
 test.runIf(process.platform === "linux")("sb gui hands the browser an address that works once", async () => {
   const opener = net.write("bin/xdg-open", '#!/bin/sh\necho "$1" > ~/opened\n', { mode: 0o755 });
   const opened = net.write("opened", "");
-  await terminal(net, ["env", `PATH=${join(opener, "..")}`, ...sb, "gui"]).shows(net.status.url);
+  // tmux scrolls the first line of a dead pane away.
+  const staying = ["sh", "-c", '"$@"; read -r _', "sh", "env", `PATH=${join(opener, "..")}`];
+  await terminal(net, [...staying, ...sb, "gui"]).shows(net.status.url);
   await expect.poll(() => readFileSync(opened, "utf8"), { timeout: 30_000 }).toContain("\n");
 
   const { origin, pathname } = new URL(readFileSync(opened, "utf8"));
@@ -140,7 +142,7 @@ test("sb attach shows a headless agent's conversation, steers it and interrupts 
   expect(await screen.shows(/from the boss.*Steered reply/s)).toMatch(/» \[sb message m-\w+ from the boss\]/);
 
   const busy = gate();
-  await net.json("send", "quiet", net.model.script(busy));
+  await net.boss.request("send", { to: "quiet", message: net.model.script(busy) });
   await busy.reached;
   screen.keys("Escape");
   await screen.shows("interrupted");

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
+import { identify } from "../../src/procs/processes.ts";
 import { bash, call, gate, plan, say } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 import { readSession } from "../support/pi.ts";
@@ -32,15 +33,17 @@ test("the first pi starts the server, with no identity, and state and log give n
   const pi = await net.pi({ name: "first", env, join: false });
   await net.serverStarted();
   await net.actor("first", "online");
-  await net.json("send", "first", "word-secret");
+  await net.boss.request("send", { to: "first", message: "word-secret" });
   await pi.received("word-secret");
 
   if (process.platform === "linux") {
     expect(readFileSync(`/proc/${net.status.pid}/environ`, "utf8")).not.toMatch(/STRAW_BOSS|TMUX|HERDR|AI_AGENT/);
   }
   const files = readdirSync(net.paths.state, { recursive: true }).map((file) => join(net.paths.state, file));
-  expect([net.paths.state, ...files].filter((file) => statSync(file).mode & 0o077)).toEqual([]);
-  const journal = JSON.stringify(await net.json("actor", "log", "first"));
+  expect([net.paths.state, ...files].filter((file) => statSync(file, { throwIfNoEntry: false })?.mode & 0o077)).toEqual(
+    [],
+  );
+  const journal = JSON.stringify(await net.boss.request("actor.log", { who: "first" }));
   await net.sb("stop");
   const logs = (await net.sb("logs")).stdout;
   expect(logs).toContain("server started");
@@ -59,7 +62,7 @@ test("sb stop interrupts headless agents and sticks; pi works on, and after sb u
   const { pid } = await net.actor("w", "running");
 
   expect((await net.sb("stop")).code).toBe(0);
-  expect(() => process.kill(pid, 0)).toThrow();
+  expect(identify(pid)).toBeNull();
   const late = await net.pi({ join: false });
   const [worked, refused] = await late.run(net.model.script(bash("sb up; echo fine"), call("boss_status")));
   expect(worked.text).toMatch(/the boss has stopped the server.*fine/s);

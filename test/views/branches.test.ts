@@ -116,6 +116,7 @@ test("a workspace is opened, stashed, brought back and closed", async () => {
   await sees(blog, "main · working");
   writing.open();
   await sees(blog, "main · idle");
+  await expect.poll(() => net.boss.request("messages.queued", { who: "writer" }), { timeout: 30_000 }).toEqual([]);
   await press(blog, "Stash");
   await submit(page);
   await sees(page, "Bring back");

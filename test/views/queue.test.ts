@@ -56,7 +56,11 @@ test("Zen keeps a card while it is read, says when it is settled elsewhere, and 
   const { net, page } = shared;
   const open = async () => (await net.boss.request("queue", {})).map(({ text }) => text);
   // The page's clock stands still, except while the boss reads.
-  const read = async () => page.clock.setFixedTime((await page.evaluate("Date.now()")) + 5000);
+  const read = () =>
+    page.evaluate(() => {
+      const later = Date.now() + 5000;
+      Date.now = () => later;
+    });
   await read();
   await goTo(page, "zen");
   await sees(page, "Nothing needs you");
@@ -100,7 +104,7 @@ test("Zen keeps a card while it is read, says when it is settled elsewhere, and 
   await page.keyboard.press("s");
   await sees(page, "1 snoozed");
   expect(await open()).toEqual([]);
-  await page.clock.setSystemTime(Date.now());
+  await page.evaluate("Date.now = () => new Date().getTime(); null");
 });
 
 test("auto mode is switched on, and ends in its report", async () => {
