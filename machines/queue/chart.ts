@@ -1,5 +1,6 @@
 import type { Chart, ChartState } from "../chart.ts";
 import { described } from "../describe.ts";
+import { isOnlyNews } from "./item.ts";
 import { type ItemContext, type ItemEffect, type ItemEvent, itemMachine } from "./machine.ts";
 
 export const itemKey = (topic: string, key: string): string => `item:${topic}:${key}`;
@@ -14,7 +15,7 @@ const endings = {
   withdrawn: "its asker went on, or ended",
 };
 
-function explain(code: string, { context: { id, takes }, active }: ChartState<ItemContext>): string {
+function explain(code: string, { context: { id, kind, takes }, active }: ChartState<ItemContext>): string {
   if (code === "stale") {
     const ending = Object.entries(endings).find(([state]) => active.has(`closed.${state}`))?.[1];
     return `${id} is stale: ${ending}. Nothing was changed. See what waits now: sb queue`;
@@ -22,6 +23,7 @@ function explain(code: string, { context: { id, takes }, active }: ChartState<It
   if (code === "still-blocks")
     return `something waits on ${id}. Answer it, or hide it for a while: sb queue skip ${id}`;
   if (code === "wrong-answer" && takes.length > 0) return `${id} takes only: ${takes.join(", ")}.`;
+  if (isOnlyNews({ kind, takes })) return `${id} is news, and takes no answer. To put it away: sb queue dismiss ${id}`;
   return `${id} can only be answered in its own pane. Go there: sb queue open ${id}`;
 }
 

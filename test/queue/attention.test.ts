@@ -71,4 +71,6 @@ test("an actor's attention is an item for as long as it lasts, which auto mode p
   const long = { key: "k", actor: null, kind: "permission", text: "x".repeat(300_000), options: ["Allow", "Deny"] };
   const cut = items.topic("long", () => {}).raise(long);
   expect(() => items.answer(cut, { answer: "allow" })).toThrow("pick one of: Deny");
+  const news = items.topic("news", () => {}).raise({ key: "k", actor: null, kind: "failed", text: "It did not open" });
+  expect(() => items.answer(news, { answer: "yes" })).toThrow("sb queue dismiss");
 });
