@@ -18,8 +18,7 @@ import { table, timeOfDay } from "../words.ts";
 import { isUnattendedBox, keyOf } from "./orders.ts";
 
 const [endedListed, endedKnown] = [20, 200];
-const answerMs = 5000;
-const stopMs = 15_000;
+const answerMs = 15_000;
 
 const firstWords = (text: string): string => oneLine(text, 60).match(/^.{1,32}(?= |$)|^.{32}/u)?.[0] ?? "";
 
@@ -42,14 +41,9 @@ export function boxHandlers(net: Net, services: BoxServices): Handlers<typeof bo
   const find = (who: string): UnitView => findUnit(listUnits(services, endedKnown), who);
 
   /** A box's advert changes the list without any commit here, and the link's overview follows both. */
-  function settled(
-    id: string,
-    fits: (view: UnitView) => boolean,
-    ms: number,
-    cancelled: AbortSignal,
-  ): Promise<UnitView> {
+  function settled(id: string, fits: (view: UnitView) => boolean, cancelled: AbortSignal): Promise<UnitView> {
     return new Promise((resolve) => {
-      const signal = AbortSignal.any([cancelled, AbortSignal.timeout(ms)]);
+      const signal = AbortSignal.any([cancelled, AbortSignal.timeout(answerMs)]);
       let view = find(id);
       const look = (): void => {
         view = listUnits(services, endedKnown).find((one) => one.id === id) ?? view;
@@ -85,7 +79,7 @@ export function boxHandlers(net: Net, services: BoxServices): Handlers<typeof bo
           const where = { team: team.id, box: box.device, boxName: box.name, repository: main };
           return dispatches.viewOf(dispatches.send({ order, ...where, asker, key }, request));
         });
-        const view = await settled(id, ({ state }) => state !== "sent", answerMs, signal);
+        const view = await settled(id, ({ state }) => state !== "sent", signal);
         if (view.state !== "refused") return view;
         const reason = run && !dispatches.towerMayRead(view.box.device) ? "the boss's queue says why" : view.reason;
         throw new Refusal("refused", `${view.box.name} refused it: ${reason}.`);
@@ -119,7 +113,7 @@ export function boxHandlers(net: Net, services: BoxServices): Handlers<typeof bo
           else post.send("stop", { team: view.team, device: view.box.device }, { unit: view.id });
           return view;
         });
-        return settled(id, ({ state }) => hasEnded(state), stopMs, signal);
+        return settled(id, ({ state }) => hasEnded(state), signal);
       },
       text: (view) =>
         hasEnded(view.state)
