@@ -70,18 +70,20 @@ async function sample(net, page, probes, pis) {
   return { polled, ...Object.fromEntries(Object.entries(caused).map(([kind, causes]) => [kind, causes.map(timed)])) };
 }
 
+const spread = (times) => `median ${figure(median(times), "ms")}, p95 ${figure(quantile(times, 0.95), "ms")}`;
+
 function latencyRow(kind, samples, polled) {
   const delays = samples.map(({ painted }) => painted);
-  const p95 = quantile(delays, 0.95);
   // The system takes a while to end a killed process, and nobody can know of its death before that.
-  const dying = median(samples.map(({ caused }) => caused));
-  const note = kind === "death" ? `; from the kill, of which the exit takes a median ${figure(dying, "ms")}` : "";
+  const exits = samples.map(({ caused }) => caused);
+  const rest = samples.map(({ painted, caused }) => painted - caused);
+  const parts = `; the process's exit: ${spread(exits)}; from there: ${spread(rest)}`;
   return {
     what: `A ${kind} until it is painted, ${agentCount} agents at work (${delays.length} samples)`,
     baseline: `polling: ${figure(polled.reduce((sum, ms) => sum + ms) / polled.length, "ms")} on average`,
-    ours: `median ${figure(median(delays), "ms")}, p95 ${figure(p95, "ms")}${note}`,
+    ours: `${spread(delays)}${kind === "death" ? parts : ""}`,
     target: "p95 ≤ 50 ms",
-    met: p95 <= 50,
+    met: quantile(delays, 0.95) <= 50,
   };
 }
 
