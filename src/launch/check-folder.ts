@@ -1,8 +1,8 @@
 import type { Stats } from "node:fs";
 import { lstat, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../../machines/refusal.ts";
+import { inTime } from "../protocol/in-time.ts";
 
 const settingsBytes = 256 * 1024;
 const patienceMs = 3000;
@@ -38,6 +38,7 @@ async function inspect(folder: string): Promise<void> {
 
 /** pi reads a folder's settings whole at its start, and would hang on a FIFO. This never opens the file. */
 export async function checkFolder(folder: string): Promise<void> {
-  const late = await Promise.race([inspect(folder), sleep(patienceMs, true, { ref: false })]);
-  if (late) throw new Refusal("no-folder", `the file system of ${folder} does not answer.`);
+  const inspected = inspect(folder).then(() => true);
+  if (!(await inTime(patienceMs, inspected)))
+    throw new Refusal("no-folder", `the file system of ${folder} does not answer.`);
 }

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { dirname } from "node:path";
+import { inTime } from "./in-time.ts";
 import { challengeHeader, isPipeNote, proofHeader, proofOf, readPipeNote, unguessable } from "./pipe-note.ts";
 import { noServer, Refusal } from "./refusal.ts";
 
@@ -44,29 +45,26 @@ function toPipe(notePath: string): Approach {
  * A WebSocket's stream to the server. The hello holds the user's environment, so this resolves only once the other
  * end is known to be the user's own. Rejects with `no-server` if nothing of the kind answers.
  */
-export function openSocket(socketPath: string, signal?: AbortSignal): Promise<Socket> {
-  return new Promise((resolve, reject) => {
-    const { address, headers, proof } = isPipeNote(socketPath) ? toPipe(socketPath) : toSocketFile(socketPath);
-    const socket = connect(address);
-    const close = (): void => void socket.destroy();
-    const silence = setTimeout(() => {
-      const hung = "the server does not answer. If it stays so, end its process; the next sb up starts another.";
-      reject(new Refusal("no-server", hung));
-      close();
-    }, handshakeMs);
+export async function openSocket(socketPath: string, signal?: AbortSignal): Promise<Socket> {
+  const { address, headers, proof } = isPipeNote(socketPath) ? toPipe(socketPath) : toSocketFile(socketPath);
+  const socket = connect(address);
+  const close = (): void => void socket.destroy();
+  const upgraded = new Promise<Socket>((resolve, reject) => {
     signal?.addEventListener("abort", close);
     socket.on("error", close).on("close", () => {
-      clearTimeout(silence);
       signal?.removeEventListener("abort", close);
       reject(noServer());
     });
     // The server says nothing more until it has the hello, so this read is its answer to the upgrade alone.
     socket.once("data", (bytes: Buffer) => {
-      clearTimeout(silence);
       const answer = bytes.toString("latin1");
       if (answer.startsWith("HTTP/1.1 101") && answer.includes(proof)) resolve(socket);
       else close();
     });
-    socket.write(`${upgradeRequest}${headers}\r\n`);
   });
+  socket.write(`${upgradeRequest}${headers}\r\n`);
+  if (await inTime(handshakeMs, upgraded)) return socket;
+  close();
+  const remedy = "If it stays so, end its process; the next sb up starts another.";
+  throw new Refusal("no-server", `the server does not answer. ${remedy}`);
 }
