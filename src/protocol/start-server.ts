@@ -82,6 +82,8 @@ export async function startServer(dist: string, paths: Paths, signal?: AbortSign
     if (ended) break;
   }
   const said = readFileSync(paths.serverErrors).subarray(offset).toString().trim();
+  // It may have served others meanwhile, and the next one can start as usual.
+  if (server.signalCode === "SIGKILL" && !said) throw new Refusal("no-server", "the server was killed as it started.");
   const reason = said.match(/^sb: (.*)$/m)?.[1] ?? `the server did not start. ${said}`;
   throw new Refusal("start-failed", reason.trim());
 }
