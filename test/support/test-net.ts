@@ -13,6 +13,16 @@ import { Pi, root } from "./pi.ts";
 
 export const dist = join(root, "dist");
 
+/** git's maintenance would follow each commit, and newer ones detach it, so that it races the removal of the home. */
+const gitConfig = `[user]
+name = Test
+email = test@example.org
+[init]
+defaultBranch = main
+[maintenance]
+auto = false
+`;
+
 /** Whether an actor view is in a state, given as its path or the end of it. */
 export const isIn = (actor, state) => actor.states.some((path) => `.${path}.`.includes(`.${state}.`));
 
@@ -48,7 +58,7 @@ export class TestNet {
   async start() {
     const { config, settings, up = true } = this.options;
     await this.model.server.install(this.paths.agent, { packages: [root], ...settings });
-    this.write(".gitconfig", "[user]\nname = Test\nemail = test@example.org\n[init]\ndefaultBranch = main\n");
+    this.write(".gitconfig", gitConfig);
     // A spare pi for the towers costs a start, so only a test that asks for one gets it.
     this.write(this.paths.config, JSON.stringify({ ...config, towerRuns: { spare: false, ...config?.towerRuns } }), {
       mode: 0o600,
