@@ -276,10 +276,15 @@ test("a crowded map shows names only, until a search leaves few", async () => {
   const { net, page } = shared;
   const other = await net.agent("other");
   const crowd = await Promise.all(Array.from({ length: 41 }, (_, index) => net.agent(`crowd-${index}`)));
-  await node(page, crowd.at(-1)).waitFor({ state: "attached" });
+  await page.waitForFunction(
+    (ids) => ids.every((id) => document.querySelector(`.node[data-actor="${id}"]`)),
+    crowd.map(({ id }) => id),
+  );
   const isDense = () => page.locator(".map").getAttribute("data-dense");
   expect(await isDense()).toBe("false");
-  await page.reload();
+  await goTo(page, "zen");
+  await node(page, other).waitFor({ state: "detached" });
+  await goTo(page, "map");
   await node(page, other).waitFor();
   expect(await isDense()).toBe("true");
 
