@@ -58,15 +58,14 @@ function fail(error: unknown, args: string[]): number {
   return exitCodes[code] ?? 1;
 }
 
-function end(code = 0): never {
-  const error: NodeJS.ErrnoException | null = process.stdout.errored;
+function end(code = 0, error: NodeJS.ErrnoException | null = process.stdout.errored): never {
   // A reader such as `head` has seen enough.
   if (!error || error.code === "EPIPE") process.exit(code);
   process.stderr.write(`sb: the output could not be written (${reasonOf(error)}).\n`);
   process.exit(code || 1);
 }
 
-process.stdout.on("error", () => end());
+process.stdout.on("error", (error) => end(0, error));
 const args = process.argv.slice(2);
 run(args)
   .catch((error: unknown) => fail(error, args))

@@ -89,7 +89,14 @@ const roleIn = async (bytes) => [...(await readRoles([join(saved("roles/tester.m
 fuzz("a role file reads the same however it was saved", 15, asSaved(role), async (bytes) => {
   const prompt = "Test the change.\n\nReport what fails.";
   expect(await roleIn(bytes)).toEqual([
-    { name: "tester", description: "Runs the tests", model: "scripted/m1", tools: ["read", "bash"], prompt },
+    {
+      name: "tester",
+      description: "Runs the tests",
+      model: "scripted/m1",
+      thinking: null,
+      tools: ["read", "bash"],
+      prompt,
+    },
   ]);
 });
 
