@@ -67,8 +67,8 @@ export class Inbox {
       pi.on("agent_settled", ({ aborted }) => {
         this.confirm();
         this.#takeBack([...this.#injected]);
-        // pi never writes a session whose first write has failed. A new process gets its messages again.
-        if (processFacts.launch && !this.#isWritten && this.#inSession.size > 0) return membership.exit();
+        // A new process gets its messages again.
+        if (processFacts.launch && this.#hasLostFirstWrite()) return membership.exit();
         activity.settled(aborted);
         setImmediate(() => membership.guarded(() => this.#injectWhileIdle()));
       }),
@@ -87,6 +87,12 @@ export class Inbox {
       if (this.#activity.activity !== "working") this.#activity.report();
     };
     this.#membership.tell("agent.delivered", () => ({ ids }), reportAgain);
+  }
+
+  /** Ask after a run. pi never writes a session whose first write has failed. */
+  #hasLostFirstWrite(): boolean {
+    if (!this.#isWritten) this.#readSession();
+    return !this.#isWritten && this.#inSession.size > 0;
   }
 
   #mend(): boolean {
