@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { workspaceNames } from "../../web/views/workspace-names.ts";
+import { workspaceNames } from "../../web/net/workspace-names.ts";
 
 test("workspaces in folders of one name are told apart by their parents", () => {
   const workspaces = ["/w/shop", "/w/shop", "/w/old/app", "/w/ann/src/app", "/w/bob/src/app"];

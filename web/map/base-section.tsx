@@ -1,5 +1,5 @@
 import { usePlaced } from "../net/positions.ts";
-import { kindOf, workspaceName } from "../net/status.ts";
+import { kindOf } from "../net/status.ts";
 import { Lazy } from "../shell/lazy.tsx";
 import { hrefOf } from "../shell/route.ts";
 import type { Loader } from "../shell/view.ts";
@@ -78,7 +78,7 @@ const loadRuns: Loader<{ tower: string }> = () => import("../operate/tower-runs.
 /** Its head is about as much work as this many rows. */
 const baseWeight = 4;
 
-export const BaseSection = memo(({ base, folds }: { base: Base; folds: Folds }) => {
+export const BaseSection = memo(({ base, name, folds }: { base: Base; name: string; folds: Folds }) => {
   const isFolded = folds.isFolded(base.id);
   if (!useTurn(baseWeight)) return null;
   return (
@@ -87,7 +87,7 @@ export const BaseSection = memo(({ base, folds }: { base: Base; folds: Folds }) 
         <h2>
           <button type="button" title={base.id} aria-expanded={!isFolded} onClick={() => folds.toggle(base.id)}>
             <Icon name={(base.tower ?? base.groups[0]?.members[0]?.actor)?.box ? "cpu" : "folder"} />
-            <span class="clip">{workspaceName(base.id)}</span>
+            <span class="clip">{name}</span>
             <Icon name={isFolded ? "right" : "down"} />
           </button>
         </h2>

@@ -6,6 +6,7 @@ import { useQuery } from "../net/commands.ts";
 import { useHasBox, useNetLoaded } from "../net/net-store.ts";
 import { type Placed, place, positions } from "../net/positions.ts";
 import { kindOf, workspaceName } from "../net/status.ts";
+import { workspaceNames } from "../net/workspace-names.ts";
 import { Lazy } from "../shell/lazy.tsx";
 import { go } from "../shell/route.ts";
 import type { Loader, ViewProps } from "../shell/view.ts";
@@ -75,6 +76,7 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
   const fits = (actor: Placed): boolean =>
     filters[filter](actor) && (!wanted || matches(actor, wanted)) && (!onlyBase || actor.workspace === onlyBase);
   const whole = shapeOf(actors.values());
+  const nameOf = workspaceNames(whole.bases.map(({ id }) => id));
   const { head, bases } = isNarrowed || onlyBase ? narrowed(whole, fits) : whole;
 
   // A phone has no room for a crowd, so there it is a list of workspaces, each with its count.
@@ -99,7 +101,7 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
     <>
       {onlyBase && (
         <Button icon="close" title="Show every workspace" onClick={() => go("map")}>
-          Only {workspaceName(onlyBase)}
+          Only {nameOf(onlyBase)}
         </Button>
       )}
       <input
@@ -148,7 +150,7 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
                 {head && <ActorNode actor={head} depth={0} />}
               </div>
               {bases.map((base) => (
-                <BaseSection key={base.id} base={base} folds={folds} />
+                <BaseSection key={base.id} base={base} name={nameOf(base.id)} folds={folds} />
               ))}
               {!isNarrowed && !onlyBase && <Lazy load={loadTeammates} props={{}} />}
               <Flights />

@@ -2,7 +2,8 @@ import { useSelector } from "@xstate/store-preact";
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { usePlaced } from "../net/positions.ts";
-import { kindOf, workspaceName } from "../net/status.ts";
+import { kindOf } from "../net/status.ts";
+import { workspaceNames } from "../net/workspace-names.ts";
 import { hrefOf, useRoute } from "../shell/route.ts";
 import { Icon } from "../ui/icon.tsx";
 import { memo } from "../ui/memo.ts";
@@ -30,6 +31,7 @@ const TreeRow = memo(({ actor: seated, depth, panel, isCurrent }: Member & { pan
 
 interface BaseButtonProps {
   id: string;
+  name: string;
   isOpen: boolean;
   count: number;
   /** The state of an agent in it that needs the boss. */
@@ -37,14 +39,14 @@ interface BaseButtonProps {
   onChoose(change: (chosen: Record<string, boolean>) => Record<string, boolean>): void;
 }
 
-const BaseButton = memo(({ id, isOpen, count, asking, onChoose }: BaseButtonProps) => (
+const BaseButton = memo(({ id, name, isOpen, count, asking, onChoose }: BaseButtonProps) => (
   <button
     type="button"
     class="nav-link tree-base"
     aria-expanded={isOpen}
     onClick={() => onChoose((chosen) => ({ ...chosen, [id]: !isOpen }))}
   >
-    <span class="clip">{workspaceName(id)}</span>
+    <span class="clip">{name}</span>
     <Icon name={isOpen ? "down" : "right"} />
     {!isOpen && asking && <StatusMark tone="attention" label={asking} />}
     {!isOpen && <small>{count}</small>}
@@ -57,6 +59,7 @@ export function NetTree(): JSX.Element | null {
   const [view, who, panel] = useRoute();
   const [chosen, choose] = useState<Record<string, boolean>>({});
   const { head, bases } = shapeOf(actors.values());
+  const nameOf = workspaceNames(bases.map(({ id }) => id));
   const current =
     view === "actor" ? (actors.get(who ?? "") ?? [...actors.values()].find(({ name }) => name === who)) : undefined;
   const row = ({ actor, depth }: Member): JSX.Element => (
@@ -74,7 +77,14 @@ export function NetTree(): JSX.Element | null {
         const asking = agents.find(({ tone }) => tone === "attention");
         return (
           <div key={base.id}>
-            <BaseButton id={base.id} isOpen={isOpen} count={agents.length} asking={asking?.word} onChoose={choose} />
+            <BaseButton
+              id={base.id}
+              name={nameOf(base.id)}
+              isOpen={isOpen}
+              count={agents.length}
+              asking={asking?.word}
+              onChoose={choose}
+            />
             {isOpen && base.tower && row({ actor: base.tower, depth: 0 })}
             {isOpen && base.groups.flatMap(({ members }) => members.map(row))}
           </div>

@@ -5,6 +5,7 @@ import type { ClaimView } from "../../../src/protocol/commands/claims.ts";
 import { run, useQuery } from "../../net/commands.ts";
 import { usePlaced } from "../../net/positions.ts";
 import { workspaceName } from "../../net/status.ts";
+import { workspaceNames } from "../../net/workspace-names.ts";
 import { go } from "../../shell/route.ts";
 import type { ViewProps } from "../../shell/view.ts";
 import { ActorLink } from "../../ui/actor-link.tsx";
@@ -16,7 +17,6 @@ import { FormButton } from "../forms.tsx";
 import { Entry, Meter, Rows } from "../parts.tsx";
 import TeammateBases from "../teams/teammate-bases.tsx";
 import { useVersion } from "../use-version.ts";
-import { workspaceNames } from "../workspace-names.ts";
 import { LineCard } from "./line-card.tsx";
 
 function MainName({ id }: { id: string }): JSX.Element {

@@ -4,6 +4,7 @@ import { run, useQuery } from "../../net/commands.ts";
 import { useNetLoaded } from "../../net/net-store.ts";
 import { type Placed, usePositions } from "../../net/positions.ts";
 import { kindOf } from "../../net/status.ts";
+import { workspaceNames } from "../../net/workspace-names.ts";
 import { ActorLink } from "../../ui/actor-link.tsx";
 import { Age } from "../../ui/age.tsx";
 import { Icon } from "../../ui/icon.tsx";
@@ -14,7 +15,6 @@ import { toast } from "../../ui/toast.tsx";
 import { Field, FormButton, type Values } from "../forms.tsx";
 import { Entry, Rows } from "../parts.tsx";
 import { useVersion } from "../use-version.ts";
-import { workspaceNames } from "../workspace-names.ts";
 import { OpenButton } from "./open-button.tsx";
 
 const reaches = [

@@ -2,12 +2,12 @@ import type { JSX } from "preact";
 import type { ActorView } from "../../../machines/actor-view.ts";
 import { useActors, useNetLoaded } from "../../net/net-store.ts";
 import { statusOf } from "../../net/status.ts";
+import { workspaceNames } from "../../net/workspace-names.ts";
 import { hrefOf } from "../../shell/route.ts";
 import type { ViewProps } from "../../shell/view.ts";
 import { Page } from "../../ui/layout.tsx";
 import { memo } from "../../ui/memo.ts";
 import { StatusLabel, StatusMark } from "../../ui/status.tsx";
-import { workspaceNames } from "../workspace-names.ts";
 import { Desk } from "./desk.tsx";
 
 const SteadyDesk = memo(Desk);

@@ -4,6 +4,7 @@ import { short } from "../../../machines/train/texts.ts";
 import type { CarView, LineView } from "../../../machines/train/views.ts";
 import { counted } from "../../../machines/words.ts";
 import { act, run, useQuery } from "../../net/commands.ts";
+import { workspaceNames } from "../../net/workspace-names.ts";
 import { go, hrefOf } from "../../shell/route.ts";
 import type { ViewProps } from "../../shell/view.ts";
 import { ActorLink } from "../../ui/actor-link.tsx";
@@ -15,7 +16,6 @@ import { toast } from "../../ui/toast.tsx";
 import { Field, FormButton, type Values } from "../forms.tsx";
 import { Entry, Rows } from "../parts.tsx";
 import { useVersion } from "../use-version.ts";
-import { workspaceNames } from "../workspace-names.ts";
 import { carTones, trainCharts } from "./looks.ts";
 import { TrainCard } from "./train-card.tsx";
 

@@ -1,4 +1,4 @@
-import { workspaceName } from "../net/status.ts";
+import { workspaceName } from "./status.ts";
 
 const tailOf = (path: string, depth: number): string => path.split(/[/\\]/).slice(-depth).join("/");
 
