@@ -9,7 +9,7 @@ export type Invocation =
 
 export const cliCommands = manifest.commands.filter(isCliCommand);
 
-/** These may also stand before the command's words. */
+/** These may also stand before and among the command's words. */
 const commonFlags = ["--json", "--help", "-h"];
 
 /** The command whose words begin `args`; the longest wins. */
@@ -46,11 +46,8 @@ function listCommands(args: readonly string[]): Invocation {
 /** Turns words into a command's input. Whether the values are right is for the server to say. */
 export function parseCommandLine(args: readonly string[]): Invocation {
   if (args[0] === "help") return parseCommandLine([...args.slice(1), "--help"]);
-  const start = Math.max(
-    0,
-    args.findIndex((arg) => !commonFlags.includes(arg)),
-  );
-  const command = commandOf(args.slice(start));
+  const wordPlaces = [...args.keys()].filter((at) => !commonFlags.includes(args[at] ?? ""));
+  const command = commandOf(wordPlaces.map((at) => args[at] ?? ""));
   if (!command) return listCommands(args);
   const { cli } = command;
   const usage = [usageOf(command), ...flagsOf(command).map((field) => `[${flagOf(command, field)}]`)].join(" ");
@@ -58,7 +55,8 @@ export function parseCommandLine(args: readonly string[]): Invocation {
   const takesText = cli.positional?.some((slot) => slot.endsWith("...")) ?? false;
   let parsed: { values: Record<string, unknown>; positionals: string[] };
   try {
-    const rest = args.toSpliced(start, cli.words.split(" ").length);
+    const named = wordPlaces.slice(0, cli.words.split(" ").length);
+    const rest = args.filter((_, at) => !named.includes(at));
     parsed = parseArgs({ args: rest, options: optionsOf(command), allowPositionals: true });
   } catch (error) {
     const unknown = reasonOf(error).match(/^Unknown option '(.*?)'/)?.[1];

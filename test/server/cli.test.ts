@@ -41,6 +41,7 @@ test("exit codes tell done, refused, wrong usage and no server apart", async () 
     stdout: expect.stringContaining("-n, --limit"),
   });
   expect(JSON.parse((await net.sb("--json", "send", "nobody", "hi")).stdout).error.code).toBe("unknown-name");
+  expect(JSON.parse((await net.sb("actor", "--json", "ls")).stdout)).toMatchObject([{ name: "api" }]);
 });
 
 test.runIf(existsSync("/dev/full"))("output that a full disk refuses is a failure", () => {
