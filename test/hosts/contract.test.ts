@@ -47,6 +47,10 @@ test.each(["headless", "tmux", "herdr"])(
 
     await ask("session.duty", { who: id, duty: "standing", reason: "watches" });
     const mate = await standIn(() => ask("open.member", { beside: id, label: "mate" }));
+    // In Herdr a pane starts as a tab of its own and then moves, so a quick one joins before it is there.
+    const tabOf = async (who) => (await ask("actor.show", { who })).tab;
+    const sharingTab = () => net.until(async () => (await tabOf(mate.id)) === (await tabOf(id)));
+    await sharingTab();
     expect((await ask("stash", { workspace })).map((closed) => closed.id)).toEqual([id, mate.id]);
     if (host) expect(await ownPanes()).toEqual([]);
     expect(await ask("stash.list")).toHaveLength(2);
@@ -55,8 +59,8 @@ test.each(["headless", "tmux", "herdr"])(
       { id: mate.id, role: "member", state: "back" },
     ]);
     expect(await ask("stash.list")).toEqual([]);
-    const { tab } = await ask("actor.show", { who: mate.id });
-    expect(await ask("actor.show", { who: id })).toMatchObject({ kind: "standing", workspace, tab });
+    await sharingTab();
+    expect(await ask("actor.show", { who: id })).toMatchObject({ kind: "standing", workspace });
     await ask("close", { name: "mate" });
 
     const [quick, slow, resumed, stuck] = [gate(say("The answer is 42")), gate(), gate(), gate()];
