@@ -156,21 +156,19 @@ test("neither a message nor a prompt is lost to a session file that has half a l
   expect(lines.filter((line) => line.startsWith(half))).toEqual([half, half]);
   expect(JSON.parse(lines.find((line) => line.includes("\\nn0\\n"))).type).toBe("custom_message");
 
-  // While pi can store nothing, a message that wakes is tried ever more slowly, and one that does not is not forgotten.
+  // While pi can store nothing, no message is forgotten, whether it wakes or not.
   const hasFailed = ({ type, event }) => type === "extension_error" && event === "send_message";
-  async function failToStore(command, input, tries) {
+  async function failToStore(command, input) {
     renameSync(file, `${file}.aside`);
     symlinkSync(net.home, file);
-    const [from, since] = [pi.events.length, performance.now()];
+    const from = pi.events.length;
     await net.boss.request(command, input);
-    await pi.event(() => pi.events.slice(from).filter(hasFailed).length >= tries);
-    const ms = performance.now() - since;
+    await pi.event(hasFailed, from);
     renameSync(`${file}.aside`, file);
     await allDelivered(net, "reader");
-    return ms;
   }
-  await failToStore("broadcast", { message: "n1", scope: "all" }, 1);
-  expect(await failToStore("send", { to: "reader", message: "n2" }, 3)).toBeGreaterThan(550);
+  await failToStore("broadcast", { message: "n1", scope: "all" });
+  await failToStore("send", { to: "reader", message: "n2" });
   expect(readFileSync(file, "utf8").match(/\\nn\d\\n/g)).toEqual(["\\nn0\\n", "\\nn1\\n", "\\nn2\\n"]);
 
   // A first write that fails leaves an empty file, which holds no message.

@@ -6,24 +6,26 @@ import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { ask } from "../page/http.ts";
 import { gate, say } from "../support/model.ts";
+import { startNet } from "../support/net.ts";
 import { dist, TestNet } from "../support/test-net.ts";
 import { terminal } from "../support/tmux.ts";
 
-// The tests run in order: the first starts the server, and its one agent.
-const net = new TestNet({ up: false });
+const net = new TestNet();
 const sb = [process.execPath, join(dist, "sb.cjs")];
 let api;
-beforeAll(() => net.start());
+beforeAll(async () => {
+  await net.start();
+  api = await net.agent("api");
+});
 afterAll(() => net.close(), 60_000);
 
 test("exit codes tell done, refused, wrong usage and no server apart", async () => {
-  expect(await net.sb("actor", "ls")).toMatchObject({
+  const down = await startNet({ up: false });
+  expect(await down.sb("actor", "ls")).toMatchObject({
     code: 3,
     stderr: "sb: the server is not running. Start it with: sb up\n",
   });
-  expect(JSON.parse((await net.sb("--json", "status")).stdout)).toMatchObject({ running: false });
-  await net.up();
-  api = await net.agent("api");
+  expect(JSON.parse((await down.sb("--json", "status")).stdout)).toMatchObject({ running: false });
   expect(await net.sb("actor", "show", "apl")).toMatchObject({
     code: 1,
     stderr: "sb: nobody is called apl. Known: api.\n",
