@@ -1,5 +1,5 @@
-import { constants, cp, lstat, readlink } from "node:fs/promises";
-import { dirname, join, resolve, sep } from "node:path";
+import { constants, cp, lstat, readlink, rm } from "node:fs/promises";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import { listed } from "../../machines/words.ts";
 import { git, tryGit } from "../git/git.ts";
 
@@ -43,8 +43,7 @@ export async function copyIgnored(
   for (const path of coming) coming.add(dirname(path));
   const missing: string[] = [];
   for (const file of files) if (!(await isThere(join(to, file)))) missing.push(file);
-  if (takesCommits && missing.length > 0) await requireIgnored(to, missing);
-  for (const file of missing) {
+  async function copyOne(file: string): Promise<void> {
     const [source, copy] = [join(from, file), join(to, file)];
     // A workspace package's link must lead to this checkout's code. What is not here, a link finds where it was.
     const link = await readlink(source).catch(() => null);
@@ -52,4 +51,15 @@ export async function copyIgnored(
     const verbatimSymlinks = target.startsWith(to + sep) && (coming.has(target) || (await isThere(target)));
     await cp(source, copy, { ...options, verbatimSymlinks });
   }
+  // These go first, since a folder such as .venv ignores itself.
+  const isRules = (file: string): boolean => basename(file) === ".gitignore";
+  const rules = missing.filter(isRules);
+  try {
+    for (const file of rules) await copyOne(file);
+    if (takesCommits && missing.length > 0) await requireIgnored(to, missing);
+  } catch (error) {
+    for (const file of rules) await rm(join(to, file), { force: true });
+    throw error;
+  }
+  for (const file of missing) if (!isRules(file)) await copyOne(file);
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -31,4 +31,20 @@ test("a copied link leads into the new checkout where it can, and copying again 
   for (const _ of ["once", "again"]) await copyIgnored(join(home, "main"), join(home, "new"), ["deps", ".env"]);
   const read = (file) => readFileSync(join(home, "new", file), "utf8");
   expect([read("deps/lib/code"), read(".env")]).toEqual(["new\n", "key\n"]);
+});
+
+test("a folder that ignores itself is copied to where commits are made, and nothing is if one file would be exposed", async () => {
+  const home = realpathSync(mkdtempSync(join(tmpdir(), "sb-")));
+  onTestFinished(() => rmSync(home, { recursive: true }));
+  const script = `git init -q new && git init -q main && cd main && mkdir .venv certs
+    echo '*' > .venv/.gitignore; echo certs > .gitignore; touch .venv/python certs/key certs/.gitignore`;
+  execFileSync("sh", ["-c", script], { cwd: home, env: { PATH: process.env.PATH } });
+  const copy = (...globs) => copyIgnored(join(home, "main"), join(home, "new"), globs, { takesCommits: true });
+  const copied = () =>
+    readdirSync(join(home, "new"), { recursive: true }).filter((path) => /^(.venv|certs)./.test(path));
+
+  await expect(copy(".venv", "certs")).rejects.toThrow("does not ignore certs/.gitignore, certs/key,");
+  expect(copied()).toEqual([]);
+  await copy(".venv");
+  expect(copied().sort()).toEqual([".venv/.gitignore", ".venv/python"]);
 });
