@@ -5,6 +5,7 @@ import { mailMs } from "../../machines/link/limits.ts";
 import type { Refusal } from "../../machines/refusal.ts";
 import { firstBatch, pingMs } from "../relay/frames.ts";
 import { pack } from "./crypto/packing.ts";
+import { bytesPerMs } from "./relay-line.ts";
 import type { Team } from "./team.ts";
 
 const receiptMs = 10_000;
@@ -64,6 +65,8 @@ export class Outgoing {
   #wasAskedAgain = false;
   /** How long an addressee that is online has confirmed nothing. */
   #silentMs = 0;
+  /** How far into that silence its mail was last sent directly. */
+  #bypassedAtMs = 0;
   #cancelRetry: (() => void) | undefined;
   /** Set while a receipt is awaited. Further mail does not put that off. */
   #cancelWait: (() => void) | undefined;
@@ -195,12 +198,21 @@ export class Outgoing {
   /** Sending again is not enough: a store that has gone back in time can hold mail that it never offers. */
   #overdue(): void {
     if (this.#isExpected) {
-      const batch = firstBatch(this.#numberedFrom(this.#committed.settled + 1), (parcel) => pack(parcel).length);
-      for (const parcel of batch) this.#parts.sendDirectly(this.#team, this.#device, parcel);
       this.#silentMs += receiptMs;
+      this.#bypassStore();
       if (this.#silentMs >= silenceMs) this.#team.alarm("dropped", this.#device);
     }
     this.resend();
+  }
+
+  /** Not while a slow line may still be carrying the last copy: more would pile up, until the relay ends that line. */
+  #bypassStore(): void {
+    const sizeOf = (parcel: Numbered): number => pack(parcel).length;
+    const batch = firstBatch(this.#numberedFrom(this.#committed.settled + 1), sizeOf);
+    const bytes = batch.reduce((sum, parcel) => sum + sizeOf(parcel), 0);
+    if (this.#silentMs - this.#bypassedAtMs < bytes / bytesPerMs) return;
+    this.#bypassedAtMs = this.#silentMs;
+    for (const parcel of batch) this.#parts.sendDirectly(this.#team, this.#device, parcel);
   }
 
   #awaitReceipt(ms: number, inVain: () => void): void {
@@ -216,6 +228,7 @@ export class Outgoing {
     this.#cancelWait = undefined;
     this.#wasAskedAgain = false;
     this.#silentMs = 0;
+    this.#bypassedAtMs = 0;
   }
 
   /** Nothing, unless mail waits. */

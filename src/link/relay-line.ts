@@ -18,8 +18,8 @@ import { pack, unpack } from "./crypto/packing.ts";
 import { originsIn } from "./relay-origin.ts";
 
 const answerMs = 15_000;
-/** What a slow line carries, for the time that a large request is given on top. */
-const bytesPerMs = 10;
+/** What a slow line carries, for the time that large mail is given. */
+export const bytesPerMs = 10;
 /** The first tries come often enough to be back soon after a cluster has elected a leader. */
 const retries = { eager: 20, eagerMs: 2000, slowestMs: 30_000 };
 /** A connection that lasted this long was a good one, so the next attempt comes at once. */

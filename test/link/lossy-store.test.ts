@@ -95,14 +95,17 @@ test("the sender is alarmed only by a silence longer than a sleeping device can 
   expect(ann.alarms()).toEqual(["dropped"]);
 });
 
-test("what no envelope holds is refused, and holds up nothing after it", async () => {
+test("what no envelope holds is refused, and long mail gets the time of a slow line before it is sent directly", async () => {
   const { relay, ann, bob, atRest, until } = await lossyPair();
   expect(() => ann.send(bob, "x".repeat(1_000_000))).toThrow(/too long to send/);
   // The longest that is taken also fits a live envelope.
   relay.loses = () => "forgets";
   ann.send(bob, "x".repeat(997_940));
-  await atRest();
-  ann.clock.advance(receiptMs);
+  for (let waited = 0; waited < 100_000; waited += receiptMs) {
+    await atRest();
+    expect(bob.got.length).toBe(0);
+    ann.clock.advance(receiptMs);
+  }
   await until(() => ann.confirmed.length === 1);
   expect([bob.got[0].length, ann.outages]).toEqual([997_940, 0]);
 });
