@@ -4,12 +4,12 @@ import { desk, flawsOf, goTo, openPage } from "../support/browser.ts";
 import { call, gate, plan, say, together } from "../support/model.ts";
 import { main } from "../tower/real-net.ts";
 import { hostile, look, press, sees, submit } from "../views/look.ts";
-import { boxTeam, commit } from "./setup.ts";
+import { boxTeam, commit, inviteBox } from "./setup.ts";
 
 const closers = [];
 let box, ann, page;
 
-// One team and one browser. The second test operates the box that the first has invited.
+// One team and one browser. The first test invites the box, so it must not run after the second.
 beforeAll(async () => {
   ({ box, ann } = await boxTeam({ invited: false }, (close) => closers.push(close)));
   page = await openPage(ann, "settings/teams");
@@ -67,6 +67,7 @@ test("from the page a box is invited by its id and sent work, its question is an
 });
 
 test("a box's main is watched, typed to and stopped from the controller's page", async () => {
+  if (!ann.member(box)) await inviteBox(box, ann);
   const [working, asking] = [gate(), call("boss_ask", { question: "Keep the old flag?", options: ["Keep", "Drop"] })];
   const steps = [{ ...together(plan(), commit("notes.txt")), say: "I will take notes first." }, working];
   const request = `Speed up the parser ${box.model.script(...steps)}`;

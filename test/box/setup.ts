@@ -29,6 +29,11 @@ export class Box extends Computer {
   }
 }
 
+export async function inviteBox(box, admin, ...others) {
+  await box.ask("link.join", { invite: (await admin.ask("link.invite", { box: box.id })).invite, dir: box.project });
+  await Promise.all([admin, ...others].map((one) => one.sees(() => one.member(box)?.box)));
+}
+
 /**
  * A team with a box: `{ relay, remote, box, ann, … }`. The first controller founds it, and so is its admin.
  * All projects are clones of the bare repository `remote`.
@@ -53,10 +58,7 @@ export async function boxTeam(
   box.setPolicy(policy);
   await admin.create(relay);
   for (const other of others) await admin.admit(other);
-  if (invited) {
-    await box.ask("link.join", { invite: (await admin.ask("link.invite", { box: box.id })).invite, dir: box.project });
-    await Promise.all([admin, ...others].map((one) => one.sees(() => one.member(box)?.box)));
-  }
+  if (invited) await inviteBox(box, admin, ...others);
   return { relay, remote, box, ...Object.fromEntries([admin, ...others].map((one) => [one.name, one])) };
 }
 
