@@ -259,8 +259,6 @@ export class Runtime {
     const actor = makeActor({ id, chart, configuration, context, supervision, createdAt, since, seq: ++this.#seq });
     const step = this.#record(before, actor, event, edges, refusal);
     this.#moveKeys(before, actor);
-    // Newcomers seldom push one out, so the ended would come to fill every place.
-    if (actor.ended) this.#live.delete(id);
     for (const [index, effect] of effects.entries()) this.#carryOut(effect, actor, index);
     const change = { before, actor, event, step };
     for (const observe of this.#observers.get(actor.chart) ?? []) observe(change as never);
