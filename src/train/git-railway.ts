@@ -3,6 +3,7 @@ import type { Environment } from "../../actors/presence/ports.ts";
 import type { LandingOrder, Railway, Site } from "../../actors/train/ports.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { Refusal, reasonOf } from "../../machines/refusal.ts";
+import { short } from "../../machines/train/texts.ts";
 import type { CheckResult, Hold, LandingResult } from "../../machines/train/types.ts";
 import { buildChain, fittingLinks } from "./build-chain.ts";
 import { check, type Finding, prepare, type Run, runCommand } from "./check.ts";
@@ -14,7 +15,7 @@ import { closePullRequest, landByPullRequest } from "./pull-request.ts";
 import { readRules } from "./rules.ts";
 import { tailOf } from "./run-shell.ts";
 import type { Slots } from "./slots.ts";
-import { fetchTip, findBase, fingerprintOf, isAncestor, localTip, unpushedHold } from "./upstream.ts";
+import { fetchTip, findBase, fingerprintOf, isAncestor, isOnBase, localTip, unpushedHold } from "./upstream.ts";
 
 export interface Computer {
   /** Waits for room on the computer, and ends whatever the work leaves running. `env` marks its processes. */
@@ -153,6 +154,8 @@ export function gitRailway(slots: Slots, computer: Computer): Railway {
         const site = { ...last, rules: await readRules(last.repository, last.rules, last.env).catch(() => last.rules) };
         const command = site.rules.deploy?.[step];
         if (!command) throw new Error(`${stepNames[step]} did not start: the rules no longer have deploy.${step}.`);
+        if (step === "run" && !(await isOnBase(site, commit)))
+          throw new Error(`The deploy did not start: ${short(commit)} is no longer on ${site.rules.base}.`);
         const run = { folder, commit, log, env: { ...computer.outsider(), STRAW_BOSS_PREVIOUS: previous } };
         // The later steps may need what the deploy built.
         const prepared = step === "run" ? await prepare(site, slots, run) : null;

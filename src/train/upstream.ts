@@ -56,6 +56,14 @@ export async function fetchTip({ repository, rules: { base }, env }: Site, remot
   return git(repository, ["rev-parse", "--verify", ref], { env });
 }
 
+/** As far as is known here. A push does not move every clone's tracking branch, so a no is checked by a fetch. */
+export async function isOnBase(site: Site, commit: string): Promise<boolean> {
+  const { local, remote } = await findBase(site);
+  if (!remote) return isAncestor(site, commit, local);
+  const isKnown = await isAncestor(site, commit, trackingRef(remote, site.rules.base));
+  return isKnown || isAncestor(site, commit, await fetchTip(site, remote));
+}
+
 export const unpushedHold = (base: string, remote: string): Hold => ({
   cause: "unpushed",
   text: `${base} has unpushed commits, which ${remote}/${base} lacks. Push them, or move them to a branch and reset ${base}.`,

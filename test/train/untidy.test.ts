@@ -57,8 +57,8 @@ test("a base that tracks a remote branch of another name stays local", async () 
   expect([depot.files("next"), net.git(remote, "branch")]).toEqual([["a"], "* main"]);
 });
 
-test("a landing that is undone on the remote, while the local base lags, is not pushed again", async () => {
-  const depot = new Depot(net);
+test("a landing that is undone on the remote, while the local base lags, is not pushed again or deployed", async () => {
+  const depot = new Depot(net, { deploy: { run: "true", approve: false } });
   const remote = depot.addRemote();
   const start = depot.git("rev-parse", "main");
   depot.write("a", "mine");
@@ -66,7 +66,7 @@ test("a landing that is undone on the remote, while the local base lags, is not 
 
   net.git(remote, "update-ref", "refs/heads/main", start);
 
-  expect((await depot.wait()).hold).toBeUndefined();
+  expect((await depot.train("deploying.unsettled")).attention.text).toContain("is no longer on main");
   expect(net.git(remote, "rev-parse", "main")).toBe(start);
 });
 
