@@ -50,5 +50,6 @@ export const stubborn = "trap '' TERM; exec sleep 600";
 export function detaching(net, pidFile, script = stubborn) {
   const program = `const { pid } = require("child_process").spawn("sh", ["-c", ${JSON.stringify(script)}], { detached: true, stdio: "ignore" });
     require("fs").writeFileSync(process.argv[2], pid + "\\n"); process.exit()`;
-  return `node ${net.write("detach.cjs", program)} ${pidFile}`;
+  // A file of its own, since an earlier command may be reading its program now.
+  return `node ${net.write(`detach-${crypto.randomUUID()}.cjs`, program)} ${pidFile}`;
 }
