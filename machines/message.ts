@@ -60,7 +60,10 @@ function senderLabel({ role, name, peer, operates }: Sender): string {
 }
 
 /** Whether the words wake an agent that was interrupted. An operator takes back only an operator's Escape. */
-export const liftsEscape = ({ role, operates }: Sender): boolean => role === "boss" || !!operates?.hasInterrupted;
+const liftsEscape = ({ role, operates }: Sender): boolean => role === "boss" || !!operates?.hasInterrupted;
+
+export const wouldWake = ({ wakes, from }: Envelope, isInterrupted: boolean): boolean =>
+  wakes && (liftsEscape(from) || !isInterrupted);
 
 /** The sender cannot know the id that closes the frame, and a header inside the text is escaped. */
 export function deliveryOf(message: Message): Delivery {

@@ -1,4 +1,4 @@
-import { deliveryOf, type Envelope, liftsEscape } from "../../machines/message.ts";
+import { deliveryOf, type Envelope, wouldWake } from "../../machines/message.ts";
 import { sessionChart } from "../../machines/session/chart.ts";
 import type { Core, Subject } from "../core.ts";
 import type { Items, Topic } from "../queue/items.ts";
@@ -140,9 +140,7 @@ export class ClaudeCourier implements Subject {
     const session = runtime.actors.of(sessionChart, id);
     if (!session || !isResting(session) || presence.isConnected(id) || this.#isHeld(id)) return undefined;
     const isInterrupted = session.active.has("activity.present.interrupted");
-    return mail.inbox(id).some((sent) => sent.wakes && (liftsEscape(sent.from) || !isInterrupted))
-      ? session
-      : undefined;
+    return mail.inbox(id).some((sent) => wouldWake(sent, isInterrupted)) ? session : undefined;
   }
 
   #offer(id: string): void {

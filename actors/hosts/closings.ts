@@ -1,5 +1,6 @@
 import { type ClosingContext, closingChart, closingKey } from "../../machines/hosts/closing.ts";
 import { openingChart } from "../../machines/hosts/opening.ts";
+import { wouldWake } from "../../machines/message.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { dutyOf, sessionChart } from "../../machines/session/chart.ts";
 import type { Core } from "../core.ts";
@@ -89,10 +90,11 @@ export class Closings {
 
   #blockersOf({ id, active, context: { children, sharesProcess } }: Session): string[] {
     const { mail } = this.#core;
+    const isInterrupted = active.has("activity.present.interrupted");
     return [
       active.has("activity.present.working") && "a turn",
       active.has("activity.present.waiting") && "a dialog",
-      mail.inbox(id).some(({ wakes }) => wakes) && "a queued message",
+      mail.inbox(id).some((sent) => wouldWake(sent, isInterrupted)) && "a queued message",
       children > 0 && (children === 1 ? "a subagent" : `${children} subagents`),
       !sharesProcess && active.has("connection.linked.away") && "a lost connection",
     ].filter((blocker) => blocker !== false);
