@@ -110,7 +110,7 @@ export class Repository {
     "ls-tree": () => projectFileName,
     log: () => "",
     status: () => (this.#world.dice.chance(0.7) ? " M file" : ""),
-    "merge-base": ([, ancestor, commit]) => ({ code: this.contains(commit, ancestor) ? 0 : 1 }),
+    "merge-base": ([, ancestor, tip]) => ({ code: this.contains(this.refs.get(tip) ?? tip, ancestor) ? 0 : 1 }),
     "rev-parse": (args) => {
       const [name, peel] = args.at(-1).split("^");
       const commit = this.#commits.has(name) ? name : this.refs.get(name === "HEAD" ? base : name);
