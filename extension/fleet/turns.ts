@@ -76,7 +76,11 @@ export function keepTurns(membership: Membership): void {
     },
     pi.on("turn_start", async () => {
       retryAfter = undefined;
-      await verdict;
+      const { signal } = context;
+      const onEscape = (): void => giveUp();
+      signal?.addEventListener("abort", onEscape);
+      if (!signal?.aborted) await verdict;
+      signal?.removeEventListener("abort", onEscape);
       if (hold) await waitWhile(() => hold);
     }),
     pi.on("tool_call", async () => {
