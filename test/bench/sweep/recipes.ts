@@ -130,7 +130,7 @@ const ofRuns = "only a tower's run sends it, around each of its tool calls, so t
 
 export const recipes = {
   ...each(
-    "up status logs gui gui.ping gui.devices gui.watch actor.ls net.watch messages messages.watch stash.list",
+    "up status logs gui gui.ticket gui.ping gui.devices gui.watch actor.ls net.watch messages messages.watch stash.list",
     {},
   ),
   ...each("claims top train.ls queue queue.watch auto report link link.watch link.requests", {}),
