@@ -92,9 +92,11 @@ export async function readClaudeCharges(
     claude.at = Math.max(claude.at, at);
   }
 
+  // A hook names the file, and in an object `__proto__` would be the prototype of all.
+  const files = new Map(Object.entries(claude.files));
   for (const path of await filesOf(transcript)) {
-    const file = claude.files[basename(path)] ?? { offset: 0, last: "", booked: nothing };
-    claude.files[basename(path)] = file;
+    const file = files.get(basename(path)) ?? { offset: 0, last: "", booked: nothing };
+    files.set(basename(path), file);
     file.offset = await readNewLines(path, file.offset, (line) => {
       const own = line.includes('"cost-state"') ? entryIn(line, ownTotal) : undefined;
       if (own?.sessionId === basename(transcript, ".jsonl")) total = totalOf(own);
@@ -109,6 +111,7 @@ export async function readClaudeCharges(
   }
   // Titles, summaries, searches and surcharges are in no line. A fork's total may hold its parent's.
   if (from.forkedAt === 0) book(beyond(total, claude.booked), claude.at || Date.now(), "(other)");
+  claude.files = Object.fromEntries(files);
   const offset = Object.values(claude.files).reduce((bytes, file) => bytes + file.offset, 0);
   return { charges, cursor: { ...from, offset, claude } };
 }
