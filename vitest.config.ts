@@ -5,6 +5,7 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/build.ts",
+    execArgv: process.env.SHAKE ? ["--require", "./test/support/shake.cjs"] : [],
     testTimeout: 90_000,
     hookTimeout: 90_000,
     expect: { poll: { timeout: 45_000 } },

@@ -16,7 +16,7 @@ export class Box extends Computer {
   constructor(name, options) {
     super(name, options);
     this.env.STRAW_BOSS_POLICY = this.policyPath;
-    if (!isRoot) this.env.NODE_OPTIONS = `--require ${JSON.stringify(join(import.meta.dirname, "as-root.cjs"))}`;
+    if (!isRoot) this.preload(join(import.meta.dirname, "as-root.cjs"));
     this.onClose(() => rmSync(this.etc, { recursive: true, force: true }));
   }
 

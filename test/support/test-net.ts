@@ -52,6 +52,10 @@ export class TestNet {
       GIT_CONFIG_NOSYSTEM: "1",
       ...options.env,
     };
+    if (process.env.SHAKE) {
+      this.env.SHAKE = process.env.SHAKE;
+      this.preload(join(import.meta.dirname, "shake.cjs"));
+    }
     this.paths = statePaths(this.env);
   }
 
@@ -64,6 +68,11 @@ export class TestNet {
       mode: 0o600,
     });
     if (up) await this.up();
+  }
+
+  /** Loads a script into each Node process that is started from now on. */
+  preload(script) {
+    this.env.NODE_OPTIONS = `${this.env.NODE_OPTIONS ?? ""} --require ${JSON.stringify(script)}`;
   }
 
   /** Runs before the net is removed. */
