@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { identify, processes } from "../../src/procs/processes.ts";
 import { bash, call, gate, plan, say } from "../support/model.ts";
 import { toolResults, userText } from "../tower/real-net.ts";
 import { boxTeam, commit, item, queueOf } from "./setup.ts";
@@ -83,11 +84,11 @@ test("two controllers share a box: each gets its own questions and results, and 
   expect(userText(box.model.requests.find((one) => userText(one).includes(scout)))).toMatch(mark);
 
   // Cat is removed: its unit is stopped, nothing of it is pushed, and its work stays.
-  const main = await box.actor("dig");
+  const main = identify((await box.actor("dig")).pid);
   await ann.ask("link.remove", { team: ann.team.id, device: "cat" });
   const notice = await item(ann, "may no longer dispatch there");
   await box.actor(cats.id, "ended.stopped");
-  expect(() => process.kill(main.pid, 0)).toThrow();
+  expect(processes.isAlive(main)).toBe(false);
   expect(readFileSync(join(notice.text.match(/Kept on the box, in (\S+)/)[1], "dug.txt"), "utf8")).toBe("work\n");
   expect(ann.git(remote, "branch", "--list", cats.branch)).toBe("");
   await item(cat, "no longer in one team");

@@ -6,10 +6,11 @@ const { syncBuiltinESMExports } = require("node:module");
 const { Socket } = require("node:net");
 const { setTimeout: sleep } = require("node:timers/promises");
 
+const shortestMs = 10;
 const longestMs = Number(process.env.SHAKE);
 const spellMs = 1500;
 /** Halts may take this share of the time, so that a test of thousands of frames still ends. */
-const share = 0.4;
+const share = 0.6;
 const { random } = Math;
 const now = performance.now.bind(performance);
 const cell = new Int32Array(new SharedArrayBuffer(4));
@@ -23,7 +24,7 @@ function drawHalt() {
   if (at > spell.until) spell = { until: at + spellMs, chance: [0, 0.1, 0.7][Math.floor(random() * 3)] };
   if (random() >= spell.chance) return 0;
   credit = { ms: Math.min(longestMs, credit.ms + (at - credit.at) * share), at };
-  const ms = 3 * (longestMs / 3) ** random();
+  const ms = shortestMs * (longestMs / shortestMs) ** random();
   if (ms > credit.ms) return 0;
   credit.ms -= ms;
   return ms;
