@@ -5,6 +5,9 @@ import { PairingCode } from "./pairing-code.ts";
 import { Phones } from "./phones.ts";
 import { answer, serveFile } from "./serve-file.ts";
 
+/** A browser that is slow to start still gets in when `sb gui` is typed again. */
+const ticketsKept = 3;
+
 /** The page, on loopback. The token is the first part of each path: a cookie would go to every port of the host. */
 export class PageListener {
   readonly phones: Phones;
@@ -12,7 +15,7 @@ export class PageListener {
   readonly #listener: LoopbackListener;
   /** How often the token was rotated. */
   readonly #rotations: Collection<number>;
-  #ticket: PairingCode | undefined;
+  #tickets: PairingCode[] = [];
 
   constructor(services: PageServices) {
     this.#services = services;
@@ -40,8 +43,9 @@ export class PageListener {
 
   /** An address that leads to the page once. A browser's command line is open to every user, for as long as it runs. */
   newTicket(): string {
-    this.#ticket = new PairingCode(this.#services.runtime.clock.now());
-    return `${this.#listener.origin}/open/${this.#ticket.text}`;
+    const ticket = new PairingCode(this.#services.runtime.clock.now());
+    this.#tickets = [...this.#tickets, ticket].slice(-ticketsKept);
+    return `${this.#listener.origin}/open/${ticket.text}`;
   }
 
   async listen(): Promise<void> {
@@ -52,7 +56,7 @@ export class PageListener {
   /** Signs everyone out, and returns the new address. */
   rotate(): string {
     this.#rotations.put("count", (this.#rotations.get("count") ?? 0) + 1);
-    this.#ticket = undefined;
+    this.#tickets = [];
     this.#listener.evict();
     this.phones.turnOff();
     return this.url;
@@ -74,8 +78,8 @@ export class PageListener {
 
   #redeems(request: IncomingMessage): boolean {
     const code = request.url?.match(/^\/open\/([\w-]+)$/)?.[1];
-    if (!code || !this.#ticket || !this.#hasOwnHeaders(request)) return false;
-    return this.#ticket.redeem(code, this.#services.runtime.clock.now());
+    if (!code || !this.#hasOwnHeaders(request)) return false;
+    return this.#tickets.some((ticket) => ticket.redeem(code, this.#services.runtime.clock.now()));
   }
 
   /** The path after the token, or null if the token, Host or Origin is wrong. */

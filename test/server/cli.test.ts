@@ -85,6 +85,8 @@ test.runIf(process.platform === "linux")("sb gui hands the browser an address th
 
   const { origin, pathname } = new URL(readFileSync(opened, "utf8"));
   expect(pathname).toMatch(/^\/open\/\w{4}-\w{4}$/);
+  // A newer one does not void it.
+  await net.boss.request("gui.ticket", {});
   expect((await ask(origin, pathname, { headers: { host: "other.example" } })).status).toBe(403);
   expect(await ask(origin, pathname)).toMatchObject({ status: 303, headers: { location: net.status.url } });
   expect((await ask(origin, pathname)).status).toBe(403);
