@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import type { Delivery } from "../src/protocol/agent-types.ts";
+import { type Delivery, wakesNow } from "../src/protocol/agent-types.ts";
 import { pauseMs } from "../src/protocol/back-off.ts";
 import type { ActivityReporter } from "./activity.ts";
 import type { Membership } from "./membership.ts";
@@ -119,7 +119,7 @@ export class Inbox {
     // pi calls itself idle while other extensions still hear that its run has settled, and we have not yet.
     const waiting = activity === "working" || (this.#retry && this.#unstoredTries > 0) ? [] : this.#waiting();
     if (waiting.length > 0 && this.#membership.context.isIdle() && this.#mend()) {
-      const wakes = waiting.some(({ wakes, liftsEscape }) => wakes && (liftsEscape || activity !== "interrupted"));
+      const wakes = waiting.some((delivery) => wakesNow(delivery, activity === "interrupted"));
       this.#inject(waiting, wakes);
       if (!wakes) this.#takeBack(waiting.map(({ id }) => id));
     } else if (waiting.length > 0) this.#retryIn(busyRetryMs);

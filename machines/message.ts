@@ -62,8 +62,11 @@ function senderLabel({ role, name, peer, operates }: Sender): string {
 /** Whether the words wake an agent that was interrupted. An operator takes back only an operator's Escape. */
 const liftsEscape = ({ role, operates }: Sender): boolean => role === "boss" || !!operates?.hasInterrupted;
 
+export const wakesNow = (delivery: Pick<Delivery, "wakes" | "liftsEscape">, isInterrupted: boolean): boolean =>
+  delivery.wakes && (delivery.liftsEscape || !isInterrupted);
+
 export const wouldWake = ({ wakes, from }: Envelope, isInterrupted: boolean): boolean =>
-  wakes && (liftsEscape(from) || !isInterrupted);
+  wakesNow({ wakes, liftsEscape: liftsEscape(from) }, isInterrupted);
 
 /** The sender cannot know the id that closes the frame, and a header inside the text is escaped. */
 export function deliveryOf(message: Message): Delivery {

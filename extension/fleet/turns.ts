@@ -1,5 +1,6 @@
 import type { Pushes } from "../../src/protocol/agent-types.ts";
 import type { InputOf } from "../../src/protocol/client.ts";
+import { inTime } from "../../src/protocol/in-time.ts";
 import { printable } from "../../src/protocol/printable.ts";
 import { afterLimit, limitIn } from "../../src/protocol/usage-limit.ts";
 import type { Membership } from "../membership.ts";
@@ -55,10 +56,9 @@ export function keepTurns(membership: Membership): void {
     });
     const ms = processFacts.launch || input.limit ? patienceMs.unattendedOrLimited : patienceMs.usual;
     const { promise, resolve } = Promise.withResolvers<boolean>();
-    const timer = setTimeout(resolve, ms, false).unref();
     giveUp = () => resolve(false);
     void taken.then(resolve);
-    return promise.finally(() => clearTimeout(timer));
+    return inTime(ms, promise).then(Boolean);
   }
 
   membership.onPush("hold", setHold);
@@ -72,6 +72,7 @@ export function keepTurns(membership: Membership): void {
       // pi is quitting, and the turn that was held must not start now.
       if (isWaiting) context.abort();
       hold = null;
+      giveUp();
       wake();
     },
     pi.on("turn_start", async () => {

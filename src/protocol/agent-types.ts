@@ -1,2 +1,2 @@
 export type { Activity, Profile, Pushes, Report } from "../../machines/agent.ts";
-export type { Delivery } from "../../machines/message.ts";
+export { type Delivery, wakesNow } from "../../machines/message.ts";
