@@ -60,7 +60,11 @@ export class Admission {
     if (known && !isStart) return isSameFile(known, transcript) ? this.#withTranscript(known, transcript) : known;
     const cwd = known?.context.cwd ?? payload.cwd ?? caller.cwd ?? "/";
     const running = processOf(caller, sessionId);
-    const place = await hosts.placement.locate({ cwd, env: caller.env, pid: running.process?.pid ?? caller.pid ?? 0 });
+    const { place } = await hosts.placement.locate({
+      cwd,
+      env: caller.env,
+      pid: running.process?.pid ?? caller.pid ?? 0,
+    });
     return core.runtime.transaction.atomically(() => {
       const own = { sessionId, transcript, cwd, name: plainName(basename(cwd), "claude") };
       const session = sessions.join({

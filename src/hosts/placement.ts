@@ -51,19 +51,10 @@ export class Placement {
     this.#actors = actors;
   }
 
-  async locate(seeker: Seeker): Promise<Place> {
-    const { cwd, env, pid } = seeker;
-    const [project, found] = await Promise.all([projectOf(cwd), this.#seek(seeker)]);
-    const tab = env.STRAW_BOSS_TAB ? `${project}#${env.STRAW_BOSS_TAB}` : null;
-    const plain = { workspace: project, project, tab, pane: null };
-    if (!found) return plain;
-    if (!("pane" in found))
-      return (await terminalUse(pid)) === "none"
-        ? plain
-        : { ...plain, pane: { ...found, terminal: null, tabLabel: null } };
-    const { host, layout, pane, ownsPane } = found;
-    const workspace = this.#workspaces.resolve(host, layout, pane, project);
-    return { workspace, project, tab: tabOf(host, pane.tab), pane: ownsPane ? refOf(host, pane) : null };
+  /** `isGuess`: a host that may hold the process was too slow to say so. */
+  async locate(seeker: Seeker): Promise<{ place: Place; isGuess: boolean }> {
+    const [project, { found, isGuess }] = await Promise.all([projectOf(seeker.cwd), this.#seek(seeker)]);
+    return { place: await this.#placeOf(seeker, project, found), isGuess };
   }
 
   /** From a plain terminal, the boss means a project's agents even if they all sit in one workspace of a host. */
@@ -76,7 +67,7 @@ export class Placement {
 
   /** The host that a process runs in, whether or not that answers. */
   async hostOf(seeker: Seeker): Promise<string | null> {
-    return (await this.#seek(seeker))?.host ?? null;
+    return (await this.#seek(seeker)).found?.host ?? null;
   }
 
   /** Null if the process is not in that pane. Throws if the host does not answer. */
@@ -88,16 +79,38 @@ export class Placement {
     return { host, layout, pane, distance, ownsPane: await sharesTerminal(pid, found.pid) };
   }
 
+  async #placeOf({ env, pid }: Seeker, project: string, found: Sighting | Claim | undefined): Promise<Place> {
+    const tab = env.STRAW_BOSS_TAB ? `${project}#${env.STRAW_BOSS_TAB}` : null;
+    const plain = { workspace: project, project, tab, pane: null };
+    if (!found) return plain;
+    if (!("pane" in found))
+      return (await terminalUse(pid)) === "none"
+        ? plain
+        : { ...plain, pane: { ...found, terminal: null, tabLabel: null } };
+    const { host, layout, pane, ownsPane } = found;
+    const workspace = this.#workspaces.resolve(host, layout, pane, project);
+    return { workspace, project, tab: tabOf(host, pane.tab), pane: ownsPane ? refOf(host, pane) : null };
+  }
+
   /** The nearest pane, since one host can run inside another. Else a claim whose host is silent. */
-  async #seek({ env, pid }: Seeker): Promise<Sighting | Claim | undefined> {
+  async #seek({ env, pid }: Seeker): Promise<{ found: Sighting | Claim | undefined; isGuess: boolean }> {
     const claims = claimsOf(env);
     const ask = async (claim: Claim): Promise<Sighting | null | undefined> => {
       const layout = await this.#hosts.look(claim.host);
       return layout ? this.sight(claim, pid, layout).catch(() => undefined) : undefined;
     };
     for (const { host } of claims) this.#hosts.remember(host, env);
-    const answers = await Promise.all(claims.map((claim) => inTime(patienceMs, ask(claim))));
+    const timed = await Promise.all(
+      claims.map((claim) =>
+        inTime(
+          patienceMs,
+          ask(claim).then((answer) => ({ answer })),
+        ),
+      ),
+    );
+    const answers = timed.map((one) => one?.answer);
     const [nearest] = answers.flatMap((answer) => answer ?? []).sort((a, b) => a.distance - b.distance);
-    return nearest ?? claims.find((_, index) => answers[index] === undefined);
+    const found = nearest ?? claims.find((_, index) => answers[index] === undefined);
+    return { found, isGuess: !nearest && timed.includes(undefined) };
   }
 }

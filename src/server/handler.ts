@@ -13,6 +13,8 @@ export interface Caller {
   /** Null from the page, like the workspace. */
   cwd: string | null;
   workspace: string | null;
+  /** Its host was too slow to name the workspace, so that is the one of its folder. */
+  isWorkspaceGuessed?: boolean;
   pid: number | null;
   /** As the caller has it, host variables included. Children get `Environments`, never this. */
   env: Environment;

@@ -41,13 +41,18 @@ export class Reception {
     if (!parsed.success) throw new Refusal("usage", describeIssues(parsed.error));
     const hello = parsed.data;
     const { placement } = this.#net.hosts;
-    if (hello.agent) return this.#admit(hello, hello.agent, await placement.locate(hello));
+    if (hello.agent) return this.#admit(hello, hello.agent, (await placement.locate(hello)).place);
     const principal = this.#principalOf(hello);
     // An agent's workspace is its actor's, so its calls need not wait for a host.
-    const place = await placement.locate(principal === null ? hello : { ...hello, env: {} });
+    const { place, isGuess } = await placement.locate(principal === null ? hello : { ...hello, env: {} });
     const workspace = placement.workspaceMeant(place);
     if (principal === null) this.#net.core.environments.remember(workspace, withoutIdentity(hello.env));
-    return { caller: () => this.#caller(hello, workspace, principal, principal === null) };
+    return {
+      caller: () => ({
+        ...this.#caller(hello, workspace, principal, principal === null),
+        isWorkspaceGuessed: isGuess,
+      }),
+    };
   }
 
   async #admit(hello: Hello, agent: AgentHello, place: Place): Promise<Peer> {

@@ -93,7 +93,12 @@ describe.each(["tmux", "herdr"])("in %s", (kind) => {
     await net.watch();
     const reconnected = async (id) =>
       (await net.log(id)).filter((event) => event === "connected").length > (id === far.id ? 1 : 0);
-    await Promise.all([one, two, far].map(({ id }) => net.until(() => reconnected(id))));
+    const inPane = kind === "tmux" ? env : { HERDR_SOCKET_PATH: host.socket, HERDR_PANE_ID: one.pane };
+    const [opened] = await Promise.all([
+      net.sb("open", "member", { cwd, env: inPane }),
+      ...[one, two, far].map(({ id }) => net.until(() => reconnected(id))),
+    ]);
+    expect(opened.stderr).toContain("too slow to say which workspace you are in");
     expect(net.views.get(main.id)).toMatchObject({
       position: "main",
       tab: one.tab,

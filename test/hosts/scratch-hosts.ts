@@ -115,6 +115,7 @@ function herdrHost(net) {
     await call("pane.move", { pane_id, destination: { type: "tab", tab_id, target_pane_id: beside, split: "right" } });
   }
   return {
+    socket,
     call,
     server,
     move,

@@ -24,9 +24,16 @@ import { isUnattendedBox, keyOf } from "./orders.ts";
 type Inputs = { [Name in keyof typeof openingCommands]: z.output<(typeof openingCommands)[Name]["input"]> };
 type Where = Pick<OpenOrder, "workspace" | "tab"> & { cwd: string };
 
+const slowHost = (): Refusal =>
+  new Refusal(
+    "slow-host",
+    "tmux or Herdr was too slow to say which workspace you are in. Try again, or name the workspace.",
+  );
+
 /** The workspace that is named, else the caller's own. */
-function findWorkspace({ tower }: Net, wanted: string | undefined, { workspace }: Caller): string {
+function findWorkspace({ tower }: Net, wanted: string | undefined, { workspace, isWorkspaceGuessed }: Caller): string {
   if (wanted) return tower.towers.workspaceNamed(wanted);
+  if (isWorkspaceGuessed) throw slowHost();
   if (workspace) return workspace;
   throw new Refusal("usage", "name the workspace.");
 }
@@ -109,7 +116,8 @@ export function openingHandlers(net: Net): Handlers<typeof openingCommands> {
     }
     if (!given) return { workspace: findWorkspace(net, undefined, caller), cwd: await realpath(caller.cwd) };
     const { placement } = net.hosts;
-    const place = await placement.locate({ cwd: given, env: caller.env, pid: caller.pid ?? 0 });
+    const { place, isGuess } = await placement.locate({ cwd: given, env: caller.env, pid: caller.pid ?? 0 });
+    if (isGuess) throw slowHost();
     return { workspace: placement.workspaceMeant(place), cwd: given };
   }
 
