@@ -5,8 +5,8 @@ import { useMemo, useState } from "preact/hooks";
 import { useQuery } from "../net/commands.ts";
 import { useHasBox, useNetLoaded } from "../net/net-store.ts";
 import { type Placed, place, positions } from "../net/positions.ts";
-import { kindOf, workspaceName } from "../net/status.ts";
-import { workspaceNames } from "../net/workspace-names.ts";
+import { kindOf } from "../net/status.ts";
+import { shownName } from "../net/workspace-names.ts";
 import { Lazy } from "../shell/lazy.tsx";
 import { go } from "../shell/route.ts";
 import type { Loader, ViewProps } from "../shell/view.ts";
@@ -43,7 +43,7 @@ const crowdSize = 40;
 const chosenFolds = createAtom<ReadonlyMap<string, boolean>>(new Map<string, boolean>());
 
 function matches(actor: Placed, search: string): boolean {
-  const facts = [actor.name, kindOf(actor), actor.word, actor.line, workspaceName(actor.workspace ?? "")];
+  const facts = [actor.name, kindOf(actor), actor.word, actor.line, shownName(actor.workspace ?? "")];
   const text = facts.join(" ").toLowerCase();
   return search.split(/\s+/).every((word) => text.includes(word));
 }
@@ -76,7 +76,6 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
   const fits = (actor: Placed): boolean =>
     filters[filter](actor) && (!wanted || matches(actor, wanted)) && (!onlyBase || actor.workspace === onlyBase);
   const whole = shapeOf(actors.values());
-  const nameOf = workspaceNames(whole.bases.map(({ id }) => id));
   const { head, bases } = isNarrowed || onlyBase ? narrowed(whole, fits) : whole;
 
   // A phone has no room for a crowd, so there it is a list of workspaces, each with its count.
@@ -101,7 +100,7 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
     <>
       {onlyBase && (
         <Button icon="close" title="Show every workspace" onClick={() => go("map")}>
-          Only {nameOf(onlyBase)}
+          Only {shownName(onlyBase)}
         </Button>
       )}
       <input
@@ -150,7 +149,7 @@ export default function MapView({ path: [linkedBase] }: ViewProps): JSX.Element 
                 {head && <ActorNode actor={head} depth={0} />}
               </div>
               {bases.map((base) => (
-                <BaseSection key={base.id} base={base} name={nameOf(base.id)} folds={folds} />
+                <BaseSection key={base.id} base={base} name={shownName(base.id)} folds={folds} />
               ))}
               {!isNarrowed && !onlyBase && <Lazy load={loadTeammates} props={{}} />}
               <Flights />

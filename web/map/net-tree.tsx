@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { usePlaced } from "../net/positions.ts";
 import { kindOf } from "../net/status.ts";
-import { workspaceNames } from "../net/workspace-names.ts";
+import { shownName } from "../net/workspace-names.ts";
 import { hrefOf, useRoute } from "../shell/route.ts";
 import { Icon } from "../ui/icon.tsx";
 import { memo } from "../ui/memo.ts";
@@ -59,7 +59,6 @@ export function NetTree(): JSX.Element | null {
   const [view, who, panel] = useRoute();
   const [chosen, choose] = useState<Record<string, boolean>>({});
   const { head, bases } = shapeOf(actors.values());
-  const nameOf = workspaceNames(bases.map(({ id }) => id));
   const current =
     view === "actor" ? (actors.get(who ?? "") ?? [...actors.values()].find(({ name }) => name === who)) : undefined;
   const row = ({ actor, depth }: Member): JSX.Element => (
@@ -79,7 +78,7 @@ export function NetTree(): JSX.Element | null {
           <div key={base.id}>
             <BaseButton
               id={base.id}
-              name={nameOf(base.id)}
+              name={shownName(base.id)}
               isOpen={isOpen}
               count={agents.length}
               asking={asking?.word}

@@ -4,6 +4,7 @@ import type { NetChange } from "../../src/protocol/commands/actor.ts";
 import { hasUrgentNews } from "../../src/protocol/glance.ts";
 import { follow } from "./commands.ts";
 import { inFrames } from "./in-frames.ts";
+import { meetWorkspaces } from "./workspace-names.ts";
 
 export type Actors = ReadonlyMap<string, ActorView>;
 
@@ -60,6 +61,7 @@ export const useActor = (id: string | null): ActorView | undefined =>
 
 export function watchNet(): void {
   const apply = inFrames<NetChange>((changes, afresh) => {
+    for (const { actors } of changes) meetWorkspaces(actors.map(({ workspace }) => workspace));
     netStore.trigger.changed({ changes, afresh });
     const steps = changes.flatMap((change) => change.steps);
     for (const listener of stepListeners) listener(steps, afresh);

@@ -2,7 +2,7 @@ import type { ActorView } from "../../machines/actor-view.ts";
 import { glanceOf } from "../../src/protocol/glance.ts";
 import type { Tone } from "../ui/status.tsx";
 
-export { kindOf, lastPart, workspaceName } from "../../src/protocol/glance.ts";
+export { kindOf, lastPart } from "../../src/protocol/glance.ts";
 
 export interface Status {
   word: string;

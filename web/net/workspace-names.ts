@@ -1,17 +1,26 @@
-import { workspaceName } from "./status.ts";
+import { folderOf, hostKindOf, workspaceName } from "../../machines/hosts/workspace.ts";
 
-const tailOf = (path: string, depth: number): string => path.split(/[/\\]/).slice(-depth).join("/");
+/** Every workspace that the page has met, by its short name. */
+const namesakes = new Map<string, Set<string>>();
 
-/** Names workspaces that stand side by side. Those in folders of one name get as many parents as tell them apart. */
-export function workspaceNames(workspaces: readonly string[]): (workspace: string) => string {
-  const byName = Map.groupBy(new Set(workspaces), workspaceName);
-  return (workspace) => {
+const parentsOf = (folder: string, count: number): string[] => folder.split(/[/\\]/).slice(-1 - count, -1);
+
+/** The store calls this for the workspaces of actors, and a view for those that may have none. */
+export function meetWorkspaces(workspaces: Iterable<string | null>): void {
+  for (const workspace of workspaces) {
+    if (!workspace) continue;
     const name = workspaceName(workspace);
-    const twins = byName.get(name)?.filter((other) => other !== workspace) ?? [];
-    if (twins.length === 0) return name;
-    const isShared = (depth: number): boolean => twins.some((twin) => tailOf(twin, depth) === tailOf(workspace, depth));
-    let depth = 2;
-    while (depth < workspace.length && isShared(depth)) depth++;
-    return tailOf(workspace, depth);
-  };
+    namesakes.set(name, (namesakes.get(name) ?? new Set()).add(workspace));
+  }
+}
+
+/** A workspace's name, with as many parent folders as tell it from its namesakes, and its host if they do not. */
+export function shownName(workspace: string): string {
+  const [name, folder, host] = [workspaceName(workspace), folderOf(workspace), hostKindOf(workspace)];
+  const folders = [...(namesakes.get(name) ?? [])].filter((other) => other !== workspace).map(folderOf);
+  const isShared = (count: number): boolean =>
+    folders.some((other) => other !== folder && parentsOf(other, count).join() === parentsOf(folder, count).join());
+  let count = 0;
+  while (count < folder.length && isShared(count)) count++;
+  return [...parentsOf(folder, count), host && folders.includes(folder) ? `${name} in ${host}` : name].join("/");
 }

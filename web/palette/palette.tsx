@@ -3,7 +3,8 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import { type ManifestCommand, manifest } from "../../src/protocol/manifest.ts";
 import { actorsNow } from "../net/net-store.ts";
 import { place, positions } from "../net/positions.ts";
-import { kindOf, workspaceName } from "../net/status.ts";
+import { kindOf } from "../net/status.ts";
+import { shownName } from "../net/workspace-names.ts";
 import { go } from "../shell/route.ts";
 import type { View } from "../shell/view.ts";
 import { Dialog } from "../ui/dialog.tsx";
@@ -31,7 +32,7 @@ function optionsOf(views: View[], shortcuts: OverlayProps["shortcuts"]): Option[
   const actorOptions = [...positions.get().values(), ...others.map((actor) => place(actor))].map((actor) => ({
     mark: <StatusMark tone={actor.tone} />,
     title: actor.name,
-    detail: [kindOf(actor), actor.workspace && workspaceName(actor.workspace), actor.word].filter(Boolean).join(" · "),
+    detail: [kindOf(actor), actor.workspace && shownName(actor.workspace), actor.word].filter(Boolean).join(" · "),
     choose: () => go("actor", actor.id),
   }));
   return [

@@ -4,7 +4,8 @@ import { BossEvents } from "../inspector/boss-events.tsx";
 import { useQuery } from "../net/commands.ts";
 import { useActor } from "../net/net-store.ts";
 import { place, usePlaced } from "../net/positions.ts";
-import { isAgent, kindOf, workspaceName } from "../net/status.ts";
+import { isAgent, kindOf } from "../net/status.ts";
+import { shownName } from "../net/workspace-names.ts";
 import { ActorLink } from "../ui/actor-link.tsx";
 import { Age } from "../ui/age.tsx";
 import { Icon } from "../ui/icon.tsx";
@@ -60,7 +61,7 @@ export default function ActorScreen({ path: [who = "", panelId, ...path] }: View
     <>
       <header class="page-head actor-head">
         <div class="crumbs">
-          <a href={hrefOf("map", actor.workspace ?? "")}>{actor.workspace ? workspaceName(actor.workspace) : "Net"}</a>
+          <a href={hrefOf("map", actor.workspace ?? "")}>{actor.workspace ? shownName(actor.workspace) : "Net"}</a>
           <Icon name="right" />
           {actor.parent && <ActorLink id={actor.parent} />}
           {actor.parent && <Icon name="right" />}

@@ -4,8 +4,7 @@ import { counted } from "../../../machines/words.ts";
 import type { ClaimView } from "../../../src/protocol/commands/claims.ts";
 import { run, useQuery } from "../../net/commands.ts";
 import { usePlaced } from "../../net/positions.ts";
-import { workspaceName } from "../../net/status.ts";
-import { workspaceNames } from "../../net/workspace-names.ts";
+import { meetWorkspaces, shownName } from "../../net/workspace-names.ts";
 import { go } from "../../shell/route.ts";
 import type { ViewProps } from "../../shell/view.ts";
 import { ActorLink } from "../../ui/actor-link.tsx";
@@ -65,7 +64,7 @@ function claimOf({ id, name, state, resources, waitsFor, workspace, since }: Cla
       key={id}
       lead={<StatusMark tone={state === "held" ? "good" : "paused"} />}
       title={<span class="mono">{what}</span>}
-      detail={workspace ? `${standing} · ${workspaceName(workspace)}` : standing}
+      detail={workspace ? `${standing} · ${shownName(workspace)}` : standing}
     >
       <Age since={since} />
       <FormButton
@@ -87,7 +86,7 @@ function claimOf({ id, name, state, resources, waitsFor, workspace, since }: Cla
 function Work(): JSX.Element {
   const { data, error } = useQuery("board.read", {}, useVersion(["board"]));
   const own = data?.filter(({ device }) => !device) ?? [];
-  const nameOf = workspaceNames(own.map(({ workspace }) => workspace));
+  meetWorkspaces(own.map(({ workspace }) => workspace));
   return (
     <>
       <Problem>{error}</Problem>
@@ -95,7 +94,7 @@ function Work(): JSX.Element {
         <p class="none">Each main gets a line here, from its todos. There is no main yet.</p>
       )}
       {[...Map.groupBy(own, ({ workspace }) => workspace)].map(([workspace, lines]) => (
-        <Section key={workspace} title={nameOf(workspace)}>
+        <Section key={workspace} title={shownName(workspace)}>
           <Rows items={lines} atOnce={9} look="board-lines">
             {lineOf}
           </Rows>

@@ -8,7 +8,7 @@ import { reasonOf } from "../../../machines/refusal.ts";
 import { printable } from "../../../src/protocol/printable.ts";
 import { act, run, useQuery } from "../../net/commands.ts";
 import { useQueue } from "../../net/queue-store.ts";
-import { workspaceName } from "../../net/status.ts";
+import { shownName } from "../../net/workspace-names.ts";
 import { ActorLink } from "../../ui/actor-link.tsx";
 import { Age } from "../../ui/age.tsx";
 import { Button } from "../../ui/button.tsx";
@@ -116,7 +116,7 @@ export function ItemCard({ id, takesFocus, onDone }: CardProps): JSX.Element {
               <span class="muted">{kinds[item.kind].asks}</span>
             </h2>
             {item.behind > 0 && <Badge tone="attention">{item.behind} behind it</Badge>}
-            {item.workspace && <Badge>{workspaceName(item.workspace)}</Badge>}
+            {item.workspace && <Badge>{shownName(item.workspace)}</Badge>}
             <Age since={item.since} />
           </header>
           {/* What is to be allowed is shown letter for letter, the invisible ones too. */}

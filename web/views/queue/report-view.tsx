@@ -4,7 +4,7 @@ import type { Decision, ReportedCar, ReportedItem } from "../../../machines/auto
 import { dollars } from "../../../machines/spend/amounts.ts";
 import { useQuery } from "../../net/commands.ts";
 import { gistOf } from "../../net/gist.ts";
-import { workspaceName } from "../../net/status.ts";
+import { shownName } from "../../net/workspace-names.ts";
 import { go } from "../../shell/route.ts";
 import { Button, Choice } from "../../ui/button.tsx";
 import { Page, Problem, Section } from "../../ui/layout.tsx";
@@ -23,7 +23,7 @@ const spans = [
 function entryOf(thing: ReportedCar | ReportedItem | Decision, tone: Tone): JSX.Element {
   const [name, words, detail] =
     "branch" in thing
-      ? [thing.branch, "", [workspaceName(thing.workspace), thing.reason].filter(Boolean).join(" · ")]
+      ? [thing.branch, "", [shownName(thing.workspace), thing.reason].filter(Boolean).join(" · ")]
       : [thing.name, `: ${gistOf(thing, 300)}`, "answer" in thing && `${thing.answer} · by: ${thing.basis}`];
   const title = (
     <>

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { Duty } from "../../../machines/session/types.ts";
 import { run } from "../../net/commands.ts";
-import { workspaceName } from "../../net/status.ts";
+import { shownName } from "../../net/workspace-names.ts";
 import { hrefOf } from "../../shell/route.ts";
 import { toast } from "../../ui/toast.tsx";
 import { Field, FormButton, type Values } from "../forms.tsx";
@@ -30,7 +30,7 @@ export function OpenButton({ workspace }: { workspace?: string }): JSX.Element {
       icon="plus"
       primary={!workspace}
       text={workspace ? "Open" : "Open a workspace"}
-      title={workspace ? `Open an agent in ${workspaceName(workspace)}` : "Open a workspace"}
+      title={workspace ? `Open an agent in ${shownName(workspace)}` : "Open a workspace"}
       verb="Open"
       onSubmit={open}
     >

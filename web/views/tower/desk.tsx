@@ -2,7 +2,7 @@ import "./tower.css";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { act, run, useStream } from "../../net/commands.ts";
-import { workspaceName } from "../../net/status.ts";
+import { shownName } from "../../net/workspace-names.ts";
 import { Button, Choice } from "../../ui/button.tsx";
 import { Composer } from "../../ui/composer.tsx";
 import { Empty, Problem, Scroll } from "../../ui/layout.tsx";
@@ -24,7 +24,7 @@ export function Desk({ id, workspace }: DeskProps): JSX.Element {
   const { data: view, error } = useStream("tower.watch", id ? { who: id } : null);
   const command = workspace ? "tower" : "head";
   const address = { wait: 0, ...(workspace && { workspace }) };
-  const name = workspace ? `the tower of ${workspaceName(workspace)}` : "the head tower";
+  const name = workspace ? `the tower of ${shownName(workspace)}` : "the head tower";
   const tabs = [["talk", "Talk"], ["runs", "Runs"], ...(workspace ? [["memory", "Memory"] as const] : [])] as const;
   const hasTalk = view && (view.conversation.length > 0 || view.instructions.length > 0 || view.run);
   return (

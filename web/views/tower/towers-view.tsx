@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { ActorView } from "../../../machines/actor-view.ts";
 import { useActors, useNetLoaded } from "../../net/net-store.ts";
 import { statusOf } from "../../net/status.ts";
-import { workspaceNames } from "../../net/workspace-names.ts";
+import { shownName } from "../../net/workspace-names.ts";
 import { hrefOf } from "../../shell/route.ts";
 import type { ViewProps } from "../../shell/view.ts";
 import { Page } from "../../ui/layout.tsx";
@@ -22,7 +22,6 @@ export default function TowersView({ path }: ViewProps): JSX.Element {
       workspace ? actor.position === "tower" && actor.workspace === workspace : actor.position === "head",
     );
   const workspaces = [...new Set(living.flatMap(({ workspace }) => workspace ?? []))].sort();
-  const nameOf = workspaceNames(workspaces);
   const desk = deskOf(picked);
   const tabOf = (workspace: string | null): JSX.Element => {
     const own = deskOf(workspace);
@@ -33,7 +32,7 @@ export default function TowersView({ path }: ViewProps): JSX.Element {
         href={hrefOf("towers", ...(workspace ? [workspace] : []))}
         aria-current={workspace === picked ? "page" : undefined}
       >
-        {workspace ? nameOf(workspace) : "Head tower"}
+        {workspace ? shownName(workspace) : "Head tower"}
         {status && status.tone !== "rest" && <StatusMark tone={status.tone} label={status.word} />}
       </a>
     );

@@ -1,6 +1,6 @@
 import "./train.css";
 import type { JSX } from "preact";
-import type { TrainView } from "../../../machines/train/views.ts";
+import type { CheckView, TrainView } from "../../../machines/train/views.ts";
 import { counted } from "../../../machines/words.ts";
 import { act } from "../../net/commands.ts";
 import { useActor } from "../../net/net-store.ts";
@@ -19,7 +19,13 @@ function fateOf({ landed, dropped, suspects, aboard }: TrainView, branch: string
   return aboard.includes(branch) ? { tone: "busy", word: "aboard" } : { tone: "ended", word: "got off" };
 }
 
-export function TrainCard({ train, open }: { train: TrainView; open: boolean }): JSX.Element {
+interface CardProps {
+  train: TrainView;
+  open: boolean;
+  onLog(check: CheckView): void;
+}
+
+export function TrainCard({ train, open, onLog }: CardProps): JSX.Element {
   const {
     id,
     name,
@@ -88,7 +94,7 @@ export function TrainCard({ train, open }: { train: TrainView; open: boolean }):
       )}
       {checks.length > 0 && (
         <Fold open={open} title={`${counted(checks.length, "check")} in ${counted(rounds, "round")}`}>
-          <Rounds cars={cars} checks={checks} />
+          <Rounds cars={cars} checks={checks} onLog={onLog} />
         </Fold>
       )}
     </article>

@@ -4,7 +4,7 @@ import { short } from "../../../machines/train/texts.ts";
 import type { CarView, LineView } from "../../../machines/train/views.ts";
 import { counted } from "../../../machines/words.ts";
 import { act, run, useQuery } from "../../net/commands.ts";
-import { workspaceNames } from "../../net/workspace-names.ts";
+import { meetWorkspaces, shownName } from "../../net/workspace-names.ts";
 import { go, hrefOf } from "../../shell/route.ts";
 import type { ViewProps } from "../../shell/view.ts";
 import { ActorLink } from "../../ui/actor-link.tsx";
@@ -16,6 +16,7 @@ import { toast } from "../../ui/toast.tsx";
 import { Field, FormButton, type Values } from "../forms.tsx";
 import { Entry, Rows } from "../parts.tsx";
 import { useVersion } from "../use-version.ts";
+import { useCheckLog } from "./check-log.tsx";
 import { carTones, trainCharts } from "./looks.ts";
 import { TrainCard } from "./train-card.tsx";
 
@@ -72,6 +73,7 @@ function Line({
   const cars = data?.cars ?? [];
   const decided = cars.filter((car) => !isUndecided(car)).sort((a, b) => b.since - a.since);
   const underWay = data?.trains.filter(({ ended, state }) => !ended && !state.startsWith("boarding")) ?? [];
+  const [log, openLog] = useCheckLog([...(data?.trains ?? []), ...past]);
   const actions = (
     <>
       <FormButton
@@ -100,7 +102,7 @@ function Line({
       {underWay.length > 0 && (
         <Section title="Under way">
           {underWay.map((train) => (
-            <TrainCard key={train.id} open train={train} />
+            <TrainCard key={train.id} open train={train} onLog={openLog} />
           ))}
         </Section>
       )}
@@ -116,10 +118,11 @@ function Line({
           {past
             .toSorted((a, b) => b.since - a.since)
             .map((train, index) => (
-              <TrainCard key={train.id} open={index === 0} train={train} />
+              <TrainCard key={train.id} open={index === 0} train={train} onLog={openLog} />
             ))}
         </Section>
       )}
+      {log}
     </div>
   );
 }
@@ -128,7 +131,7 @@ export default function TrainsView({ path: [picked] }: ViewProps): JSX.Element {
   const version = useVersion(trainCharts);
   const { data: lines, error, reload } = useQuery("train.ls", {}, version);
   const line = lines?.find(({ repository }) => repository === picked) ?? lines?.[0];
-  const nameOf = workspaceNames(lines?.map(({ repository }) => repository) ?? []);
+  meetWorkspaces(lines?.map(({ repository }) => repository) ?? []);
   async function writeRules({ repo, check, base }: Values): Promise<void> {
     const { repository, file, notes } = await run("train.init", { repo, check, base });
     toast([`Wrote ${file}. Commit it to share it.`, ...notes].join(" "));
@@ -168,7 +171,7 @@ export default function TrainsView({ path: [picked] }: ViewProps): JSX.Element {
                 title={repository}
                 aria-current={repository === line.repository ? "page" : undefined}
               >
-                {nameOf(repository)}
+                {shownName(repository)}
               </a>
             ))}
           </nav>
