@@ -93,6 +93,12 @@ export class Absentees {
     return this.#absent(this.#stashed.list());
   }
 
+  /** It counts as closed from now on. Its session file stays. */
+  drop({ session: { id } }: Absentee): void {
+    this.#watchTab(this.#core.runtime.ask(sessionChart, id, { type: "drop" }));
+    this.#stashed.delete(id);
+  }
+
   /** Those of the latest loss, and those that were lost before it. */
   lost(): { latest: Absentee[]; earlier: Absentee[] } {
     const deaths = this.#deaths.list().sort((a, b) => a.at - b.at);

@@ -210,7 +210,7 @@ const connection = sessionSetup.createStateConfig({
         quit: {},
         died: { description: "Its subagents work on, and sb restore brings it back." },
         closed: {},
-        stashed: { description: "sb pop brings it back." },
+        stashed: { description: "sb pop brings it back.", on: { drop: "closed" } },
       },
     },
     left: {

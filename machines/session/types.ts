@@ -56,7 +56,7 @@ export type SessionEvent =
   | { type: "connected"; binding: Binding; newConversation: boolean; facts: Rivals }
   | ({ type: "moved"; facts: Rivals } & Seat)
   | { type: "close"; stash: boolean }
-  | { type: "quit" | "leave" | "join" | "switched" | "displaced" | "demote" | "interrupt" }
+  | { type: "quit" | "leave" | "join" | "switched" | "displaced" | "demote" | "interrupt" | "drop" }
   | ({ type: "report" } & Report)
   | { type: "promote"; by: "tool" | "dispatch" | "boss" | "tower"; facts: Rivals }
   | { type: "duty"; duty: Duty; reason: string | null; facts: Rivals }

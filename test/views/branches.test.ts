@@ -77,8 +77,8 @@ test("a train is set up, cars are added and withdrawn, and a held train is sent 
   await goTo(page, "trains");
   await sees(page, "Lands on");
   await press(page, "Set up");
-  await submit(page, { Repository: "~/wiki", "The command that must pass": "test -e ~/green" });
-  await sees(page, "test -e ~/green");
+  await submit(page, { Repository: "~/wiki", "The command that must pass": "sh ~/green" });
+  await sees(page, "sh ~/green");
 
   await press(page, "Add");
   await page.getByLabel("Branches", { exact: true }).fill("nowhere");
@@ -96,9 +96,13 @@ test("a train is set up, cars are added and withdrawn, and a held train is sent 
     .first()
     .click();
   await press(page.getByRole("dialog"), "Close");
-  net.write("green", "");
+  net.write("green", `until test -e ~/read; do sleep 0.05; done`);
   await hold.getByRole("button").first().click();
+  await page.getByRole("button", { name: /running/ }).click();
+  net.write("read", "");
   await sees(page, "Past trains");
+  await sees(page.getByRole("dialog"), "passed");
+  await press(page.getByRole("dialog"), "Close");
   expect(net.git(repo, "ls-tree", "--name-only", "main").split("\n")).toEqual(["README.md", "faq"]);
 });
 
@@ -143,4 +147,20 @@ test("a workspace is opened, stashed, brought back and closed", async () => {
   await submit(page);
   await blog.waitFor({ state: "detached" });
   expect(await net.boss.request("stash.list", {})).toEqual([]);
+
+  const twins = await Promise.all(
+    ["old", "new"].map(async (age) => {
+      const cwd = net.repo(`${age}/notes`);
+      const { id } = await net.agent(age, { cwd });
+      await net.boss.request("stash", { workspace: cwd });
+      return id;
+    }),
+  );
+  await expect(net.boss.request("stash.drop", { workspace: "notes" })).rejects.toThrow("several are stashed");
+  const stashed = section(page, "Stashed");
+  await press(stashed.getByRole("listitem").filter({ hasText: "old/notes" }), "Drop");
+  await submit(page);
+  await stashed.getByText("old/notes").waitFor({ state: "detached" });
+  await net.actor(twins[0], "gone.closed");
+  expect(await net.boss.request("stash.list", {})).toMatchObject([{ id: twins[1] }]);
 });

@@ -36,6 +36,13 @@ export const stashCommands = {
     repeatable: true,
     cli: { words: "stash list" },
   },
+  "stash.drop": {
+    help: "Take a workspace's sessions out of the stash without starting them. They count as closed",
+    input: z.strictObject({ workspace: workspaceField.unwrap().describe("Its id or name") }),
+    callers: ["boss"],
+    output: returns<Absent[]>(),
+    cli: { words: "stash drop", positional: ["workspace"] },
+  },
   pop: {
     help: "Bring back a stashed workspace: each conversation in its old role and tab",
     input: z.strictObject({

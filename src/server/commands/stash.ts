@@ -6,7 +6,7 @@ import { sessionChart } from "../../../machines/session/chart.ts";
 import type { Absent, Returned, stashCommands } from "../../protocol/commands/stash.ts";
 import { withoutIdentity } from "../../protocol/environment.ts";
 import { age } from "../../protocol/glance.ts";
-import type { Call, Handlers } from "../handler.ts";
+import type { Call, Caller, Handlers } from "../handler.ts";
 import type { Net } from "../net.ts";
 import { table } from "../words.ts";
 import { closeWorkspace, namesOf } from "./opening.ts";
@@ -32,11 +32,16 @@ const rowOf = ({ name, role, workspace }: Absent): string[] => [name, role, work
 const returnedTable = (list: Returned[]): string =>
   table(list.map((one) => [...rowOf(one), one.state === "left" ? "not back yet" : one.state, one.reason ?? ""]));
 
+/** The one of that id, else all of that name or folder. */
+function stashesNamed(stashed: string[], wanted: string): string[] {
+  const namesOf = (id: string): string[] => [workspaceName(id), folderOf(id), workspaceName(folderOf(id))];
+  return stashed.includes(wanted) ? [wanted] : stashed.filter((id) => namesOf(id).includes(wanted));
+}
+
 /** Of several that fit, the one that was stashed last. */
 function stashMeant(stashed: string[], wanted: string | undefined, here: string): string {
-  const namesOf = (id: string): string[] => [id, workspaceName(id), folderOf(id), workspaceName(folderOf(id))];
   const meant = wanted
-    ? stashed.findLast((id) => namesOf(id).includes(wanted))
+    ? stashesNamed(stashed, wanted).at(-1)
     : (stashed.find((id) => id === here) ??
       stashed.findLast((id) => folderOf(id) === folderOf(here)) ??
       stashed.at(-1));
@@ -59,6 +64,16 @@ export function stashHandlers(net: Net): Handlers<typeof stashCommands> {
     const needsHost = !options.headless && absentees.some(({ session }) => session.context.pane);
     const advice = needsHost ? " If its host is gone for good, add --headless." : "";
     throw new Refusal("open-failed", `nothing came back.${advice}\n${returnedTable(returned)}`);
+  }
+
+  function stashOf(
+    wanted: string | undefined,
+    caller: Caller,
+  ): { workspace: string; stashed: Absentee[]; known: string[] } {
+    const every = net.hosts.absentees.stashed();
+    const known = every.map(({ session }) => session.context.workspace);
+    const workspace = stashMeant(known, wanted, caller.workspace ?? "");
+    return { workspace, known, stashed: every.filter((_, index) => known[index] === workspace) };
   }
 
   /** Herdr resumes the pis that it knows of, and two pis must not share a session file. */
@@ -92,16 +107,21 @@ export function stashHandlers(net: Net): Handlers<typeof stashCommands> {
       run: () => net.hosts.absentees.stashed().map(({ session }) => absentOf(session)),
       text: (list) => table(list.map((one) => [...rowOf(one), `${age(one.since)} ago`])) || "Nothing is stashed.",
     },
+    "stash.drop": {
+      run({ input, caller }) {
+        const { stashed, known } = stashOf(input.workspace, caller);
+        const fitting = [...new Set(stashesNamed(known, input.workspace))];
+        if (fitting.length > 1) throw new Refusal("ambiguous", `several are stashed. Name one:\n${fitting.join("\n")}`);
+        for (const absentee of stashed) net.hosts.absentees.drop(absentee);
+        return stashed.map(({ session }) => absentOf(session));
+      },
+      text: (dropped) => `Dropped ${namesOf(dropped)} from the stash.`,
+    },
     pop: {
       async run(call) {
         const { input, caller } = call;
-        const stashed = net.hosts.absentees.stashed();
-        const known = stashed.map(({ session }) => session.context.workspace);
-        const workspace = stashMeant(known, input.workspace, caller.workspace ?? "");
-        const returned = await bringBack(
-          stashed.filter((_, index) => known[index] === workspace),
-          call,
-        );
+        const { workspace, stashed } = stashOf(input.workspace, caller);
+        const returned = await bringBack(stashed, call);
         if (!input.headless) await net.hosts.paneLauncher.reopenCommands(workspace);
         return returned;
       },

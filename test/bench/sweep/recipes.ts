@@ -217,6 +217,11 @@ export const recipes = {
   },
   "close.tab": async (world) => ({ who: (await outpost(world)).id }),
   ...each("close.workspace stash", async (world) => ({ workspace: (await outpost(world)).workspace })),
+  "stash.drop": async (world) => {
+    const { workspace } = await outpost(world);
+    await world.ask("stash", { workspace });
+    return { workspace };
+  },
   pop: async (world, { after }) => {
     const { workspace } = await outpost(world);
     await world.ask("stash", { workspace });

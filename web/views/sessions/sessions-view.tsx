@@ -4,7 +4,7 @@ import { run, useQuery } from "../../net/commands.ts";
 import { useNetLoaded } from "../../net/net-store.ts";
 import { type Placed, usePositions } from "../../net/positions.ts";
 import { kindOf } from "../../net/status.ts";
-import { workspaceNames } from "../../net/workspace-names.ts";
+import { meetWorkspaces, shownName } from "../../net/workspace-names.ts";
 import { ActorLink } from "../../ui/actor-link.tsx";
 import { Age } from "../../ui/age.tsx";
 import { Icon } from "../../ui/icon.tsx";
@@ -85,10 +85,11 @@ interface AbsentProps {
   title: string;
   sessions: Absent[];
   bringBack(workspace: string, own: Absent[], headless: boolean): Promise<Returned[]>;
+  drop?(workspace: string): Promise<unknown>;
 }
 
-function Absentees({ title, sessions, bringBack }: AbsentProps): JSX.Element | null {
-  const nameOf = workspaceNames(sessions.map(({ workspace }) => workspace));
+function Absentees({ title, sessions, bringBack, drop }: AbsentProps): JSX.Element | null {
+  meetWorkspaces(sessions.map(({ workspace }) => workspace));
   const entryOf = ([workspace, own]: [string, Absent[]]): JSX.Element => {
     async function submit({ place }: Values): Promise<void> {
       for (const { name, state, reason } of await bringBack(workspace, own, place === "headless"))
@@ -98,11 +99,23 @@ function Absentees({ title, sessions, bringBack }: AbsentProps): JSX.Element | n
       <Entry
         key={workspace}
         lead={<Icon name="archive" />}
-        title={<strong>{nameOf(workspace)}</strong>}
+        title={<strong>{shownName(workspace)}</strong>}
         detail={own.map(({ name }) => name).join(", ")}
       >
         <Age since={Math.max(...own.map(({ since }) => since))} />
-        <FormButton text="Bring back" title={`Bring back ${nameOf(workspace)}`} verb="Bring back" onSubmit={submit}>
+        {drop && (
+          <FormButton
+            quiet
+            danger
+            text="Drop"
+            title={`Drop ${shownName(workspace)}`}
+            verb="Drop"
+            onSubmit={() => drop(workspace)}
+          >
+            <p>Its sessions count as closed, and cannot be brought back from here.</p>
+          </FormButton>
+        )}
+        <FormButton text="Bring back" title={`Bring back ${shownName(workspace)}`} verb="Bring back" onSubmit={submit}>
           <Field name="place" label="Start them" options={places} />
         </FormButton>
       </Entry>
@@ -126,7 +139,6 @@ export default function SessionsView(): JSX.Element {
   const byWorkspace = [...Map.groupBy(sessions, ({ workspace }) => workspace ?? "")].sort(([a], [b]) =>
     a.localeCompare(b),
   );
-  const nameOf = workspaceNames(byWorkspace.map(([workspace]) => workspace));
   return (
     <Page title="Sessions" actions={<OpenButton />}>
       <Problem>{stashed.error ?? lost.error}</Problem>
@@ -134,6 +146,7 @@ export default function SessionsView(): JSX.Element {
         title="Stashed"
         sessions={stashed.data ?? []}
         bringBack={(workspace, _, headless) => run("pop", { workspace, headless })}
+        drop={(workspace) => run("stash.drop", { workspace }).then(stashed.reload)}
       />
       <Absentees
         title="Lost, as to a reboot"
@@ -143,7 +156,7 @@ export default function SessionsView(): JSX.Element {
         }
       />
       {byWorkspace.map(([workspace, own]) => (
-        <Workspace key={workspace} workspace={workspace} name={nameOf(workspace)} sessions={own} />
+        <Workspace key={workspace} workspace={workspace} name={shownName(workspace)} sessions={own} />
       ))}
       {loaded && sessions.length === 0 && (
         <Empty icon="folder" title="No session is open">
