@@ -1,11 +1,12 @@
 /**
- * Records the fixture of the present schema version: a net that has been used, as SQL, beside the shapes of its charts
- * and what `sb` showed of it. Run it once for each new version. A released version's fixture never changes.
+ * Records the fixture of the present schema version: the state folder of a net that has been used, beside the shapes of
+ * its charts and what `sb` showed of it. Run it once for each new version. A released version's fixture never changes.
  */
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { charts } from "../../machines/charts.ts";
+import { copyBesideDatabase } from "../../src/cli/backup-files.ts";
 import { netDatabase } from "../../src/store/net-database.ts";
 import { bash, call, plan, say } from "../support/model.ts";
 import { TestNet } from "../support/test-net.ts";
@@ -22,6 +23,7 @@ async function use(net) {
   for (const words of [["add", "sb/w"], ["depart"], ["wait"]]) await net.json("train", ...words, { cwd });
   await net.json("memory", "add", "Never deploy on Fridays", { cwd });
   await net.json("claim", "lock:release", { cwd });
+  await net.json("link", "on", "--name", "desk");
   await lead.quit();
   const reader = await net.agent("reader", { cwd });
   await net.json("send", "reader", "Still unread");
@@ -49,8 +51,19 @@ function dump(file) {
   ].join("\n");
 }
 
+/** What a backup holds beside the database, by path in the state folder. */
+function filesOf({ paths, home }) {
+  const copy = join(home, "copy");
+  copyBesideDatabase(paths, paths.state, copy);
+  const files = readdirSync(copy, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const names = files.map(({ parentPath, name }) => relative(copy, join(parentPath, name)));
+  // pi's system prompt is long, and none of ours to keep.
+  const withoutPrompt = (text) => text.replace(/"role":"system".*/, '"role":"system","content":""}}');
+  return Object.fromEntries(names.map((name) => [name, withoutPrompt(readFileSync(join(copy, name), "utf8"))]));
+}
+
 const folder = join(import.meta.dirname, `version-${netDatabase.migrations.length}`);
-const net = new TestNet();
+const net = new TestNet({ config: { towerRuns: { max: 2 } } });
 try {
   await net.start();
   await use(net);
@@ -60,11 +73,12 @@ try {
     text
       .replaceAll(net.home, "@HOME@")
       .replaceAll(process.execPath, "node")
-      .replaceAll(/"[^"]*node_modules/g, '"node_modules');
+      .replaceAll(/[\w./-]*\/node_modules/g, "node_modules");
   const save = (name, text) => writeFileSync(join(folder, name), `${portable(text)}\n`);
   mkdirSync(folder, { recursive: true });
   save("net.sql", dump(net.paths.database));
-  save("shown.json", JSON.stringify(shown, null, 1));
+  save("files.json", JSON.stringify(filesOf(net), null, 1));
+  save("shown.json", JSON.stringify({ at: Date.now(), shown }, null, 1));
   save(
     "shapes.json",
     JSON.stringify(Object.fromEntries(charts.map(({ name, machine }) => [name, shapeOf(machine)])), null, 1),

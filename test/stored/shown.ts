@@ -12,6 +12,9 @@ export async function shownBy(net, repository) {
     queued: (await client.request("messages.queued", { who: "reader" })).map(({ text }) => text),
     memory: (await client.request("memory", {})).map(({ text }) => text),
     claims: (await client.request("claims", {})).map(({ resources }) => resources),
+    conversation: (await client.request("transcript.page", { who: "w" })).entries.map(({ role, text }) => [role, text]),
+    spent: (await client.request("cost", { since: "7d" })).total,
+    device: (await client.request("link", {})).device,
     cars: (await client.request("train.log", {})).cars.map(({ branch, head, state }) => ({ branch, head, state })),
   };
 }

@@ -15,11 +15,17 @@ const fixture = (version, name) => readFileSync(join(import.meta.dirname, `versi
 test.each(versions)("a net that was stored at schema version %i opens whole", async (version) => {
   const net = await startNet({ up: false });
   const repository = net.repo();
+  const stored = (name) => fixture(version, name).replaceAll("@HOME@", net.home);
+  for (const [name, text] of Object.entries(JSON.parse(stored("files.json"))))
+    net.write(join(net.paths.state, name), text);
   const database = new DatabaseSync(net.paths.database);
-  database.exec(`BEGIN; ${fixture(version, "net.sql").replaceAll("@HOME@", net.home)} COMMIT`);
+  database.exec(`BEGIN; ${stored("net.sql")} COMMIT`);
   database.close();
+  const { at, shown } = JSON.parse(stored("shown.json"));
+  // At the time of its recording, since its unread mail would have expired by now.
+  net.preload(net.write("clock.cjs", `const { now } = Date; Date.now = () => now() - ${Date.now() - at};`));
   await net.up();
-  expect(await shownBy(net, repository)).toEqual(JSON.parse(fixture(version, "shown.json")));
+  expect(await shownBy(net, repository)).toEqual(shown);
 });
 
 test("no chart has lost or reshaped a state without a migration and a new fixture", () => {
