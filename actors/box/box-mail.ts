@@ -11,7 +11,7 @@ export class BoxMail {
   readonly #senders = new Map<string, (to: Address, body: unknown) => void>();
   readonly #receivers = new Map<string, (from: Contact, body: never) => void>();
   readonly #failureListeners = new Map<string, (body: never) => void>();
-
+  readonly #dueRules = new Map<string, (to: Address, body: never) => boolean>();
   readonly #post: Post;
 
   constructor(post: Post) {
@@ -21,6 +21,7 @@ export class BoxMail {
         name: `box-${kind}`,
         schema,
         receive: (from, body) => this.#receivers.get(kind)?.(from, body as never),
+        isStillDue: (to, body) => this.#dueRules.get(kind)?.(to, body as never) ?? false,
         failed: (body) => this.#failureListeners.get(kind)?.(body as never),
       });
       this.#senders.set(kind, send);
@@ -40,6 +41,11 @@ export class BoxMail {
   /** `receive` runs inside a transaction. */
   on<Heard extends Kind>(kind: Heard, receive: (from: Contact, body: Parcel<Heard>) => void): void {
     this.#receivers.set(kind, receive);
+  }
+
+  /** What fits is sent anew each time that it expires, however long its addressee is away. */
+  keepSending<Sent extends Kind>(kind: Sent, isStillDue: (to: Address, body: Parcel<Sent>) => boolean): void {
+    this.#dueRules.set(kind, isStillDue);
   }
 
   /** Hears, inside a transaction, of what this computer sent in vain. */

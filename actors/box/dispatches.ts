@@ -66,6 +66,7 @@ export class Dispatches {
     this.#parts = parts;
     this.#reports = runtime.collection("dispatch-report");
     post.on("news", (from, news) => this.#hear(from, news));
+    post.keepSending("stop", (_, { unit }) => this.get(unit)?.active.has("away") ?? false);
     post.onFailure("order", ({ order }) => this.#lose(order.id, "its order did not reach the box"));
     contacts.onChange((parted) => {
       for (const { id, context } of this.living())

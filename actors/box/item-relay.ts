@@ -64,6 +64,7 @@ export class ItemRelay {
     this.#backlog = runtime.timers.topic<string>("box-backlog", (id) => this.#show(items.get(id)));
     if (!rules.isBox) return;
 
+    post.keepSending("item", (to, { item }) => isAmong(this.#shown.get(item)?.to ?? [], to));
     post.on("answer", (from, answer) => this.#answered(from, answer));
     rules.onChange(() => runtime.transaction.insist(() => this.#review()));
     // A device that comes back has forgotten what it was shown.

@@ -44,6 +44,7 @@ export class RelayedItems {
       post.send("answer", { team, device: box }, { item, given: givenFor(outcome) });
       runtime.tell(relayedChart, key, { type: "answered" });
     });
+    post.keepSending("answer", () => true);
     const paced = new PacedItems(runtime, (from, parcel) => this.raise(from, parcel));
     post.on("item", (from, parcel) => {
       const isOurs = actors.of(dispatchChart, parcel.unit)?.context.box === from.device;

@@ -67,11 +67,16 @@ export class Letters {
       complete: (letter) => ({ ...letter, text: this.textOf(letter) }),
       receive: (from, letter) => this.#receive(from, letter),
       received: ({ id }) => this.#advance(id, "received", null),
-      failed: ({ id }, why) => this.#advance(id, "failed", why),
+      failed: ({ id, answers }, why, to) => {
+        this.#advance(id, "failed", why);
+        if (why === "expired" && answers.length > 0)
+          this.#sendNews(to, { ids: answers, state: "failed", setback: "uncollected" });
+      },
     });
     this.#sendNews = post.carry({
       name: "letter-news",
       schema: newsSchema,
+      isStillDue: (_, { state }) => state === "failed",
       receive: (from, { ids, state, setback }) => {
         for (const id of ids) if (this.sentTo(from, id)) this.#advance(id, state, setback);
       },
@@ -206,7 +211,7 @@ export class Letters {
       this.#letters.put(question.id, { ...question, replies: question.replies + 1 });
       this.#mark(question.id, "answered");
     }
-    if (askers.includes(null)) this.#tellBoss(letter);
+    if (askers.some((asker) => this.#fallsToBoss(asker))) this.#tellBoss(letter);
     for (const asker of new Set(askers)) {
       if (!asker || asker === tower) continue;
       if (isTower(asker)) {
@@ -241,7 +246,13 @@ export class Letters {
     if (letter?.state !== "failed") return;
     const text = `Your message ${id} to teammate ${JSON.stringify(letter.name)} failed: ${setbackWords[setback ?? "unanswered"]}.`;
     if (letter.asker) this.#core.mail.notify(letter.asker, text, { wakes: isQuestion(letter) });
-    else this.#tellBoss(letter);
+    if (this.#fallsToBoss(letter.asker)) this.#tellBoss(letter);
+  }
+
+  /** The boss approved what an agent sent, so what becomes of it is the boss's news once that agent has ended. */
+  #fallsToBoss(asker: string | null): boolean {
+    const actor = this.#core.runtime.actors.get(asker ?? "");
+    return !actor || (actor.ended && actor.about.position !== "tower");
   }
 
   #tellBoss({ device }: Letter): void {

@@ -25,7 +25,9 @@ export interface MailKind<Body> {
   receive(from: Contact, body: Body): void;
   /** It is on the addressee's disk. */
   received?(body: Body): void;
-  failed?(body: Body, why: Undelivered): void;
+  /** Whether its addressee would wait for ever without it. Then it is sent anew when it expires, and has not failed. */
+  isStillDue?(to: Address, body: Body): boolean;
+  failed?(body: Body, why: Undelivered, to: Address): void;
 }
 
 /** Durable, ordered, encrypted mail between devices. */

@@ -33,7 +33,7 @@ export class Teammates {
     const teammate = this.#runtime.actors.of(teammateChart, teammateId(device));
     const setting = this.#setting;
     const usual = typeof setting === "string" ? setting : (setting[device] ?? setting.default ?? "reply");
-    return !teammate || teammate.ended || this.#isBox() ? "reply" : (chosenTrust(teammate) ?? usual);
+    return !teammate?.active.has("known") || this.#isBox() ? "reply" : (chosenTrust(teammate) ?? usual);
   }
 
   trust(device: string, level: Trust): void {

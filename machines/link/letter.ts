@@ -10,6 +10,7 @@ export const setbackWords = {
   resting: "it waits there, since this device has had its runs for the hour",
   "is-box": "that is a box, whose policy lets this computer ask it nothing. Work goes there by dispatch",
   expired: "no receipt came within 7 days",
+  uncollected: "this computer was away for 7 days, so its answer expired. Ask again",
   parted: "one of the two computers is no longer in the team",
 } as const;
 

@@ -1,4 +1,4 @@
-import { assertEvent, assign, emit, setup } from "xstate";
+import { assertEvent, assign, emit, setup, stateIn } from "xstate";
 import type { Chart, ChartState, RuntimeEffect } from "../chart.ts";
 import { described, dismissal } from "../describe.ts";
 import { refuse } from "../refusal.ts";
@@ -31,6 +31,7 @@ export const teammateMachine = setup({
     isOnBox: ({ event }) => event.type === "trust" && event.facts.isBox,
     toReply: ({ event }) => event.type === "trust" && event.level === "reply",
     toForward: ({ event }) => event.type === "trust" && event.level === "forward",
+    hasUnreadNews: stateIn({ known: { news: "unread" } }),
     isRenamed: ({ context, event }) => event.type === "met" && event.name !== context.name,
     hasRunsLeft: ({ context, event }) =>
       event.type === "due" && recent(context, event.facts.now).length < event.facts.runsPerHour,
@@ -61,7 +62,10 @@ export const teammateMachine = setup({
   states: {
     known: {
       type: "parallel",
-      on: { met: { guard: "isRenamed", actions: "noteName" }, parted: "parted" },
+      on: {
+        met: { guard: "isRenamed", actions: "noteName" },
+        parted: [{ guard: "hasUnreadNews", target: "parted.unread" }, { target: "parted" }],
+      },
       states: {
         trust: {
           initial: "usual",
@@ -107,8 +111,15 @@ export const teammateMachine = setup({
     },
     parted: {
       description: "Shares no team with this computer. If it comes back, its trust starts over.",
-      tags: "ended",
+      initial: "gone",
       on: { met: { target: "known", actions: "noteName" } },
+      states: {
+        gone: { tags: "ended", on: { news: "unread" } },
+        unread: {
+          description: "The boss has yet to read how a message to it ended.",
+          on: { dismiss: "gone", met: { target: "#teammate.known.news.unread", actions: "noteName" } },
+        },
+      },
     },
   },
 });
@@ -127,9 +138,10 @@ export const teammateChart: Chart<TeammateContext, TeammateEvent, TeammateEffect
     described({
       // A teammate picks its own name, which must not shadow a local agent's.
       name: `teammate ${name}`,
-      attention: active.has("known.news.unread")
-        ? { kind: "question", text: `There is news on your message to ${name}: sb link messages`, options: dismissal }
-        : null,
+      attention:
+        active.has("known.news.unread") || active.has("parted.unread")
+          ? { kind: "question", text: `There is news on your message to ${name}: sb link messages`, options: dismissal }
+          : null,
     }),
   explain: () => "on a box the policy says who may do what. Root changes it there.",
 };

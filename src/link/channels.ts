@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Subject } from "../../actors/core.ts";
-import type { Address, MailKind, Post } from "../../actors/link/ports.ts";
+import type { Address, MailKind, Post, Undelivered } from "../../actors/link/ports.ts";
 import type { Collection } from "../../actors/runtime/ports.ts";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
 import { mailMs } from "../../machines/link/limits.ts";
@@ -8,7 +8,7 @@ import { Refusal } from "../../machines/refusal.ts";
 import { envelopeBytes } from "./crypto/envelope.ts";
 import { countField, pack } from "./crypto/packing.ts";
 import type { Opened } from "./crypto/team-cipher.ts";
-import { Outgoing, type OutgoingParts } from "./outgoing.ts";
+import { Outgoing, type OutgoingParts, type Parcel } from "./outgoing.ts";
 import type { Sightings } from "./sightings.ts";
 import type { Team } from "./team.ts";
 import type { Teams } from "./teams.ts";
@@ -62,8 +62,7 @@ export class Channels implements Post, Subject {
       isOnline: (team, device) => sightings.isOnline(team, device),
       sendDirectly,
       bodyOf: ({ kind, body }) => this.#kinds.get(kind)?.complete?.(body) ?? body,
-      settled: ({ kind, body }, why) =>
-        why ? this.#kinds.get(kind)?.failed?.(body, why) : this.#kinds.get(kind)?.received?.(body),
+      settled: (parcel, why, to) => this.#settled(parcel, why, to),
     };
     teams.news.on("online", (team) => this.#resendAll(team));
     teams.news.on("mail", (team, mail) => {
@@ -90,12 +89,20 @@ export class Channels implements Post, Subject {
       if (pack(body).length > bodyBytes) throw new Refusal("too-long", "that is too long to send to another computer.");
       const outgoing = this.#reach(to);
       if (outgoing) outgoing.add({ kind: kind.name, body, at: Date.now() });
-      else kind.failed?.(body, "parted");
+      else kind.failed?.(body, "parted", to);
     };
   }
 
   backlog(to: Address): number {
     return this.#reach(to)?.backlog ?? 0;
+  }
+
+  #settled(parcel: Parcel, why: Undelivered | null, to: Address): void {
+    const { body } = parcel;
+    const kind = this.#kinds.get(parcel.kind);
+    if (!why) kind?.received?.(body);
+    else if (why === "expired" && kind?.isStillDue?.(to, body)) this.#reach(to)?.add({ ...parcel, at: Date.now() });
+    else kind?.failed?.(body, why, to);
   }
 
   #receive(team: Team, device: string, mail: readonly Opened[]): void {

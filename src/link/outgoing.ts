@@ -1,4 +1,4 @@
-import type { Undelivered } from "../../actors/link/ports.ts";
+import type { Address, Undelivered } from "../../actors/link/ports.ts";
 import type { Collection } from "../../actors/runtime/ports.ts";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
 import { mailMs } from "../../machines/link/limits.ts";
@@ -43,7 +43,7 @@ export interface OutgoingParts {
   /** In a live envelope, which the relay's store has no part in. */
   sendDirectly(team: Team, device: string, parcel: Numbered): void;
   bodyOf(parcel: Parcel): unknown;
-  settled(parcel: Parcel, why: Undelivered | null): void;
+  settled(parcel: Parcel, why: Undelivered | null, to: Address): void;
 }
 
 /**
@@ -136,7 +136,7 @@ export class Outgoing {
       over.push(next);
     }
     if (over.length > 0) this.#record({ ...progress, settled });
-    for (const parcel of over) this.#parts.settled(parcel, why);
+    for (const parcel of over) this.#parts.settled(parcel, why, { team: this.#team.id, device: this.#device });
   }
 
   #record(progress: Progress): void {

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
-import { maySee } from "../../actors/link/in-project.ts";
+import { belongsTo, maySee } from "../../actors/link/in-project.ts";
+import { sessionChart } from "../../machines/session/chart.ts";
 import { SharedBoards } from "../../src/link/shared-boards.ts";
 
-test("a main of another project in the same Herdr workspace is shown to no teammate and no ally run", () => {
+test("a main of another project in the same Herdr workspace is shown to no teammate, ally run or operator", () => {
   const contexts = {
     builder: { project: "/app" },
     diarist: { project: "/private" },
@@ -24,4 +25,10 @@ test("a main of another project in the same Herdr workspace is shown to no teamm
   expect(shown).toEqual([{ folder: ".", tower: null, lines: [{ name: "builder" }] }]);
   expect(mains.filter((main) => maySee(actors, "ally", main))).toEqual(["builder"]);
   expect(mains.filter((main) => maySee(actors, "own", main))).toEqual(mains);
+
+  const about = { workspace: "/app//herdr:work" };
+  actors.get = (id) => contexts[id] && { id, chart: sessionChart, about };
+  const workerOf = (parent) => ({ about: { ...about, parent } });
+  for (const actorOf of [actors.get, workerOf])
+    expect(mains.filter((main) => belongsTo(actors, actorOf(main), "/app"))).toEqual(["builder"]);
 });

@@ -18,7 +18,8 @@ function letterbox(sender = bob) {
   const runtime = open();
   const [kinds, sent, started, listeners] = [new Map(), [], [], []];
   const post = { backlog: () => 0, carry: (kind) => kinds.set(kind.name, kind) && ((_, body) => sent.push(body)) };
-  const contacts = { all: () => [sender], onChange: (listener) => listeners.push(listener) };
+  const members = [sender];
+  const contacts = { all: () => members, onChange: (listener) => listeners.push(listener) };
   const posted = [];
   const mail = {
     checkSize() {},
@@ -36,8 +37,11 @@ function letterbox(sender = bob) {
     kinds.get("letter").receive(sender, { id, text: "Hello", answers });
     return id;
   }
-  const part = () => listeners.map((listener) => listener([sender]));
-  return { runtime, clock, letters, allyRuns, sent, started, receive, part, posted };
+  function part() {
+    const parted = members.splice(0);
+    for (const listener of listeners) listener(parted);
+  }
+  return { runtime, clock, kinds, letters, allyRuns, sent, started, receive, part, posted };
 }
 
 test("past twenty runs an hour messages wait, their sender is told, and they then share one run", async () => {
@@ -94,6 +98,24 @@ test("a question that a device has taken fails when that device goes", async () 
 
   part();
   expect(ids.map((id) => letters.get(id).setback ?? letters.get(id).state)).toEqual(["answered", "parted", "queued"]);
+  expect(runtime.actors.get("mate-bob").about.attention?.text).toContain("news on your message to bob");
+  await runtime.transaction.committed();
+});
+
+test("the boss hears of the answer for an agent that is gone", async () => {
+  const { runtime, letters, receive } = letterbox();
+  receive([letters.send(bob, "Which port?", { asker: "s-forgotten" }).id]);
+  expect(runtime.actors.get("mate-bob").active).toContain("known.news.unread");
+  await runtime.transaction.committed();
+});
+
+test("an asker whose answer has expired is told so, however long it is away", async () => {
+  const { runtime, kinds, letters, sent, receive } = letterbox();
+  const asked = receive();
+  letters.send(bob, "8123", { asker: null, answers: [asked] });
+  kinds.get("letter").failed(sent.at(-1), "expired", bob);
+  expect(sent.at(-1)).toEqual({ ids: [asked], state: "failed", setback: "uncollected" });
+  expect(kinds.get("letter-news").isStillDue(bob, sent.at(-1))).toBe(true);
   await runtime.transaction.committed();
 });
 

@@ -24,6 +24,7 @@ export function linkEnd(changes = new Changes()) {
     name: "note",
     schema: z.string(),
     receive: (_, text) => note(end.got, text),
+    isStillDue: (_, text) => text === "vital",
     received: (text) => note(end.confirmed, text),
   });
   sightings.onChange(() => changes.notify());

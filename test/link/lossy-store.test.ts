@@ -1,4 +1,5 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { mailMs } from "../../machines/link/limits.ts";
 import { linkEnds } from "./link-end.ts";
 import { startLocalRelay } from "./setup.ts";
 
@@ -108,4 +109,18 @@ test("what no envelope holds is refused, and long mail gets the time of a slow l
   }
   await until(() => ann.confirmed.length === 1);
   expect([bob.got[0].length, ann.outages]).toEqual([997_940, 0]);
+});
+
+test("of the mail that expires, only that for which its addressee would wait for ever is sent anew", async () => {
+  const { relay, ann, bob, atRest, until } = await lossyPair();
+  relay.loses = () => "forgets";
+  for (const text of ["vital", "trivial"]) ann.send(bob, text);
+  await atRest();
+
+  relay.loses = () => null;
+  vi.setSystemTime(Date.now() + mailMs + 60_000);
+  onTestFinished(() => vi.useRealTimers());
+  ann.clock.advance(3_600_000);
+  await until(() => ann.confirmed.length > 0);
+  expect([bob.got, ann.confirmed]).toEqual([["vital"], ["vital"]]);
 });
