@@ -1,12 +1,11 @@
 import { unitOf } from "../../actors/box/ownership.ts";
 import type { Grant, Rules } from "../../actors/box/ports.ts";
+import { belongsTo } from "../../actors/link/in-project.ts";
 import type { Address } from "../../actors/link/ports.ts";
 import type { Actor } from "../../actors/runtime/actor.ts";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
 import type { Owned } from "../../machines/box/ownership.ts";
 import { type Policy, rightsOf } from "../../machines/box/policy.ts";
-import { covers } from "../../machines/claims/resource.ts";
-import { folderOf } from "../../machines/hosts/workspace.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import type { Teams } from "../link/teams.ts";
 import type { PolicyFile } from "./policy-file.ts";
@@ -56,9 +55,8 @@ export class Access implements Rules {
     if (policy instanceof Refusal) return policy;
     const rights = rightsOf(policy, device, role);
     const isInProject = (actor: Actor): boolean => {
-      const { workspace } = actor.about;
       const unit = this.unitOf(actor.id);
-      return unit ? unit.context.team === teamId : workspace !== null && covers(team.folder, folderOf(workspace));
+      return unit ? unit.context.team === teamId : belongsTo(this.#runtime.actors, actor, team.folder);
     };
     const refusalToOperate = (actor: Actor): Refusal | null => {
       if (rights.operates === "nothing")

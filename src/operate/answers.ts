@@ -140,6 +140,7 @@ export function answersFrom(box: { device: string; name: string }): Answers {
       role: line.transform((role) => (role === "boss" ? "operator" : role)),
       id: id.nullable(),
       name: line,
+      operates: z.object({ hasInterrupted: yesNo }).optional(),
     }),
   });
   const amounts = z.object(Object.fromEntries(Object.keys(nothing).map((field) => [field, number])));

@@ -1,10 +1,13 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../../actors/presence/ports.ts";
 
 const secretName = /KEY|TOKEN|SECRET|PASS|CREDENTIAL/i;
 const shortest = 8;
 const mask = "[secret]";
+
+/** A key in base64 can start with a slash too. */
+const isPath = (value: string): boolean => value.startsWith("/") && existsSync(value);
 
 /** What pi's `/login` has stored, as variables. Its tokens are renewed, so read it again now and then. */
 export function storedLogins(agentFolder: string): Environment {
@@ -31,7 +34,7 @@ export class Secrets {
     if (this.#learnt.has(environment)) return;
     this.#learnt.add(environment);
     const forms = Object.entries(environment)
-      .filter(([name, value]) => secretName.test(name) && value.length >= shortest && !value.startsWith("/"))
+      .filter(([name, value]) => secretName.test(name) && value.length >= shortest && !isPath(value))
       // A tool's arguments are shown as JSON.
       .flatMap(([, value]) => [value, JSON.stringify(value).slice(1, -1)]);
     this.#values = [...new Set([...this.#values, ...forms])].sort((a, b) => b.length - a.length);

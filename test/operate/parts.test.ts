@@ -195,9 +195,14 @@ test.each([0, 1, 2])("two devices meet although the relay drops envelope %i of t
 
 test("a key is hidden wherever it stands, also when it comes in pieces", () => {
   const secrets = new Secrets();
-  secrets.learn({ MODEL_API_KEY: "k3y-of-the-box", KEYMAP: "us", KEY_FILE: "/etc/some/file" });
-  expect(secrets.hide({ a: ["is k3y-of-the-box us /etc/some/file"] })).toEqual({
-    a: ["is [secret] us /etc/some/file"],
+  secrets.learn({
+    MODEL_API_KEY: "k3y-of-the-box",
+    KEYMAP: "us",
+    KEY_FILE: process.execPath,
+    AWS_SECRET: "/wJalrXUtn",
+  });
+  expect(secrets.hide({ a: [`is k3y-of-the-box us ${process.execPath} /wJalrXUtn`] })).toEqual({
+    a: [`is [secret] us ${process.execPath} [secret]`],
   });
   const hide = secrets.hideInPieces();
   expect(["it is k3", "y-of-", "the-box, k3", "po"].map((piece) => hide(piece, false))).toEqual([
