@@ -163,4 +163,6 @@ test("a workspace is opened, stashed, brought back and closed", async () => {
   await stashed.getByText("old/notes").waitFor({ state: "detached" });
   await net.actor(twins[0], "gone.closed");
   expect(await net.boss.request("stash.list", {})).toMatchObject([{ id: twins[1] }]);
+  await net.boss.request("stash.drop", { workspace: "notes" });
+  await stashed.waitFor({ state: "detached" });
 });

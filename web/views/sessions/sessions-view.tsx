@@ -89,7 +89,6 @@ interface AbsentProps {
 }
 
 function Absentees({ title, sessions, bringBack, drop }: AbsentProps): JSX.Element | null {
-  meetWorkspaces(sessions.map(({ workspace }) => workspace));
   const entryOf = ([workspace, own]: [string, Absent[]]): JSX.Element => {
     async function submit({ place }: Values): Promise<void> {
       for (const { name, state, reason } of await bringBack(workspace, own, place === "headless"))
@@ -130,12 +129,16 @@ function Absentees({ title, sessions, bringBack, drop }: AbsentProps): JSX.Eleme
 
 export default function SessionsView(): JSX.Element {
   const loaded = useNetLoaded();
-  const sessions = [...usePositions().values()].filter(
-    ({ chart, ended, box }) => chart === "session" && !ended && !box,
+  const { sessions = [], gone = [] } = Object.groupBy(
+    [...usePositions().values()].filter(({ chart, box }) => chart === "session" && !box),
+    ({ ended }) => (ended ? "gone" : "sessions"),
   );
-  const version = `${useVersion(["opening", "closing"])}/${sessions.length}`;
+  // One that is dropped from the stash steps without coming back.
+  const lastGone = Math.max(0, ...gone.map(({ seq }) => seq));
+  const version = `${useVersion(["opening", "closing"])}/${sessions.length}/${lastGone}`;
   const stashed = useQuery("stash.list", {}, version);
   const lost = useQuery("restore", { dryRun: true }, version);
+  meetWorkspaces([...(stashed.data ?? []), ...(lost.data?.sessions ?? [])].map(({ workspace }) => workspace));
   const byWorkspace = [...Map.groupBy(sessions, ({ workspace }) => workspace ?? "")].sort(([a], [b]) =>
     a.localeCompare(b),
   );
@@ -146,7 +149,7 @@ export default function SessionsView(): JSX.Element {
         title="Stashed"
         sessions={stashed.data ?? []}
         bringBack={(workspace, _, headless) => run("pop", { workspace, headless })}
-        drop={(workspace) => run("stash.drop", { workspace }).then(stashed.reload)}
+        drop={(workspace) => run("stash.drop", { workspace })}
       />
       <Absentees
         title="Lost, as to a reboot"

@@ -47,7 +47,7 @@ function Member({ team, member }: { team: TeamView; member: MemberView }): JSX.E
     >
       {box && <BoxRoom box={box} />}
       {box?.mayDispatch && !self && <DispatchButton team={team} member={member} />}
-      {trust && !box && (
+      {trust && (
         <FormButton
           text={`Trust: ${trust}`}
           title={`How far this computer trusts ${name}`}

@@ -5,7 +5,7 @@ import { useQuery } from "../../net/commands.ts";
 import { inWords } from "../../net/status.ts";
 import { Button } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
-import { Problem } from "../../ui/layout.tsx";
+import { Problem, Scroll } from "../../ui/layout.tsx";
 import { StatusLabel } from "../../ui/status.tsx";
 import { checkTones } from "./looks.ts";
 
@@ -25,7 +25,7 @@ function CheckLog({ check, onClose }: { check: CheckView; onClose(): void }): JS
   }, [check.outcome]);
   return (
     <Dialog label="Log of a check" onClose={onClose}>
-      <div class="dialog-body words">
+      <div class="dialog-body words check-log">
         <div class="inline">
           <h2>Round {check.round}</h2>
           {outcomeOf(check)}
@@ -34,7 +34,11 @@ function CheckLog({ check, onClose }: { check: CheckView; onClose(): void }): JS
         </div>
         <p class="muted">{contentOf(check)}</p>
         <Problem>{error}</Problem>
-        {data && <pre class="quoted">{data.tail || "It has printed nothing."}</pre>}
+        {data && (
+          <Scroll label="Output">
+            <pre class="quoted">{data.tail || "It has printed nothing."}</pre>
+          </Scroll>
+        )}
         <p class="muted mono">{check.log}</p>
       </div>
     </Dialog>
