@@ -39,8 +39,9 @@ export interface Checkouts {
   leftovers(worktree: Worktree, others: readonly Worktree[]): Promise<string[]>;
   /** The commit at which the remote has the branch afterwards. Null if it has no commit to push. */
   push(worktree: Worktree): Promise<string | null>;
-  /** Keeps it if anything in it would be lost. */
-  remove(worktree: Worktree): Promise<void>;
+  /** Keeps it if anything in it would be lost, and says what. */
+  remove(worktree: Worktree): Promise<string[]>;
+  exists(worktree: Worktree): boolean;
 }
 
 /** Makes a local branch of one that the remote has at this commit, or throws. */

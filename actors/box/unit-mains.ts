@@ -122,9 +122,12 @@ export class UnitMains implements Subject {
         };
       }
     });
-    runtime.onJob(unitChart, "checkout.remove", async (_, { context }) => {
-      if (!context.hasLeftovers) await checkouts.remove(context.worktree);
-      return undefined;
+    runtime.onJob(unitChart, "checkout.remove", async (_, { id, context }) => {
+      const leftovers = context.hasLeftovers ? units.textsOf(id).leftovers : await checkouts.remove(context.worktree);
+      return () => {
+        units.note(id, { leftovers });
+        units.tell(id, { type: "tidied" });
+      };
     });
   }
 

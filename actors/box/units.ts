@@ -54,6 +54,7 @@ export class Units {
     this.#texts = runtime.collection("unit-text");
     this.#ended = runtime.collection("unit-ended");
     post.on("order", (from, order) => this.#receive(from, order));
+    post.keepSending("news", (_, { type }) => type === "finished");
     post.on("stop", (from, { unit }) => this.#askedToStop(from, unit));
     runtime.onStep(unitChart, ({ before, actor }) => before && this.#moved(before, actor));
     rules.onChange(() => runtime.transaction.insist(() => this.#review()));
@@ -107,10 +108,10 @@ export class Units {
   }
 
   /** What its main said last, and what of its work has not left this computer. */
-  reportOf({ id, context: { hasLeftovers, worktree } }: Unit): string {
+  reportOf({ id, ended, context: { hasLeftovers, worktree } }: Unit): string {
     const { report, leftovers } = this.textsOf(id);
-    const kept =
-      hasLeftovers && [`Kept on the box, in ${worktree.path} on ${worktree.branch}.`, ...leftovers].join("\n");
+    const isKept = hasLeftovers || (ended && this.#parts.checkouts.exists(worktree));
+    const kept = isKept && [`Kept on the box, in ${worktree.path} on ${worktree.branch}.`, ...leftovers].join("\n");
     return clipped([kept, report].filter(Boolean).join("\n\n"));
   }
 
@@ -138,7 +139,7 @@ export class Units {
     this.tell(unit.id, { type: "admit", facts: { objection, queued: this.room(0).queued } });
   }
 
-  /** The news of a unit's end can expire on its way. A stop gets it again, so that no controller waits for ever. */
+  /** A controller that was restored from a backup has lost the news of a unit's end. A stop gets it again. */
   #askedToStop(from: Contact, id: string): void {
     const { post } = this.#parts;
     const found = this.#core.runtime.actors.of(unitChart, id);

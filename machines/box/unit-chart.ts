@@ -10,8 +10,8 @@ const stateNames: readonly (readonly [string, UnitState])[] = [
   ["launched.manned.opening", "starting"],
   ["launched.manned", "working"],
   ["launched.closing", "finishing"],
-  ["delivering.pushing", "finishing"],
   ["delivering.unpushed", "unpushed"],
+  ["delivering", "finishing"],
 ];
 
 export const stateOfUnit = ({ active }: ChartState<UnitContext>): UnitState =>

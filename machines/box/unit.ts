@@ -39,7 +39,7 @@ export type UnitEvent =
   | { type: "admit"; facts: { objection: string | null; queued: number } }
   | { type: "slot"; facts: { free: number } }
   | { type: "stop"; by: string }
-  | { type: "revoke" | "prepared" | "waitedInVain" | "closed" | "retry" | "giveUp" }
+  | { type: "revoke" | "prepared" | "waitedInVain" | "closed" | "tidied" | "retry" | "giveUp" }
   | { type: "opening"; opening: string }
   | { type: "openingFailed" | "mainLost"; reason: string }
   | { type: "mainJoined"; main: string }
@@ -211,11 +211,16 @@ export const unitMachine = setup({
             pushed: [
               { guard: "wasStopped", target: "#unit.ended.stopped", actions: "notePush" },
               { guard: "hasFailed", target: "#unit.ended.failed", actions: "notePush" },
-              { target: "#unit.ended.done", actions: ["notePush", "removeCheckout"] },
+              { target: "tidying", actions: "notePush" },
             ],
             revoke: { target: "#unit.ended.stopped", actions: ["noteEnding", "noteKept"] },
             "job.failed": "unpushed",
           },
+        },
+        tidying: {
+          description: "Its worktree is removed, unless something in it would be lost.",
+          entry: "removeCheckout",
+          on: { tidied: "#unit.ended.done", "job.failed": "#unit.ended.done" },
         },
         unpushed: {
           description: "The remote did not take its branch. It is tried again every ten minutes.",

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Checkouts } from "../../actors/box/ports.ts";
@@ -12,7 +13,7 @@ import { Remote } from "./remote.ts";
 interface Parts {
   worktrees: GitWorktrees;
   environment(): Environment;
-  remove(worktree: Worktree): Promise<void>;
+  remove: Checkouts["remove"];
 }
 
 /** The policy was asked about the path as written, so a link on the way could lead anywhere. */
@@ -42,6 +43,7 @@ export function gitCheckouts({ worktrees, environment, remove }: Parts): Checkou
     placeOf: ({ repository }, folder) => join(repository, folder),
     startFolder: ({ path }, folder) => join(path, folder),
     remove,
+    exists: ({ path }) => existsSync(path),
 
     async prepare(worktree, folder) {
       const { repository, path, base } = worktree;

@@ -38,7 +38,9 @@ export function boxServices(net: Net, rules: Access): BoxServices {
     environment: () => environments.of(),
     async remove(worktree) {
       const { reaping } = net.fleet;
-      if ((await reaping.reap(worktree, () => false)).length === 0) reaping.forget(worktree);
+      const reasons = await reaping.reap(worktree, () => false);
+      if (reasons.length === 0) reaping.forget(worktree);
+      return reasons;
     },
   });
   const units = new Units(core, { ...link, rules, checkouts });

@@ -11,7 +11,7 @@ test("every state of a unit is reached, and none is done or has a head before gi
   const { paths, unreached } = explore(unitMachine, {
     input: {},
     events: [
-      ...plain("revoke", "prepared", "closed", "retry", "giveUp"),
+      ...plain("revoke", "prepared", "closed", "tidied", "retry", "giveUp"),
       ...[null, "no"].map((objection) => ({ type: "admit", facts: { objection, queued: 0 } })),
       { type: "slot", facts: { free: 1 } },
       { type: "stop", by: "ann" },
@@ -26,7 +26,7 @@ test("every state of a unit is reached, and none is done or has a head before gi
   });
   expect(unreached).toEqual([]);
   const delivered = paths.filter(({ state }) => state.matches({ ended: "done" }) || state.context.head);
-  expect(new Set(delivered.map(({ steps }) => steps.at(-1).event.type))).toEqual(new Set(["pushed"]));
+  expect(new Set(delivered.map(({ steps }) => steps.at(-1).event.type))).toEqual(new Set(["pushed", "tidied"]));
   expect(delivered.filter(({ state }) => state.context.outcome === "revoked")).toEqual([]);
 });
 

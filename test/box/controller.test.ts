@@ -23,7 +23,8 @@ function playedEnd(backlog = () => 0) {
   };
   const hear = (from, kind, body) =>
     net.runtime.transaction.atomically(() => kinds.get(`box-${kind}`).receive(contact(from), body));
-  return { net, sent, hear, post: new BoxMail({ carry, backlog }) };
+  const isStillDue = (kind, { to, ...body }) => kinds.get(`box-${kind}`).isStillDue(contact(to), body);
+  return { net, sent, hear, isStillDue, post: new BoxMail({ carry, backlog }) };
 }
 
 test.for([
@@ -75,7 +76,7 @@ test("a branch is fetched again when git could not reach the remote", async () =
 });
 
 test("a stop gets the news of an ended unit again, a stranger learns nothing of it, and a refusal fits its parcel", () => {
-  const { net, post, hear, sent } = playedEnd();
+  const { net, post, hear, sent, isStillDue } = playedEnd();
   const rules = {
     onChange() {},
     isAdmin: () => false,
@@ -87,6 +88,7 @@ test("a stop gets the news of an ended unit again, a stranger learns nothing of 
     contacts,
     post,
     checkouts: {
+      exists: () => false,
       plan: () => ({ repository: "/app" }),
       placeOf: (_, folder) => (folder === "." ? "/app" : `/${folder}`),
     },
@@ -96,6 +98,7 @@ test("a stop gets the news of an ended unit again, a stranger learns nothing of 
   const unknown = { to: "bob", outcome: "failed", reason: "the box no longer knows it" };
   const stopped = { to: "ann", outcome: "stopped", reason: "ann stopped it" };
   expect(sent).toMatchObject([{ type: "queued" }, unknown, stopped, stopped, unknown]);
+  expect([sent[0], sent[2]].map((news) => isStillDue("news", news))).toEqual([false, true]);
   hear("ann", "order", { order: { ...order, id: "u-9876543210", folder: "x".repeat(1000) }, request: "Do it" });
   expect(sent.at(-1)).toMatchObject({ to: "ann", outcome: "refused" });
 });
@@ -127,7 +130,7 @@ test("a box gets 30 items a minute into a queue, and the rest follow, questions 
 
 test("a box sends a controller that confirms nothing only the items that are still open when it has caught up", async () => {
   let backlog = 1000;
-  const { net, post, sent } = playedEnd(() => backlog);
+  const { net, post, sent, isStillDue } = playedEnd(() => backlog);
   const items = new Items(net.runtime);
   new ItemRelay(net.runtime, {
     ...{ post, items, units: { of() {} }, contacts: { ...contacts, all: () => [contact("ann")] } },
@@ -142,6 +145,10 @@ test("a box sends a controller that confirms nothing only the items that are sti
   backlog = 0;
   await net.pass(1);
   expect(sent).toMatchObject([{ to: "ann", request: { text: "open" } }]);
+  expect(isStillDue("item", sent[0])).toBe(true);
+  topic.withdraw("open");
+  await net.settle();
+  expect(isStillDue("item", sent[0])).toBe(false);
 });
 
 test("work goes to the invited, willing box with the most room, then the least load, counting what is on its way", () => {

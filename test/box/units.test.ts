@@ -123,7 +123,8 @@ test("a unit is set up, trusted by the policy and started again, its unanswered 
   expect((await ann.sb("link", "stop", "long")).stdout).toMatch(
     /"long" .* was stopped. Its branch unit\/long-\w+ is pushed/,
   );
-  const { branch, reason } = await ended(id);
+  const { branch, reason, report } = await ended(id);
+  expect(report).toContain("Kept on the box, in");
   expect([ann.git(ann.project, "show", `${branch}:api/half.txt`), reason]).toEqual(["work", "ann stopped it"]);
   expect(await ann.ask("link.stop", { unit: id })).toMatchObject({ state: "stopped" });
   await room(({ free }) => free === 4);
