@@ -50,7 +50,7 @@ test("a main's line follows its todos until it is overridden, and an agent reads
   expect(await ann.request("board.set", { clear: true })).toBeNull();
   expect(await ann.request("board.set", { auto: true })).toMatchObject({ now: "Build src", source: "auto" });
 
-  await ann.request("session.leave", {});
+  await net.boss.request("session.leave", { who: ann.id });
   expect(await net.boss.request("board.read", {})).toMatchObject([{ name: "ann", state: "ended" }]);
 });
 

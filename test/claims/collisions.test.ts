@@ -20,7 +20,7 @@ test("a pi that writes into another agent's uncommitted edits or claim is notice
   await edit(ann, join(repo, "a.ts"));
   await edit(ann, join(worktree, "c.ts"));
   await edit(gone, join(repo, "d.ts"));
-  await gone.request("session.leave", {});
+  await net.boss.request("session.leave", { who: gone.id });
   await ann.request("claims.change", { claim: ["docs"] });
   await edit(await net.agent("cy", { cwd: repo }), join(repo, "b.ts"));
   const bob = await net.pi({ cwd: repo, name: "bob" });

@@ -19,7 +19,7 @@ test("the result of a launcher that stays away goes to its tab's main", async ()
     launcher: facts,
   });
   await work.reached;
-  await launcher.request("session.leave", {});
+  await net.boss.request("session.leave", { who: launcher.id });
   work.open();
 
   expect((await chief.received("The findings")).content).toContain('its launcher "launcher" has ended');

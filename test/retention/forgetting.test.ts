@@ -91,7 +91,7 @@ test("old agents go with their mail and files, and whatever can still be resumed
   await net.agent("resumed", { transcript: taken.child.transcript });
   await taken.parent.request("session.quit", {});
   const outside = await net.agent("outside");
-  await outside.request("session.leave", {});
+  await net.boss.request("session.leave", { who: outside.id });
   await working.parent.request("session.quit", {});
   await net.boss.request("send", { to: "gone", message: "Please rebase" });
   await gone.parent.request("session.quit", {});

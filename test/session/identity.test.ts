@@ -117,7 +117,7 @@ test("activity tells working, waiting on the boss, failed and idle apart; /boss 
   await net.actor("lead", "working");
   busy.open();
   await net.actor("lead", "failed");
-  await pi.run(net.model.script());
+  expect((await pi.run(net.model.script(bash("sb leave"))))[0].text).toContain("sb leave is only for: boss");
   await net.actor("lead", "idle");
   pi.write({ type: "prompt", message: "/ask" });
   await net.actor("lead", "waiting");

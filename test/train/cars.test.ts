@@ -93,7 +93,7 @@ test("the tower hears of a conflict, and of a drop whose author is gone; without
   await author.request("train.add", { branches: depot.branches({ bad: { bad: "" } }) });
   await depot.depart();
 
-  await author.request("session.leave", {});
+  await net.boss.request("session.leave", { who: author.id });
 
   expect((await net.actor("car bad", "unheard")).attention.text).toContain("bad was dropped: the check failed");
   await depot.add(depot.branches({ bad: [{ bad: null, good: "ours" }, "bad"] }));
@@ -102,7 +102,7 @@ test("the tower hears of a conflict, and of a drop whose author is gone; without
   net.model.otherwise = () => call("tower_done");
   const lead = await main(net, "lead", depot.repo);
   await lead.request("train.add", { branches: depot.branches({ worse: { "bad-too": "" } }) });
-  await lead.request("session.leave", {});
+  await net.boss.request("session.leave", { who: lead.id });
   await depot.depart();
   expect(userText(await net.model.request("The author of this car is gone"))).toContain("broken by bad-too");
   const tower = await net.actor(({ position }) => position === "tower");

@@ -69,7 +69,8 @@ export const sessionCommands = {
   "session.leave": {
     help: "Take a session out of the net",
     input: subject,
-    callers: ["boss", ...sessions],
+    // Outside the net no budget, breaker or pause holds it.
+    callers: ["boss"],
     output: returns<ActorView>(),
     cli: { words: "leave", positional: ["who"] },
   },

@@ -70,8 +70,8 @@ export const sessionActs = {
     await Promise.race([pi.line.connected && pi.call("session.quit", {}), time.sleep(500)]);
     computer.kill(pi.process);
   }),
-  leave: inSession("leaves or joins", (_, { pi }) =>
-    pi.call(pi.profile.position ? "session.leave" : "session.join", {}),
+  leave: inSession("leaves or joins", ({ boss }, { pi }) =>
+    pi.profile.position ? boss.call("session.leave", { who: pi.id }) : pi.call("session.join", {}),
   ),
   escape: inSession("gets an Escape", (_, { pi }) => pi.abort()),
   newConversation: inSession("gets /new", (world, session) => {
