@@ -19,6 +19,7 @@ export interface BreakerSettings {
 
 /** A loop of slow turns never fills the window, so five times as many messages in twelve windows trip it too. */
 const slowLoop = { times: 5, windows: 12 };
+const longestRing = 50;
 
 const isTower = ({ about }: Actor): boolean => about.position === "tower" || about.position === "head";
 
@@ -30,6 +31,8 @@ export class Breakers {
   readonly #exchanges: WindowCount[];
   /** For each launcher, when children came to no result that no other has followed yet. */
   readonly #setbacks = new Map<string, number[]>();
+  /** For each agent, the others whose messages led to the last one that woke it, in order. */
+  readonly #wokenThrough = new Map<string, string[]>();
 
   constructor({ runtime, mail }: Core, { exchanges, spawns, respawns, windowMinutes }: BreakerSettings) {
     this.#runtime = runtime;
@@ -60,6 +63,7 @@ export class Breakers {
     runtime.onAnyStep(({ before, actor }) => {
       if (!actor.ended || before?.ended) return;
       this.#setbacks.delete(actor.id);
+      this.#wokenThrough.delete(actor.id);
       for (const { id, context } of runtime.actors.living(breakerChart)) {
         if (context.agents.includes(actor.id)) runtime.tell(breakerChart, id, { type: "agentEnded" });
       }
@@ -81,14 +85,24 @@ export class Breakers {
 
   #sent({ state, wakes, kind, from, to }: Envelope): void {
     if (state !== "queued" || !wakes || !from.id || from.role === "net" || kind === "task" || kind === "result") return;
-    const ids = [from.id, to].sort();
-    const count = this.#exchanges.filter((each) => each.add(ids.join(), from.id)).at(0);
+    const way = [...(this.#wokenThrough.get(from.id) ?? []), from.id];
+    const since = way.slice(way.indexOf(to) + 1);
+    this.#wokenThrough.set(to, since.slice(-longestRing));
+    this.#exchanged([from.id, to], from.id);
+    // In a ring no two agents ever answer each other.
+    if (way.includes(to) && since.length > 1) this.#exchanged([...since, to], from.id);
+  }
+
+  #exchanged(among: string[], sender: string): void {
+    const ids = among.toSorted();
+    const count = this.#exchanges.filter((each) => each.add(ids.join(), sender)).at(0);
     if (!count) return;
-    const pair = ids.flatMap((id) => this.#runtime.actors.get(id) ?? []);
-    const names = pair.map(({ about }) => about.name).join(" and ");
-    const cause = `${names} sent ${count.limit} messages to and fro within ${count.minutes} minutes`;
-    // A tower serves others too, so it is held only for a loop with another tower.
-    const held = pair.every(isTower) ? pair : pair.filter((agent) => !isTower(agent));
+    const agents = ids.flatMap((id) => this.#runtime.actors.get(id) ?? []);
+    const names = agents.map(({ about }) => about.name).join(" and ");
+    const how = ids.length > 2 ? "in a ring" : "to and fro";
+    const cause = `${names} sent ${count.limit} messages ${how} within ${count.minutes} minutes`;
+    // A tower serves others too, so it is held only for a loop among towers.
+    const held = agents.every(isTower) ? agents : agents.filter((agent) => !isTower(agent));
     this.#trip({ kind: "loop", agents: held.map(({ id }) => id), workspace: held[0]?.about.workspace ?? null, cause });
   }
 

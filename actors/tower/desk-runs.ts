@@ -5,6 +5,7 @@ import { deskPrompts } from "../../machines/tower/prompts.ts";
 import { runChart } from "../../machines/tower/run-chart.ts";
 import { maxSelfWakes } from "../../machines/tower/types.ts";
 import type { Core } from "../core.ts";
+import { senderOf } from "../mail/mail.ts";
 import { newId } from "../runtime/new-id.ts";
 import type { Collection } from "../runtime/ports.ts";
 import { takesEvents } from "../runtime/restart-policy.ts";
@@ -210,8 +211,17 @@ export class DeskRuns implements RunPolicy {
       const creditor = towers.ledger.debt(id)?.creditor;
       if (fromBoss) towers.conversations.say(desk, `${news} To retry: sb actor send ${desk.context.name} redeliver`);
       else if (creditor?.role === "head") head.failed(id, news);
-      // A tower that is woken by this could ask again, fail again, and so on.
-      else if (creditor?.id) this.#core.mail.notify(creditor.id, news, { wakes: creditor.role !== "tower" });
+      else if (creditor?.id) {
+        // Whoever is woken by this could ask again, and so on. From the tower, it counts towards their loop breaker.
+        const wakes = creditor.role !== "tower";
+        this.#core.mail.post({
+          from: wakes ? senderOf(desk) : theNet,
+          to: creditor.id,
+          kind: "notice",
+          wakes,
+          text: news,
+        });
+      }
     }
   }
 

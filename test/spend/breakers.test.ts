@@ -9,7 +9,7 @@ import { playedNet } from "../tower/played-net.ts";
 /** With the default settings. Each child and message takes the given seconds. */
 function breakerNet() {
   const net = playedNet();
-  const [lead, peer] = ["lead", "peer"].map((name) => net.runtime.actors.get(net.main(name).id));
+  const [lead, peer, third] = ["lead", "peer", "third"].map((name) => net.runtime.actors.get(net.main(name).id));
   new Breakers(net, fleetSettings.breakers.parse(undefined));
   let made = 0;
   function child(failure) {
@@ -20,10 +20,13 @@ function breakerNet() {
     net.runtime.tell(subagentChart, id, { type: "job.failed", job: "pi.start", reason: failure });
     net.runtime.tell(subagentChart, id, { type: "collected", work: null });
   }
-  function message() {
-    const [from, to] = made++ % 2 ? [lead, peer] : [peer, lead];
-    net.mail.post({ from: senderOf(from), to: to.id, kind: "message", wakes: true, text: "Thanks" });
-  }
+  /** Each call sends the next message along the way, which starts again at its end. */
+  const along =
+    (...way) =>
+    () => {
+      const [from, to] = [way[made % way.length], way[++made % way.length]];
+      net.mail.post({ from: senderOf(from), to: to.id, kind: "message", wakes: true, text: "Thanks" });
+    };
   async function repeat(times, seconds, act) {
     for (let count = 0; count < times; count++) {
       act();
@@ -32,7 +35,7 @@ function breakerNet() {
     await net.settle();
     return net.runtime.actors.living(breakerChart).map(({ context }) => context.cause);
   }
-  return { child, message, repeat };
+  return { net, lead, peer, third, child, along, repeat };
 }
 
 test("a reviewer for each of 150 files is no storm, and neither is a night of eight at a time; an endless fan-out is", async () => {
@@ -50,7 +53,25 @@ test("starting again and again what fails is a storm much sooner", async () => {
 });
 
 test("a loop whose turns take a minute each trips its breaker too", async () => {
-  const { message, repeat } = breakerNet();
+  const { lead, peer, along, repeat } = breakerNet();
+  const message = along(lead, peer);
   expect(await repeat(99, 60, message)).toEqual([]);
   expect(await repeat(1, 60, message)).toEqual([expect.stringContaining("100 messages to and fro within 120 minutes")]);
+});
+
+test("three agents that wake each other in a ring are a loop, and one that deals with two in turn is none", async () => {
+  const { lead, peer, third, along, repeat } = breakerNet();
+  expect(await repeat(36, 1, along(lead, peer, lead, third))).toEqual([]);
+  await repeat(1, 7200, () => {});
+  expect(await repeat(24, 1, along(lead, peer, third))).toEqual([expect.stringContaining("20 messages in a ring")]);
+});
+
+test("an agent that asks a failing tower again and again is in a loop with it", async () => {
+  const { net, repeat } = breakerNet();
+  const asker = net.main("asker");
+  for (let round = 0; round < 10; round++) {
+    asker.call("blocked", "Help", { reply: true });
+    for (let tries = 0; tries < 2; tries++) await (await net.run()).dies();
+  }
+  expect(await repeat(0)).toEqual(["asker and tower-app sent 20 messages to and fro within 10 minutes"]);
 });
