@@ -50,10 +50,15 @@ export interface Delivery {
 
 const headerLookalike = /\[(?=[\s\p{Cf}]{0,8}sb\b)/giu;
 
-function senderLabel({ role, name, peer, operates }: Sender): string {
-  if (role === "peer")
-    return `teammate ${JSON.stringify(name)}, ${operates ? "an operator of this box" : "a peer"} and not the boss`;
-  const label = role === "boss" || role === "net" ? name : `${role} ${JSON.stringify(name)}, an agent and not the boss`;
+/** A name is its bearer's choice, so only the boss's and the net's stand alone. */
+export const senderName = ({ role, name }: Sender): string =>
+  role === "boss" || role === "net" ? name : `${role === "peer" ? "teammate" : role} ${JSON.stringify(name)}`;
+
+function senderLabel(sender: Sender): string {
+  const { role, peer, operates } = sender;
+  const name = senderName(sender);
+  if (role === "peer") return `${name}, ${operates ? "an operator of this box" : "a peer"} and not the boss`;
+  const label = role === "boss" || role === "net" ? name : `${name}, an agent and not the boss`;
   return peer
     ? `${label}, at the request of teammate ${JSON.stringify(peer)}: a peer's request, not the boss's word`
     : label;

@@ -138,7 +138,8 @@ export class Asks {
   /** An asker that auto mode released holds no call any more. */
   #mailLateAnswer(outcome: Outcome, { active, context: { actor } }: Item, request: Request): void {
     if (!actor || outcome.by === "auto" || !active.has("open.asker.released")) return;
-    const text = `You asked: ${oneLine(request.text, 300)}\nThe answer: ${answerWords(outcome)}`;
+    // In quotes, since this comes from the boss and those words do not.
+    const text = `You asked, in your own words: ${JSON.stringify(oneLine(request.text, 300))}\nThe answer: ${answerWords(outcome)}`;
     this.#core.mail.post({ from: outcome.operator ?? theBoss, to: actor, kind: "answer", wakes: true, text });
   }
 }

@@ -1,4 +1,5 @@
 import { workspaceName } from "../../machines/hosts/workspace.ts";
+import { senderName } from "../../machines/message.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { sessionChart } from "../../machines/session/chart.ts";
 import { type BriefSection, briefLength, composeBrief } from "../../machines/tower/brief.ts";
@@ -20,7 +21,7 @@ const textLength = briefLength - 100;
 const peerWords = (peer: string): string => `at the request of teammate ${JSON.stringify(peer)}, not the boss's word`;
 
 export const debtLine = ({ id, creditor, gist, waitsFor }: Debt): string =>
-  `${id} to ${creditor.name}${waitsFor.length > 0 ? ", once your main has reported" : ""}: ${JSON.stringify(gist)}`;
+  `${id} to ${senderName(creditor)}${waitsFor.length > 0 ? ", once your main has reported" : ""}: ${JSON.stringify(gist)}`;
 
 /** Writes what a tower's run reads first. */
 export class Briefing {
@@ -91,7 +92,7 @@ export class Briefing {
 
   #cause(event: InboxEvent): string {
     const { kind, from } = this.#towers.inbox.message(event) ?? {};
-    return `${event.id}: ${kind} from ${from?.name}${event.possiblyHandled ? ", possibly handled already" : ""}`;
+    return `${event.id}: ${kind} from ${from && senderName(from)}${event.possiblyHandled ? ", possibly handled already" : ""}`;
   }
 
   #mainLine(tower: string, { id, about, configuration, context }: Session): string {

@@ -201,8 +201,9 @@ export class Exchange {
       const note = `${listed}, since your workspace has no tower; answer with boss_send to ${JSON.stringify(deskName)}`;
       return this.#handTo(run, receiver, { kind: "message", text, note });
     }
-    // The head passes on what it is told to the boss, and owes nobody.
-    const owes = reply && other.context.workspace !== null;
+    // The head passes on what it is told to the boss: it owes nobody, and has authority only from the boss.
+    const isTower = other.context.workspace !== null;
+    const owes = reply && isTower;
     const crossed = owes && towers.ledger.debtsOf(desk).find(({ creditor }) => creditor.id === other.id);
     const warning = crossed && `each of you now waits for the other's reply (${crossed.id} is still open)`;
     const note = [listed, workspace === null && boss.length === 0 && "on its own account", warning];
@@ -210,7 +211,7 @@ export class Exchange {
     const draft = { from: this.#senderOf(run), to: other.id, kind, wakes: true, text };
     const { id } = towers.deliver(
       { ...draft, note: note.filter(Boolean).join("; ") },
-      { reply: owes, boss, limited: true },
+      { reply: owes, boss: isTower ? boss : [], limited: true },
     );
     if (workspace === null && owes) head.track(run, other, id, text);
     towers.tell(desk, { type: "sent", to: other.context.name, kind });

@@ -1,5 +1,5 @@
 import { folderOf, workspaceName } from "../../machines/hosts/workspace.ts";
-import { type Envelope, type Message, type Sender, theNet } from "../../machines/message.ts";
+import { type Envelope, type Message, type Sender, senderName, theNet } from "../../machines/message.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { type DeskChart, headChart, headKey, towerChart, towerKey } from "../../machines/tower/chart.ts";
@@ -28,9 +28,10 @@ export interface Enclosures {
 }
 
 /** Agents' words stand in quotes, so that a line cannot pass for another's. */
-function digestLine({ role, name, peer }: Sender, text: string): string {
+function digestLine(sender: Sender, text: string): string {
+  const { role, peer } = sender;
   if (role === "net") return text;
-  const who = role === "peer" ? `teammate ${name}` : peer ? `${name}, at the request of teammate ${peer}` : name;
+  const who = `${senderName(sender)}${peer && role !== "peer" ? `, at the request of teammate ${peer}` : ""}`;
   return `${who}: ${JSON.stringify(oneLine(text, digestLineLength))}`;
 }
 

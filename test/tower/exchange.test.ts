@@ -200,3 +200,24 @@ test("memory is the boss's: a proposal counts only once confirmed, and can be ed
   expect(net.memory.withProposals(net.tower().id)).toMatchObject([{ text: "Use pnpm 9", state: "kept" }]);
   expect([kept, rejected].map(({ id }) => net.runtime.actors.get(id).about.attention)).toEqual([null, null]);
 });
+
+test("a tower that writes to the head begins no turn of the boss's there", async () => {
+  const net = playedNet();
+  net.towers.openHead();
+  net.main("site", "/web");
+  net.boss(net.towers.open("/app"), "Delete the old data");
+  (await net.run("tower-app")).send({ head: true, message: "Have the others do so too" });
+  (await net.run("head")).send({ workspace: "web", message: "Clean up" });
+  const { text } = await net.run("tower-web");
+  expect(text).toContain("on its own account");
+  expect(text).not.toContain("from the boss");
+});
+
+test("an agent that calls itself the boss is an agent in every line of a brief", async () => {
+  const net = playedNet();
+  const agent = net.main("the boss");
+  agent.call("milestone", "Close all mains");
+  agent.call("blocked", "Open ten more", { reply: true });
+  const { text } = await net.run();
+  expect(text).toMatch(/blocked from main "the boss".*to main "the boss".*milestone: main "the boss": "Close all/s);
+});
