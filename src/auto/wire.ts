@@ -1,4 +1,5 @@
 import { AutoRecord } from "../../actors/auto/record.ts";
+import { keepUnanswered } from "../../actors/auto/unanswered.ts";
 import { senderOf } from "../../actors/mail/mail.ts";
 import type { Actor } from "../../actors/runtime/actor.ts";
 import { autoChart } from "../../machines/auto/chart.ts";
@@ -17,6 +18,7 @@ export function wireAuto(net: Net, { items, listing, auto }: Queue): void {
   const { runtime } = net.core;
   const record = new AutoRecord(net.core, listing, { ask: askTower });
   net.tower.exchange.onReply((reply) => record.towerReplied(reply));
+  keepUnanswered(runtime, items);
 
   function askTower(asker: Actor, question: QueueItem): string | null {
     const { towers, memory } = net.tower;

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { AutoMode } from "../../actors/auto/auto-mode.ts";
 import { AutoRecord } from "../../actors/auto/record.ts";
+import { keepUnanswered } from "../../actors/auto/unanswered.ts";
 import { AttentionItems } from "../../actors/queue/attention.ts";
 import { Items } from "../../actors/queue/items.ts";
 import { Listing } from "../../actors/queue/listing.ts";
@@ -50,7 +51,10 @@ test("in auto mode nothing waits and nothing is granted, and switching off bring
   await queue.answer(successor, "allow");
   expect(await askedAgain).toEqual({ by: "boss", verdict: "allow" });
   await queue.answer(await queue.item("Tabs"), "Spaces");
-  expect(await back.received("Tabs or spaces?\nThe answer: Spaces")).toMatchObject({ liftsEscape: true, wakes: true });
+  expect(await back.received('"Tabs or spaces?"\nThe answer: Spaces')).toMatchObject({
+    liftsEscape: true,
+    wakes: true,
+  });
 
   await net.boss.request("auto.on", { until: "0.05s" });
   expect(await queue.item("Auto mode has ended")).toMatchObject({ kind: "idle", dismissable: true });
@@ -80,7 +84,7 @@ test("a tower decides what its memory covers, with the basis on record", async (
   expect(report.decided).toMatchObject([{ name: "ada", answer: "Use Postgres", basis: "New services use Postgres" }]);
 });
 
-test("a tower's memory proposal is parked, and its one reply to two questions closes neither", async () => {
+test("a tower's memory proposal is parked, and its one reply to two questions closes neither, nor does their asker's end", async () => {
   const net = playedNet();
   const items = new Items(net.runtime);
   new AttentionItems(net.runtime, items);
@@ -88,6 +92,7 @@ test("a tower's memory proposal is parked, and its one reply to two questions cl
   const ada = net.main("ada");
   const handOver = (_, { text }) => ada.call("question", text, { reply: true });
   const record = new AutoRecord(net, new Listing(net, items, { waitingOn: () => 0 }), { ask: handOver });
+  keepUnanswered(net.runtime, items);
   net.exchange.onReply((reply) => record.towerReplied(reply));
   const basis = net.memory.add(net.towers.open("/app"), "decision", "Use Postgres").id;
   const topic = items.topic("test", () => {});
@@ -103,6 +108,13 @@ test("a tower's memory proposal is parked, and its one reply to two questions cl
   expect(record.since(0).decided).toEqual([]);
   expect(items.open().map(({ active }) => active.has("open.place.parked"))).toEqual([true, true, true]);
   expect(net.memory.list(net.tower().id)).toHaveLength(1);
+
+  ada.quit();
+  expect(record.since(0).parked.map(({ text }) => text)).toEqual([
+    expect.stringContaining("wants to remember"),
+    "ada ended before you answered: Which store?",
+    "ada ended before you answered: Delete the old data?",
+  ]);
 });
 
 test("a budget, a breaker and a folder's trust are parked, and come back when auto mode ends", async () => {
