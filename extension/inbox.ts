@@ -3,20 +3,15 @@ import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { type Delivery, wakesNow } from "../src/protocol/agent-types.ts";
 import { pauseMs } from "../src/protocol/back-off.ts";
 import type { ActivityReporter } from "./activity.ts";
+import { idsIn, mailMessage } from "./mail-entries.ts";
 import type { Membership } from "./membership.ts";
 import { mendSession } from "./mend-session.ts";
 import { processFacts } from "./process-facts.ts";
 
-const customType = "straw-boss";
 /** Compaction leaves pi busy without a run, and ends with no event that says it is idle again. */
 const busyRetryMs = 200;
 /** On a full disk pi cannot store a message, and each try at one that wakes is a failed run. */
 const unstoredRetry = { firstMs: busyRetryMs, longestMs: 30_000 };
-
-function idsIn(entry: SessionEntry): string[] {
-  if (entry.type !== "custom_message" || entry.customType !== customType) return [];
-  return (entry.details as { ids?: string[] } | undefined)?.ids ?? [];
-}
 
 const isConversation = (entry: SessionEntry): boolean =>
   entry.type === "message" && (entry.message.role === "user" || entry.message.role === "assistant");
@@ -148,6 +143,6 @@ export class Inbox {
     const ids = deliveries.map(({ id }) => id);
     for (const id of ids) this.#injected.add(id);
     const content = deliveries.map((delivery) => delivery.content).join("\n\n");
-    this.#membership.pi.sendMessage({ customType, content, display: true, details: { ids } }, { triggerTurn });
+    this.#membership.pi.sendMessage(mailMessage(content, ids), { triggerTurn });
   }
 }

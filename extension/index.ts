@@ -18,10 +18,12 @@ import { capErrorFile, putSbOnPath } from "./shell.ts";
 import { streamWhenWatched } from "./streaming.ts";
 import { offerTools } from "./tools.ts";
 import { towerFeatures } from "./tower/features.ts";
+import { packUnread, takeUnreadAlong } from "./unread.ts";
 
 const features: readonly Feature[] = [
   offerTools,
   showFooter,
+  takeUnreadAlong,
   putSbOnPath,
   capErrorFile,
   streamWhenWatched,
@@ -54,6 +56,7 @@ export default function strawBoss(pi: ExtensionAPI): void {
     const ending = session;
     session = undefined;
     ending?.inbox.confirm();
+    if (ending && (reason === "new" || reason === "fork")) packUnread(ending.membership);
     if (reason === "quit") await ending?.farewell();
     ending?.membership.end();
   });

@@ -1,4 +1,5 @@
 import { realpathSync } from "node:fs";
+import type { CustomMessageEntry } from "@earendil-works/pi-coding-agent";
 import type { Profile } from "../src/protocol/agent-types.ts";
 import { launchVariable, tokenVariable } from "../src/protocol/environment.ts";
 
@@ -12,6 +13,8 @@ interface ProcessFacts {
   command: string[] | undefined;
   /** The latest profile, so that the tools do not flicker between sessions. */
   profile?: Profile;
+  /** What the model had not read when its session was left for a new one or a fork. */
+  unread?: CustomMessageEntry[];
 }
 
 function piCommand(): string[] | undefined {

@@ -74,6 +74,31 @@ test("after the boss pressed Escape, only the boss's own words wake an agent, an
   expect(numbersIn(await pi.sessionFile())).toEqual([0]);
 });
 
+test("what the model has not read goes along through /tree, /fork and /new, once", async () => {
+  const net = await startNet();
+  const tree = net.write(
+    "tree.js",
+    `export default (pi) => pi.registerCommand("back", { handler: (id, ctx) => ctx.navigateTree(id) });`,
+  );
+  const pi = await net.pi({ name: "reader", args: ["-e", tree] });
+  const lastPrompt = async () => (await pi.rpc("get_fork_messages")).messages.at(-1).entryId;
+  const moves = [
+    async () => pi.rpc("prompt", { message: `/back ${await lastPrompt()}` }),
+    async () => pi.rpc("fork", { entryId: await lastPrompt() }),
+    () => pi.rpc("new_session"),
+  ];
+  await pi.run("first");
+  const read = [];
+  for (const [index, move] of moves.entries()) {
+    await net.boss.request("broadcast", { scope: "all", message: `n${index}` });
+    await allDelivered(net, "reader");
+    await move();
+    await pi.run(`after ${index}`);
+    read.push(userText(net.model.requests.at(-1)).match(/^n\d$/gm));
+  }
+  expect(read).toEqual([["n0"], ["n0", "n1"], ["n2"]]);
+});
+
 test("the server killed under traffic loses and doubles nothing, and a worker finishes meanwhile", async () => {
   const net = await startNet();
   const repo = net.repo();
