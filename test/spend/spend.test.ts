@@ -151,6 +151,10 @@ test("a message loop and a spawn storm trip their breakers, and sb pause holds t
   net.write("flag", "written during the pause");
   await net.json("resume");
   expect(await run).toMatchObject([{ text: "written during the pause" }]);
+
+  await net.boss.request("pause", {});
+  const asked = await net.boss.call("head", { text: "What now?" }, { text: true });
+  expect(asked.text).toContain("It answers once sb pause, a budget or a breaker no longer holds it");
 });
 
 test("agents that meet a 429 are shown as limited and resume by themselves, one after the other", async () => {

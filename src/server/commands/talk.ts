@@ -20,7 +20,7 @@ type TalkCommands = typeof headCommands & Pick<typeof towerCommands, "tower" | "
 const usualWaitSeconds = 120;
 const linesShown = 6;
 
-function talkText(talk: Talk | null, { input, caller }: TalkCall): string {
+function talkText(talk: Talk | null, { input, caller }: TalkCall, isHeld: (desk: string) => boolean): string {
   if (!talk) return "There is no head tower yet. Your first message makes it: sb head <text>";
   const { desk, id, answer, queue, questions, conversation, instructions } = talk;
   const open = instructions.filter(({ state }) => state === "waiting" || state === "received").map(instructionLine);
@@ -29,6 +29,8 @@ function talkText(talk: Talk | null, { input, caller }: TalkCall): string {
       ? "Its answer will show here."
       : `It goes on without you. See: sb ${desk.position === "head" ? "head" : `tower -w ${desk.name}`}`;
     if (answer !== null && open.length === 0) return answer;
+    if (answer === null && isHeld(desk.id))
+      return `Sent to ${desk.name}. It answers once sb pause, a budget or a breaker no longer holds it. See: sb queue`;
     return [answer ?? `Sent to ${desk.name}.`, ...open, later].join("\n");
   }
   if (input.new || input.text) return `${desk.name} starts a new conversation.`;
@@ -55,6 +57,7 @@ export function talkHandlers(
 ): Handlers<TalkCommands> {
   const { towers, runs, head } = services;
   const now = ({ id }: Desk): Desk => towers.desk(id) as Desk;
+  const isHeld = (desk: string): boolean => runs.isHeld(desk);
 
   function begin(opened: Desk, { input, caller }: TalkCall): Talk {
     const isNew = input.text?.trim() === "new";
@@ -84,7 +87,7 @@ export function talkHandlers(
     const desk = towers.desk(begun.desk.id) as Desk;
     // In pi the answer comes by itself, and a command that waited would hold up the boss's typing.
     const seconds = call.input.wait ?? (call.caller.actor ? 0 : usualWaitSeconds);
-    if (!id || seconds === 0) return begun;
+    if (!id || seconds === 0 || isHeld(desk.id)) return begun;
     await runtime.transaction.committed();
     const signal = AbortSignal.any([call.signal, timeLimit(runtime.clock, seconds * 1000)]);
     const answered = await until(runtime, () => isAnswered(now(desk), id, sentAt), signal);
@@ -103,7 +106,7 @@ export function talkHandlers(
         return talked;
       },
       text: (talked, call) =>
-        call.input.pane && !talked.id ? `The pane of ${talked.desk.name} is open.` : talkText(talked, call),
+        call.input.pane && !talked.id ? `The pane of ${talked.desk.name} is open.` : talkText(talked, call, isHeld),
     },
     head: {
       async run(call) {
@@ -117,7 +120,7 @@ export function talkHandlers(
           return desk;
         }, call);
       },
-      text: talkText,
+      text: (talked, call) => talkText(talked, call, isHeld),
     },
     "tower.watch": {
       run({ input, send, signal }) {
