@@ -19,7 +19,8 @@ export class ActivityReporter {
     membership.untilEnd(
       pi.on("agent_start", () => this.#change({ activity: "working" })),
       pi.on("message_end", ({ message }) => {
-        if (message.role === "assistant") this.#lastRunFailed = message.stopReason === "error";
+        // An answer that the output limit cut off is no result.
+        if (message.role === "assistant") this.#lastRunFailed = ["error", "length"].includes(message.stopReason);
       }),
       pi.on("ui_prompt_start", ({ kind, title }) => this.#change({ dialog: (title ?? kind).slice(0, 200) })),
       pi.on("ui_prompt_end", () => this.#change({ dialog: null })),

@@ -19,6 +19,8 @@ export interface ModelRequest {
 export interface Turn {
   say?: string;
   calls?: { tool: string; args: object }[];
+  /** Ends as at the model's output limit. */
+  cutOff?: boolean;
   /** Answers with this HTTP error instead. */
   fail?: { status: number; message: string; headers?: Record<string, string> };
 }
@@ -40,7 +42,7 @@ function requestOf(body: ChatBody, at: number): ModelRequest {
   return { at, model: body.model, messages, tools: body.tools?.map((tool) => tool.function.name) ?? [], body };
 }
 
-function stream(response: ServerResponse, { say, calls = [], fail }: Turn): void {
+function stream(response: ServerResponse, { say, calls = [], cutOff, fail }: Turn): void {
   if (fail) {
     response.writeHead(fail.status, { "content-type": "application/json", ...fail.headers });
     response.end(JSON.stringify({ error: { message: fail.message } }));
@@ -52,13 +54,14 @@ function stream(response: ServerResponse, { say, calls = [], fail }: Turn): void
     type: "function",
     function: { name: tool, arguments: JSON.stringify(args) },
   }));
+  const reason = calls.length > 0 ? "tool_calls" : "stop";
   const chunks = [
     {
       choices: [
         { index: 0, delta: { role: "assistant", content: say, ...(calls.length > 0 && { tool_calls: toolCalls }) } },
       ],
     },
-    { choices: [{ index: 0, delta: {}, finish_reason: calls.length > 0 ? "tool_calls" : "stop" }], usage },
+    { choices: [{ index: 0, delta: {}, finish_reason: cutOff ? "length" : reason }], usage },
   ];
   response.writeHead(200, { "content-type": "text/event-stream" });
   response.end(`${chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`).join("")}data: [DONE]\n\n`);

@@ -25,7 +25,7 @@ export const fleetSettings = {
   worktrees: z
     .strictObject({
       firstPort: z.int().min(1024).max(55_000).default(20_000).describe("Each worktree gets ten ports from here on"),
-      setupMinutes: positive(20).describe("The time that a worktree's set-up command may take"),
+      setupMinutes: positive(20).describe("The time that a worktree's checkout may take, and its set-up command"),
     })
     .prefault({}),
   budget: z

@@ -69,6 +69,7 @@ export function wireFleet(net: Net): FleetParts {
 
   const furnisher = new Furnisher(runtime, slots, { ...config.worktrees, logs: join(paths.logs, "set-up") });
   worktrees.furnish = (...args) => furnisher.furnish(...args);
+  worktrees.patienceMs = Math.ceil(config.worktrees.setupMinutes * 60_000);
   const reaping = gitReaping(runtime.actors, worktrees, furnisher);
   const reaper = new Reaper(runtime, reaping, config.reaper);
   reapPanes(runtime, (pane) => net.hosts.paneLauncher.close(pane), config.reaper.paneMinutes);

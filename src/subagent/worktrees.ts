@@ -81,6 +81,9 @@ export class GitWorktrees implements Worktrees {
   /** Gets a worktree ready to work in. It calls `make`, which adds the checkout if that is missing. */
   furnish = (_worktree: Worktree, _env: Environment, make: () => Promise<void>): Promise<void> => make();
 
+  /** A hook or a filter that hangs would hold up its subagent unseen, and each later worktree of its repository. */
+  patienceMs = 20 * 60_000;
+
   constructor(folder: string) {
     this.folder = folder;
   }
@@ -122,7 +125,10 @@ export class GitWorktrees implements Worktrees {
       }
       const add = ["worktree", "add", "--quiet", "--lock", "--reason", beingMade(path)];
       try {
-        await git(repository, [...add, ...(exists ? [path, branch] : ["-b", branch, path, base])], { env });
+        await git(repository, [...add, ...(exists ? [path, branch] : ["-b", branch, path, base])], {
+          env,
+          signal: AbortSignal.timeout(this.patienceMs),
+        });
       } catch (error) {
         await settleMaking(worktree).catch(() => {});
         throw error;

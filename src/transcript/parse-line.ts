@@ -90,10 +90,11 @@ function fromMessage(message: NonNullable<z.output<typeof sessionLine>["message"
     }));
   const thinking = clipped(content.flatMap((part) => part.thinking ?? []).join("\n")) || undefined;
   const failed = stopReason === "error";
+  const cutOff = stopReason === "length" && "[cut off at the model's output limit]";
   return [
     {
       role,
-      text: [text, failed && inPlainWords(errorMessage)].filter(Boolean).join("\n"),
+      text: [text, failed && inPlainWords(errorMessage), cutOff].filter(Boolean).join("\n"),
       thinking,
       calls,
       isError: failed,

@@ -135,10 +135,10 @@ test("a child that dies is reported with its last output and can be resumed; the
   expect(await lead.received("one finished")).toContain("Whole now");
 });
 
-test("a signal lets children work on, and their result waits for the launcher; quitting interrupts them", async () => {
+test("a signal lets children work on, and their result, here a cut-off one, waits for the launcher; quitting interrupts them", async () => {
   const net = await startNet(ungated);
   const lead = await net.pi({ name: "lead" });
-  const [first, second] = [gate(say("Found it")), gate()];
+  const [first, second] = [gate({ say: "Found it", cutOff: true }), gate()];
   await lead.run(net.model.script(start("one", net.model.script(first)), start("two", net.model.script(second))));
   const file = await lead.sessionFile();
   await Promise.all([first.reached, second.reached]);
@@ -146,12 +146,12 @@ test("a signal lets children work on, and their result waits for the launcher; q
   await lead.kill("SIGTERM");
   await net.actor("lead", "died");
   first.open();
-  await net.actor("one", "done");
+  await net.actor("one", "failed");
   const resumed = await net.pi({ args: ["--session", file] });
-  await resumed.received("Found it");
+  await resumed.received("Found it\n[cut off at the model's output limit]");
   await net.actor("lead", "commanding");
 
   await resumed.quit();
   await net.actor("two", "interrupted");
-  expect(JSON.stringify(readSession(file)).match(/one finished/g)).toHaveLength(1);
+  expect(JSON.stringify(readSession(file)).match(/one failed/g)).toHaveLength(1);
 });
