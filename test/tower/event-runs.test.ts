@@ -58,7 +58,7 @@ test("a hundred milestones and free claims wake no model; a blocked call makes o
   expect(results.slice(0, 3)).toEqual(Array(3).fill(expect.stringMatching(/not found|not for your role/)));
   expect(results.slice(3, 12)).toEqual(Array(9).fill(expect.stringMatching(/^sb: .*credential path/)));
   expect(results.slice(12, 15)).toEqual(["# App\n", ".git/\nREADME.md", "README.md:1: # App"]);
-  expect(results[15]).toMatch(new RegExp(`^sb: a reply is still owed.*\\n${id} to lead`));
+  expect(results[15]).toMatch(new RegExp(`^sb: a reply is still owed.*\\n${id} to main "lead"`));
   expect(JSON.stringify(results)).not.toContain("PRIVATE");
   expect(net.git(repo, "status", "--porcelain")).not.toContain("made");
   expect(request.tools.filter((tool) => !/^(tower|boss|board)_/.test(tool))).toEqual(["read", "grep", "find", "ls"]);
@@ -71,7 +71,7 @@ test("a hundred milestones and free claims wake no model; a blocked call makes o
   const brief = briefOf(request);
   expect(brief.length).toBeLessThanOrEqual(8000);
   expect(brief).toContain("50 milestone, 50 claim, 1 shared");
-  expect(brief).toContain('lead: "Step 49 is done"');
+  expect(brief).toContain('main "lead": "Step 49 is done"');
   expect(brief).toContain("lead (coordinator, fresh)");
   expect((await lead.received("Use 4000")).content).toMatch(
     `from tower "tower-app", an agent and not the boss; in reply to ${id}]`,
