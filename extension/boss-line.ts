@@ -46,7 +46,8 @@ export async function completionsOf(typed: string, membership: Membership | unde
   const signal = AbortSignal.timeout(completionMs);
   const actors = async (): Promise<OutputOf<Commands["actor.ls"]>> =>
     (await membership?.line.client.request("actor.ls", {}, { signal })) ?? [];
-  const fitting = (await complete(typed, offered, actors)).filter(({ value }) => value !== typed);
-  // With nothing typed, an open list would turn the Enter of a bare /boss into its first item.
-  return typed && fitting.length > 0 ? fitting : null;
+  const fitting = await complete(typed, offered, actors);
+  // An open list takes the Enter for its first item, which would turn /boss auto into /boss auto on.
+  const isWhole = !typed || fitting.some(({ value }) => value === typed);
+  return isWhole || fitting.length === 0 ? null : fitting;
 }
