@@ -14,6 +14,7 @@ import { manifest } from "../protocol/manifest.ts";
 import { isNewer } from "../protocol/newest-package.ts";
 import type { Paths } from "../protocol/paths.ts";
 import { shellQuote } from "../protocol/shell-quote.ts";
+import { isListening } from "../protocol/start-server.ts";
 import { type Config, readConfig } from "../server/config.ts";
 import { ok, outputOf, problem, type Verdict, versionVerdict, warning } from "./finding.ts";
 import { checkModels, checkPi } from "./pi-checks.ts";
@@ -76,6 +77,8 @@ async function checkServer({ paths, status }: Patient): Promise<Verdict[]> {
       : "sb restart";
     return [warning(`${running.version} runs, and this sb is ${manifest.version}`, fix)];
   }
+  if (await isListening(paths.socket))
+    return [problem("it runs, and does not answer", `End the process that has ${paths.lock} open, then run sb up.`)];
   if (existsSync(paths.stopped)) return [warning("stopped on purpose, so no pi joins", "sb up")];
   const said = existsSync(paths.serverErrors) && readFileSync(paths.serverErrors, "utf8").trimEnd().split("\n").at(-1);
   if (typeof said === "string" && said.startsWith("sb: "))

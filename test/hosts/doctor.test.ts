@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { chmodSync, readFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startNet } from "../support/net.ts";
@@ -22,6 +24,9 @@ test("the doctor passes a sound setup, and gives each fault its fix without a se
   net.write("old/pi", '#!/bin/sh\n[ "$1" = --version ] && echo 0.74.2 || echo No models available.\n', { mode: 0o755 });
   chmodSync(net.paths.state, 0o755);
   const env = { PATH: join(net.home, "old"), HERDR_SOCKET_PATH: join(net.home, "none.sock"), HERDR_PANE_ID: "w1:p1" };
+  const mute = createServer((socket) => socket.destroy());
+  await once(mute.listen(net.paths.socket), "listening");
+  net.onClose(() => mute.close());
   const { code, stdout } = await net.sb("doctor", "--json", { env, cwd });
   expect(code).toBe(1);
   expect(faultsOf(JSON.parse(stdout))).toEqual([
@@ -32,6 +37,7 @@ test("the doctor passes a sound setup, and gives each fault its fix without a se
     ["model", "no model has a key", expect.stringContaining("/login")],
     ["state", expect.stringContaining("others can enter"), expect.stringContaining("chmod 700")],
     ["config", expect.stringContaining("unknown key mainModl"), expect.any(String)],
+    ["server", "it runs, and does not answer", expect.stringContaining("server.lock")],
     ["folder", expect.stringContaining(".straw-boss.json: unknown key chekc"), expect.any(String)],
   ]);
 });
