@@ -27,8 +27,10 @@ export class Closings {
       runtime.tell(sessionChart, session, { type: "close", stash }),
     );
     runtime.onJob(closingChart, "process.end", async (_, { context: { process, pane } }) => {
+      // The user may have suspended it, and be editing a file there.
+      const isInOtherUse = pane && process && (await panes.isInBackground(process));
       if (process) await processes.end(process);
-      if (pane) await panes.close(pane);
+      if (pane && !isInOtherUse) await panes.close(pane);
       return { type: "removed" as const };
     });
     runtime.onStep(sessionChart, ({ actor }) => this.#lookLater(actor.id));

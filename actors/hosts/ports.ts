@@ -22,6 +22,8 @@ export interface PaneWorks {
   keep(actor: string): Promise<void>;
   /** Does nothing if that very pane is gone, or its host is silent. */
   close(pane: PaneRef): Promise<void>;
+  /** Whether it is suspended or a background job, so that its pane shows another program. */
+  isInBackground(process: ProcessId): Promise<boolean>;
   labelTab(pane: PaneRef, label: string): Promise<void>;
   /** Null if its host does not answer. */
   exists(pane: PaneRef): Promise<boolean | null>;

@@ -17,6 +17,7 @@ import type { Layout, Pane, PaneOrder } from "./host.ts";
 import { type Hosts, tabOf } from "./hosts.ts";
 import type { Panes } from "./panes.ts";
 import { refOf } from "./placement.ts";
+import { terminalUse } from "./terminal-use.ts";
 import type { Site, Workspaces } from "./workspaces.ts";
 
 export interface PaneLauncherParts {
@@ -145,6 +146,10 @@ export class PaneLauncher implements PaneWorks {
     await this.#withPane(ref, (pane) => this.#parts.hosts.at(ref.host).close(pane));
     // Its tab may have gone with it, and nobody may be listening to this host any more.
     await this.#parts.hosts.look(ref.host);
+  }
+
+  async isInBackground({ pid }: ProcessId): Promise<boolean> {
+    return (await terminalUse(pid)) === "background";
   }
 
   labelTab(ref: PaneRef, label: string): Promise<void> {

@@ -16,3 +16,25 @@ test("a close waits for a queued message only if that will wake the session", ()
   expect(blockersOf("called", "interrupted", theBoss)).toEqual(["a queued message"]);
   expect(blockersOf("stopped", "interrupted", theNet)).toEqual([]);
 });
+
+test("the pane of a pi that the user has suspended outlasts its tab's closing", async () => {
+  const net = playedNet();
+  const [suspended, inFront] = ["suspended", "in front"].map((name) => {
+    const session = net.runtime.actors.get(net.main(name).id);
+    const { workspace, tab } = session.context;
+    net.sessions.move(session, { workspace, tab, pane: { host: "tmux:/a", id: name, terminal: name, tabLabel: null } });
+    return net.runtime.actors.get(session.id);
+  });
+  const closed = [];
+  const panes = {
+    isInBackground: async ({ pid }) => pid === suspended.context.process.pid,
+    close: async ({ id }) => closed.push(id),
+  };
+  const closings = new Closings(net, { of: () => undefined, openerOf: () => null }, panes);
+  await closings.settled(
+    closings.closeAll("app", [suspended, inFront], { stash: false }),
+    new AbortController().signal,
+  );
+  expect(closed).toEqual(["in front"]);
+  expect(net.processes.isAlive(suspended.context.process)).toBe(false);
+});
