@@ -1,12 +1,15 @@
-import { existsSync } from "node:fs";
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { existsSync, statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import type { Environment } from "../../actors/presence/ports.ts";
 import type { HostKind } from "../../machines/hosts/workspace.ts";
 import { Refusal } from "../../machines/refusal.ts";
+import { checkSmallFile } from "../project/small-file.ts";
 import type { SidebarSetup } from "../protocol/commands/hosts.ts";
+import { replaceFile } from "../protocol/replace-file.ts";
 
+const configKilobytes = 1024;
 const [begin, end] = ["# >>> straw-boss", "# <<< straw-boss"];
 /** A first mark whose last was deleted starts no block: the lines after it are the user's. */
 const ownBlock = new RegExp(`(\\r?\\n)?${begin}\\r?\\n(?:(?!${begin}).)*?${end}(\\r?\\n|$)`, "s");
@@ -33,7 +36,9 @@ export function configFileOf(host: HostKind, env: Environment): string {
 
 /** Adds or removes one marked block, and leaves every other byte of the user's file as it was. */
 export async function editConfig({ host, file, snippet }: SidebarSetup, wanted: boolean): Promise<void> {
-  const before = existsSync(file) ? await readFile(file, "latin1") : "";
+  const found = statSync(file, { throwIfNoEntry: false });
+  if (found) checkSmallFile(file, found, configKilobytes);
+  const before = found ? await readFile(file, "latin1") : "";
   const rest = before.replace(ownBlock, (block, lead = "", _tail, at: number) =>
     at + block.length < before.length ? lead : "",
   );
@@ -42,7 +47,5 @@ export async function editConfig({ host, file, snippet }: SidebarSetup, wanted: 
     throw new Refusal("has-own-rows", `${file} sets its own agent rows, so it was left alone. Add "$sb_task" to them.`);
   const newline = before.includes("\r\n") ? "\r\n" : "\n";
   const after = wanted ? rest + ["", begin, ...snippet.split("\n"), end, ""].join(newline) : rest;
-  if (after === before) return;
-  await mkdir(dirname(file), { recursive: true });
-  await writeFile(file, after, "latin1");
+  if (after !== before) replaceFile(file, Buffer.from(after, "latin1"));
 }

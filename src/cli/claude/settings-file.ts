@@ -1,18 +1,9 @@
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { applyEdits, type JSONPath, modify } from "jsonc-parser";
 import { readJsonc } from "../../protocol/read-jsonc.ts";
 import { Refusal } from "../../protocol/refusal.ts";
+import { replaceFile } from "../../protocol/replace-file.ts";
 import { claudeFolder } from "./config-folder.ts";
 
 export interface HookGroup {
@@ -79,12 +70,8 @@ function withHooks(before: string, file: string, wanted: Hooks): string {
 }
 
 /** Puts these hooks in the place of Straw Boss's present ones. Returns whether the file changed. */
-export function replaceHooks(path: string, wanted: Hooks): boolean {
-  const exists = existsSync(path);
-  if (!exists && lstatSync(path, { throwIfNoEntry: false }))
-    throw new Refusal("bad-file", `${path} is a link to a file that does not exist. It is unchanged.`);
-  // Through a symbolic link, as dotfile managers make them.
-  const file = exists ? realpathSync(path) : path;
+export function replaceHooks(file: string, wanted: Hooks): boolean {
+  const exists = existsSync(file);
   if (exists && statSync(file).size > mostBytes)
     throw new Refusal("bad-file", `${file} is over 4 MB. It is unchanged.`);
   const bytes = exists ? readFileSync(file) : Buffer.from("{}\n");
@@ -93,10 +80,6 @@ export function replaceHooks(path: string, wanted: Hooks): boolean {
     throw new Refusal("bad-file", `${file} is not UTF-8. It is unchanged.`);
   const after = withHooks(before, file, wanted);
   if (after === before) return false;
-  const draft = `${file}.${process.pid}.new`;
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(draft, mark + after, { mode: 0o600 });
-  if (exists) chmodSync(draft, statSync(file).mode);
-  renameSync(draft, file);
+  replaceFile(file, mark + after);
   return true;
 }

@@ -64,7 +64,7 @@ export function hostsHandlers(net: Net): Handlers<typeof hostsCommands> {
     },
     "sidebar.remove": {
       run: (call) => edit(call, false),
-      text: ({ file }) => `${file} holds nothing of Straw Boss's.`,
+      text: ({ file }) => `${file} now holds nothing of Straw Boss's.`,
     },
     "neighbour.todos": {
       run({ input, caller }) {
