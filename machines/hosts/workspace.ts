@@ -28,3 +28,15 @@ export function workspaceName(workspace: string): string {
   const name = folder.split(/[/\\]/).at(-1) || folder;
   return label && label !== name ? `${name} (${label})` : name;
 }
+
+/** Those that a typed name fits best: by id, then by `workspaceName`, the folder's name, its path, and last `alias`. */
+export function workspacesNamed(
+  known: readonly string[],
+  name: string,
+  alias: (workspace: string) => string | undefined = () => undefined,
+): string[] {
+  if (known.includes(name)) return [name];
+  const namings = [workspaceName, (id: string): string => workspaceName(folderOf(id)), folderOf, alias];
+  const fitting = namings.map((nameOf) => known.filter((id) => nameOf(id)?.toLowerCase() === name.toLowerCase()));
+  return fitting.find((some) => some.length > 0) ?? [];
+}

@@ -53,7 +53,7 @@ export const stashCommands = {
     output: returns<Returned[]>(),
     repeatable: true,
     waits: true,
-    cli: { words: "pop", positional: ["workspace"] },
+    cli: { words: "pop", positional: ["workspace"], local: "always" },
   },
   restore: {
     help: "Bring back the sessions that were lost last, as to a reboot or the end of their host",

@@ -13,6 +13,7 @@ import { Refusal } from "../../../machines/refusal.ts";
 import { sessionChart } from "../../../machines/session/chart.ts";
 import type { Duty } from "../../../machines/session/types.ts";
 import { projectOf } from "../../git/locate-repository.ts";
+import { ownWorkspace, slowHost } from "../../hosts/own-workspace.ts";
 import { checkFolder } from "../../launch/check-folder.ts";
 import type { Closed, Opened, openingCommands } from "../../protocol/commands/opening.ts";
 import { withoutIdentity } from "../../protocol/environment.ts";
@@ -24,19 +25,8 @@ import { isUnattendedBox, keyOf } from "./orders.ts";
 type Inputs = { [Name in keyof typeof openingCommands]: z.output<(typeof openingCommands)[Name]["input"]> };
 type Where = Pick<OpenOrder, "workspace" | "tab"> & { cwd: string };
 
-const slowHost = (): Refusal =>
-  new Refusal(
-    "slow-host",
-    "tmux or Herdr was too slow to say which workspace you are in. Try again, or name the workspace.",
-  );
-
-/** The workspace that is named, else the caller's own. */
-function findWorkspace({ tower }: Net, wanted: string | undefined, { workspace, isWorkspaceGuessed }: Caller): string {
-  if (wanted) return tower.towers.workspaceNamed(wanted);
-  if (isWorkspaceGuessed) throw slowHost();
-  if (workspace) return workspace;
-  throw new Refusal("usage", "name the workspace.");
-}
+const findWorkspace = ({ tower }: Net, wanted: string | undefined, caller: Caller): string =>
+  wanted ? tower.towers.workspaceNamed(wanted) : ownWorkspace(caller);
 
 function openedText({ opening, state, name, workspace, again }: Opened): string {
   if (state === "asking")
@@ -114,7 +104,7 @@ export function openingHandlers(net: Net): Handlers<typeof openingCommands> {
         given && !input.workspace ? await projectOf(given) : findWorkspace(net, input.workspace, caller);
       return { workspace, cwd: given || folderOf(workspace) };
     }
-    if (!given) return { workspace: findWorkspace(net, undefined, caller), cwd: await realpath(caller.cwd) };
+    if (!given) return { workspace: ownWorkspace(caller), cwd: await realpath(caller.cwd) };
     const { placement } = net.hosts;
     const { place, isGuess } = await placement.locate({ cwd: given, env: caller.env, pid: caller.pid ?? 0 });
     if (isGuess) throw slowHost();
@@ -169,7 +159,7 @@ export function openingHandlers(net: Net): Handlers<typeof openingCommands> {
       async run(call) {
         const { input, caller } = call;
         const { request: text, role } = input;
-        const workspace = findWorkspace(net, undefined, caller);
+        const workspace = ownWorkspace(caller);
         if (role === "train") return call.finish(() => ({ departed: net.train.trains.departIn(workspace) }));
         const duty = role ?? input.duty ?? "coordinator";
         if (!text?.trim() && duty !== "integrator")

@@ -1,8 +1,9 @@
 import type { Absentee, Return } from "../../../actors/hosts/absentees.ts";
 import { findActor } from "../../../actors/presence/directory.ts";
-import { folderOf, workspaceName } from "../../../machines/hosts/workspace.ts";
+import { folderOf, workspaceName, workspacesNamed } from "../../../machines/hosts/workspace.ts";
 import { Refusal } from "../../../machines/refusal.ts";
 import { sessionChart } from "../../../machines/session/chart.ts";
+import { slowHost } from "../../hosts/own-workspace.ts";
 import type { Absent, Returned, stashCommands } from "../../protocol/commands/stash.ts";
 import { withoutIdentity } from "../../protocol/environment.ts";
 import { age } from "../../protocol/glance.ts";
@@ -29,51 +30,51 @@ function returnedOf(outcome: Return): Returned {
 }
 
 const rowOf = ({ name, role, workspace }: Absent): string[] => [name, role, workspaceName(workspace)];
-const returnedTable = (list: Returned[]): string =>
-  table(list.map((one) => [...rowOf(one), one.state === "left" ? "not back yet" : one.state, one.reason ?? ""]));
+const hasFailed = ({ state }: Returned): boolean => state === "failed";
 
-/** The one of that id, else all of that name or folder. */
-function stashesNamed(stashed: string[], wanted: string): string[] {
-  const namesOf = (id: string): string[] => [workspaceName(id), folderOf(id), workspaceName(folderOf(id))];
-  return stashed.includes(wanted) ? [wanted] : stashed.filter((id) => namesOf(id).includes(wanted));
+function returnedText(list: Returned[], advice: string): string {
+  const rows = list.map((one) => [...rowOf(one), one.state === "left" ? "not back yet" : one.state, one.reason ?? ""]);
+  return list.some(hasFailed) ? `${table(rows)}\n${advice}` : table(rows);
 }
 
-/** Of several that fit, the one that was stashed last. */
-function stashMeant(stashed: string[], wanted: string | undefined, here: string): string {
-  const meant = wanted
-    ? stashesNamed(stashed, wanted).at(-1)
-    : (stashed.find((id) => id === here) ??
-      stashed.findLast((id) => folderOf(id) === folderOf(here)) ??
-      stashed.at(-1));
-  if (meant) return meant;
-  const known = [...new Set(stashed.map(workspaceName))].join(", ");
-  throw new Refusal("empty", known ? `${wanted} is not stashed. These are: ${known}.` : "nothing is stashed.");
+const restoreAdvice = "Try again when that is put right. If a host is gone for good, add --headless.";
+const popAdvice = `${restoreAdvice} To give up: sb stash drop <workspace>`;
+
+/** The stashed workspaces that a name fits, oldest first. Without a name, the one that the caller most likely means. */
+function stashesMeant(stashed: string[], wanted: string | undefined, caller: Caller): string[] {
+  if (stashed.length === 0) throw new Refusal("empty", "nothing is stashed.");
+  if (wanted) {
+    const named = workspacesNamed(stashed, wanted);
+    if (named.length > 0) return named;
+    throw new Refusal("empty", `${wanted} is not stashed. These are: ${stashed.map(workspaceName).join(", ")}.`);
+  }
+  if (caller.isWorkspaceGuessed && stashed.length > 1) throw slowHost();
+  const here = caller.workspace ?? "";
+  const near = stashed.filter((id) => folderOf(id) === folderOf(here));
+  return stashed.includes(here) ? [here] : near.length > 0 ? near : stashed;
 }
 
 export function stashHandlers(net: Net): Handlers<typeof stashCommands> {
   async function bringBack(
     absentees: Absentee[],
     { input, caller }: Call<{ headless?: boolean | undefined }>,
+    advice: string,
   ): Promise<Returned[]> {
     const options = {
       headless: input.headless ?? false,
       environment: caller.door === "socket" ? withoutIdentity(caller.env) : net.core.environments.of(),
     };
     const returned = (await net.hosts.absentees.bringBack(absentees, options)).map(returnedOf);
-    if (returned.length === 0 || returned.some(({ state }) => state !== "failed")) return returned;
-    const needsHost = !options.headless && absentees.some(({ session }) => session.context.pane);
-    const advice = needsHost ? " If its host is gone for good, add --headless." : "";
-    throw new Refusal("open-failed", `nothing came back.${advice}\n${returnedTable(returned)}`);
+    if (returned.length === 0 || !returned.every(hasFailed)) return returned;
+    throw new Refusal("open-failed", `nothing came back.\n${returnedText(returned, advice)}`);
   }
 
-  function stashOf(
-    wanted: string | undefined,
-    caller: Caller,
-  ): { workspace: string; stashed: Absentee[]; known: string[] } {
+  /** Of several that fit, the sessions are those of the one that was stashed last. */
+  function stashOf(wanted: string | undefined, caller: Caller): { fitting: string[]; stashed: Absentee[] } {
     const every = net.hosts.absentees.stashed();
-    const known = every.map(({ session }) => session.context.workspace);
-    const workspace = stashMeant(known, wanted, caller.workspace ?? "");
-    return { workspace, known, stashed: every.filter((_, index) => known[index] === workspace) };
+    const newestFirst = new Set(every.map(({ session }) => session.context.workspace).reverse());
+    const fitting = stashesMeant([...newestFirst].reverse(), wanted, caller);
+    return { fitting, stashed: every.filter(({ session }) => session.context.workspace === fitting.at(-1)) };
   }
 
   /** Herdr resumes the pis that it knows of, and two pis must not share a session file. */
@@ -109,8 +110,7 @@ export function stashHandlers(net: Net): Handlers<typeof stashCommands> {
     },
     "stash.drop": {
       run({ input, caller }) {
-        const { stashed, known } = stashOf(input.workspace, caller);
-        const fitting = [...new Set(stashesNamed(known, input.workspace))];
+        const { stashed, fitting } = stashOf(input.workspace, caller);
         if (fitting.length > 1) throw new Refusal("ambiguous", `several are stashed. Name one:\n${fitting.join("\n")}`);
         for (const absentee of stashed) net.hosts.absentees.drop(absentee);
         return stashed.map(({ session }) => absentOf(session));
@@ -120,12 +120,12 @@ export function stashHandlers(net: Net): Handlers<typeof stashCommands> {
     pop: {
       async run(call) {
         const { input, caller } = call;
-        const { workspace, stashed } = stashOf(input.workspace, caller);
-        const returned = await bringBack(stashed, call);
-        if (!input.headless) await net.hosts.paneLauncher.reopenCommands(workspace);
+        const { fitting, stashed } = stashOf(input.workspace, caller);
+        const returned = await bringBack(stashed, call, popAdvice);
+        if (!input.headless) await net.hosts.paneLauncher.reopenCommands(fitting.at(-1) ?? "");
         return returned;
       },
-      text: returnedTable,
+      text: (returned) => returnedText(returned, popAdvice),
     },
     restore: {
       async run(call) {
@@ -139,12 +139,13 @@ export function stashHandlers(net: Net): Handlers<typeof stashCommands> {
         const returned = await bringBack(
           chosen.filter((_, index) => !isLeft[index]),
           call,
+          restoreAdvice,
         );
         return { sessions: [...returned, ...left], earlier: earlier.map(({ session }) => absentOf(session)) };
       },
       text: ({ sessions, earlier }) =>
         [
-          returnedTable(sessions) || "Nothing is missing from the latest loss.",
+          returnedText(sessions, restoreAdvice) || "Nothing is missing from the latest loss.",
           ...(earlier.length > 0 ? [`Lost earlier: ${namesOf(earlier.slice(-20))}. Name them, or add --all.`] : []),
         ].join("\n"),
     },
