@@ -44,8 +44,9 @@ export function runTrainJobs(core: Core, { ledger, formation, announcer, railway
   const rounds = new Map<string, { turn: number; cancel: AbortController }>();
 
   function cargoOf({ id, alone }: Ticket, { squash }: Rules): Cargo {
-    const { branch, head, after, squashed } = carOf(id).context;
-    const ahead = squash ? after.flatMap((other) => ledger.cars.get(other)?.head ?? []) : [];
+    const { repository, branch, head, after, squashed, forks } = carOf(id).context;
+    const ahead = after.flatMap((other) => ledger.cars.get(other) ?? []);
+    const earlier = squashed.flatMap((old) => ledger.carsAt(repository, old).findLast(({ commit }) => commit) ?? []);
     return {
       id,
       branch,
@@ -53,7 +54,8 @@ export function runTrainJobs(core: Core, { ledger, formation, announcer, railway
       after,
       alone,
       note: ledger.cars.get(id)?.note ?? null,
-      squashed: [...squashed, ...ahead],
+      squashed: [...squashed, ...(squash ? ahead.map((car) => car.head) : [])],
+      restsOn: [...forks, ...[...ahead, ...earlier].flatMap(({ commit }) => commit ?? [])],
     };
   }
 
@@ -198,7 +200,9 @@ export function runTrainJobs(core: Core, { ledger, formation, announcer, railway
       !runtime.actors.get(id)?.active.has("queued") &&
       runtime.actors.groupSize(dependentsOf(id)) === 0;
     const cars = ledger.cars.latest(1000, repository).filter(isObsolete);
-    await railway.clear(site(train), { train: train.id, cars: cars.map(({ id }) => id), pullRequest });
+    await railway
+      .clear(site(train), { train: train.id, cars: cars.map(({ id }) => id), pullRequest })
+      .catch((err: unknown) => runtime.log.warn({ err, train: train.id }, "a train's leftovers were not cleared"));
     return () => {
       ledger.rules.delete(train.id);
       ledger.trim();

@@ -21,6 +21,8 @@ export interface Cargo {
   alone: boolean;
   /** Heads that count as merged, though the base has only their changes. */
   squashed: readonly string[];
+  /** Commits that the base had, and that it builds on: where it forks, and where the cars that it needs landed. */
+  restsOn: readonly string[];
 }
 
 export interface BuildOrder {

@@ -27,7 +27,7 @@ export interface Application {
 }
 
 export interface Admission {
-  cars: { id: string; branch: string; head: string; after: string[]; squashed: string[] }[];
+  cars: { id: string; branch: string; head: string; after: string[]; squashed: string[]; forks: string[] }[];
   /** Queued cars that a newer commit of their branch takes the place of. */
   superseded: { car: string; by: string }[];
   /** Queued cars that have come to depend on others. */
@@ -63,13 +63,14 @@ export function admit(application: Application): Admission {
   const reaches = new Map(all.map(({ id, head }) => [id, reach(history, head)]));
   const holds = (id: string, commit: string): boolean => Boolean(reaches.get(id)?.has(commit));
   const isNew = (commit: string): boolean => Boolean(history.get(commit)?.parents);
+  const forksOf = (id: string): string[] => [...(reaches.get(id) ?? [])].filter((commit) => !isNew(commit));
   const landedAt = (commit: string): boolean => carsAt(commit).some(({ state }) => state === "landed");
 
   function faultOf({ id, branch, head }: Application["candidates"][number]): string | null {
     if (landedAt(head)) return `${branch} has already landed, at ${short(head)}`;
     if (!isNew(head)) return `${branch} is empty or has already landed: it has no commit that ${base} lacks`;
     if (queue.some((car) => car.branch === branch && car.head === head)) return `${branch} is already queued`;
-    const forks = [...(reaches.get(id) ?? [])].filter((commit) => !isNew(commit));
+    const forks = forksOf(id);
     if (forks.length === 0) return `${branch} shares no history with ${base}`;
     if (forks.length === 1 && history.get(forks[0] ?? "")?.tree === history.get(head)?.tree) {
       return `${branch} is empty: its commits change nothing`;
@@ -126,6 +127,7 @@ export function admit(application: Application): Admission {
       ...car,
       after: after.get(car.id) ?? [],
       squashed: [...(reaches.get(car.id) ?? [])].filter((commit) => isNew(commit) && landedAt(commit)),
+      forks: forksOf(car.id),
     })),
     superseded,
     rewired: staying.flatMap(({ id, after: before }) => {

@@ -14,6 +14,8 @@ export interface CarInput {
   after: readonly string[];
   /** Heads in its history that have landed squashed. It is merged from them. */
   squashed: readonly string[];
+  /** Where its history met the base's when it was queued. */
+  forks: readonly string[];
   /** The largest train that it may ride on. */
   company: number | null;
   needsReview: boolean;

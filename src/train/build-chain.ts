@@ -1,5 +1,6 @@
 import type { BuildOrder, Cargo, Site } from "../../actors/train/ports.ts";
 import { projectFileName } from "../../machines/train/project.ts";
+import { short } from "../../machines/train/texts.ts";
 import type { Chain, Link } from "../../machines/train/types.ts";
 import { listed } from "../../machines/words.ts";
 import { git, tryGit } from "../git/git.ts";
@@ -105,6 +106,15 @@ export async function buildChain(
     }
   }
 
+  /** What the cars build on and the base has lost, by a reset, an amend or a rebase. A merge would bring it back. */
+  async function takenOff(): Promise<Set<string>> {
+    const commits = cars.flatMap(({ restsOn }) => restsOn).filter((commit) => commit !== base);
+    if (commits.length === 0) return new Set();
+    const input = `${[...commits, `^${base}`].join("\n")}\n`;
+    return new Set((await run(["rev-list", "--ignore-missing", "--stdin"], input)).split("\n"));
+  }
+
+  const lost = await takenOff();
   const reusable = last.fingerprint === fingerprintOf(rules) ? last.links : [];
   const chain = { base, links: [] as Link[], conflicts: [] as Chain["conflicts"][number][], contained: [] as string[] };
   const unmerged = new Set(cars.map(({ id }) => id));
@@ -112,6 +122,13 @@ export async function buildChain(
     const tip = chain.links.at(-1)?.commit ?? base;
     if (car.alone && tip !== base) break;
     if (car.after.some((id) => unmerged.has(id))) continue;
+    const ground = car.restsOn.find((commit) => lost.has(commit));
+    if (ground) {
+      const cause = `it builds on ${short(ground)}, which ${rules.base} no longer has`;
+      const remedy = `Rebase only its own commits onto ${rules.base}, or queue it again to land all that it holds.`;
+      chain.conflicts.push({ car: car.id, reason: `${cause}. ${remedy}` });
+      continue;
+    }
     let made = reusable.find((link) => link.car === car.id && link.parent === tip)?.commit;
     if (!made) {
       const { tree, conflicts } = await merge(tip, car);

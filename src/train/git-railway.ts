@@ -9,6 +9,7 @@ import { buildChain, fittingLinks } from "./build-chain.ts";
 import { check, type Finding, prepare, type Run, runCommand } from "./check.ts";
 import { withCommitWriter } from "./commit-writer.ts";
 import { fullAmong, fullDiskWords, tellsOfFullDisk, watchingDisks } from "./disk-space.ts";
+import { forgetMove } from "./half-landed.ts";
 import { landLocally, landOnRemote } from "./land.ts";
 import { unpin } from "./pins.ts";
 import { closePullRequest, landByPullRequest } from "./pull-request.ts";
@@ -137,6 +138,8 @@ export function gitRailway(slots: Slots, computer: Computer): Railway {
 
     async land(site, order) {
       const result = await land(site, order);
+      // Also the note of a killed server's merge, which went through.
+      if (result.type === "landed" && !result.obstacle) await forgetMove(site);
       const refusal = order.cars.length > 0 && refusalOf(result);
       const hold = refusal && fullDiskHold(await fullAmong([site.repository]), refusal);
       return hold ? { type: "stuck", hold } : result;
@@ -169,10 +172,11 @@ export function gitRailway(slots: Slots, computer: Computer): Railway {
       }),
 
     async clear(site, { train, cars, pullRequest }) {
-      await unpin(site, cars);
-      await slots.removeOldLogs(site.repository);
-      const remote = pullRequest && (await findBase(site)).remote;
-      if (remote) await closePullRequest(site, remote, train);
+      await Promise.all([
+        unpin(site, cars),
+        slots.removeOldLogs(site.repository),
+        pullRequest && closePullRequest(site, train),
+      ]);
     },
   };
 }

@@ -4,7 +4,9 @@ import { reasonOf } from "../../machines/refusal.ts";
 import type { Hold, LandingResult } from "../../machines/train/types.ts";
 import { type GitOutcome, tryGit } from "../git/git.ts";
 import { isFull } from "./disk-space.ts";
-import { placeOfBase, submoduleInTheWay } from "./obstacles.ts";
+import { changesBetween, folderInTheWay } from "./file-changes.ts";
+import { forgetMove, noteMove, undoLostMove, undoMove } from "./half-landed.ts";
+import { placeOfBase, standsAt } from "./obstacles.ts";
 import { fetchTip, isAncestor, localTip, unpushedHold } from "./upstream.ts";
 
 /** Another git holds a lock for moments; only one that stays is worth the boss's attention. */
@@ -21,6 +23,32 @@ function wordsOf({ stdout, stderr }: GitOutcome): string {
 export const hookTime = ({ rules }: Site): AbortSignal =>
   AbortSignal.timeout(Math.max(5, Math.ceil(rules.timeoutMinutes)) * 60_000);
 
+async function fastForward(site: Site, checkout: string, from: string, to: string): Promise<string | null> {
+  // git would leave the user's files half written.
+  if (await isFull(checkout)) return `${checkout} has no room for the files.`;
+  await undoLostMove(site, checkout);
+  const changes = await changesBetween(site, checkout, from, to);
+  const folder = await folderInTheWay(site, checkout, changes);
+  if (folder) return folder;
+  const move = await noteMove(site, { checkout, from, to }, changes);
+  // A fast-forward takes no old value, so the comparison is made at the last moment, and in that checkout.
+  if (!(await standsAt(site, checkout, from))) {
+    await forgetMove(site);
+    return `${checkout} changed at the last moment.`;
+  }
+  // The user's own options, such as --squash or a strategy, would make it no fast-forward. -c takes no = in a name.
+  const plainly = `--config-env=branch.${site.rules.base}.mergeOptions=STRAW_BOSS_MERGE`;
+  const merge = [plainly, "merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", to];
+  const env = { ...site.env, GIT_REFLOG_ACTION: "sb train", STRAW_BOSS_MERGE: "--no-squash" };
+  const outcome = await tryGit(checkout, merge, { env, signal: hookTime(site) }).catch(async (error: unknown) => {
+    await undoMove(site, move);
+    throw error;
+  });
+  if (outcome.code === 0) return null;
+  await undoMove(site, move);
+  return `something in ${checkout} stands in the way. ${wordsOf(outcome)}`;
+}
+
 /** Moves the local base forwards to `to`, files first. Returns what stands in the way, or null. */
 async function moveLocalBase(site: Site, from: string, to: string): Promise<string | null> {
   const { repository, rules, env } = site;
@@ -30,30 +58,10 @@ async function moveLocalBase(site: Site, from: string, to: string): Promise<stri
     place = await placeOfBase(site);
   }
   if ("obstacle" in place) return place.obstacle;
-  const options = { env: { ...env, GIT_REFLOG_ACTION: "sb train" }, signal: hookTime(site) };
-  if (!place.checkout) {
-    const outcome = await tryGit(
-      repository,
-      ["update-ref", "-m", "sb train", `refs/heads/${rules.base}`, to, from],
-      options,
-    );
-    return outcome.code === 0 ? null : wordsOf(outcome);
-  }
-  // git would leave the user's files half written.
-  if (await isFull(place.checkout)) return `${place.checkout} has no room for the files.`;
-  const submodule = await submoduleInTheWay(site, place.checkout, from, to);
-  if (submodule) return submodule;
-  // A fast-forward takes no old value, so the comparison is made at the last moment, and in that checkout.
-  const { stdout } = await tryGit(place.checkout, ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"], { env });
-  if (stdout !== `${from}\nrefs/heads/${rules.base}\n`) return `${place.checkout} changed at the last moment.`;
-  // The user's own options, such as --squash or a strategy, would make it no fast-forward. -c takes no = in a name.
-  const plainly = `--config-env=branch.${rules.base}.mergeOptions=STRAW_BOSS_MERGE`;
-  const merge = [plainly, "merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", to];
-  const outcome = await tryGit(place.checkout, merge, {
-    ...options,
-    env: { ...options.env, STRAW_BOSS_MERGE: "--no-squash" },
-  });
-  return outcome.code === 0 ? null : `work in ${place.checkout} stands in the way. ${wordsOf(outcome)}`;
+  if (place.checkout) return fastForward(site, place.checkout, from, to);
+  const update = ["update-ref", "-m", "sb train", `refs/heads/${rules.base}`, to, from];
+  const outcome = await tryGit(repository, update, { env, signal: hookTime(site) });
+  return outcome.code === 0 ? null : wordsOf(outcome);
 }
 
 export async function landLocally(site: Site, local: string, order: LandingOrder): Promise<LandingResult> {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
-import { dirname, join, posix, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Site } from "../../actors/train/ports.ts";
 import { git } from "../git/git.ts";
 
@@ -93,22 +93,8 @@ export async function placeOfBase({ repository, rules: { base }, env }: Site): P
     : { checkout };
 }
 
-/** A merge that puts a file or link in a submodule's place deletes all that its folder holds, without a look. */
-export async function submoduleInTheWay(
-  { env }: Site,
-  checkout: string,
-  from: string,
-  to: string,
-): Promise<string | null> {
-  const diff = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", "--diff-filter=ADT", from, to];
-  const changes = [...(await git(checkout, diff, { env })).matchAll(/:(\d+) (\d+) [^\0]+\0([^\0]+)\0/g)];
-  const arriving = new Set(changes.flatMap(([, , mode, path]) => (Number(mode) === 0 ? [] : path)));
-  const isReplaced = (path: string): boolean => path !== "." && (arriving.has(path) || isReplaced(posix.dirname(path)));
-  for (const [, mode, , path = ""] of changes) {
-    if (mode !== "160000" || !isReplaced(path)) continue;
-    if ((await readdir(join(checkout, path)).catch(() => [])).length === 0) continue;
-    const remedy = "Move what it holds away, or run git submodule deinit on it.";
-    return `the submodule ${path} in ${checkout} is to be replaced, and git would delete its folder. ${remedy}`;
-  }
-  return null;
+/** Whether a checkout is on the base, at this commit. */
+export async function standsAt({ rules, env }: Site, checkout: string, commit: string): Promise<boolean> {
+  const head = await git(checkout, ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"], { env });
+  return head === `${commit}\nrefs/heads/${rules.base}`;
 }

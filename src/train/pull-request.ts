@@ -7,7 +7,7 @@ import { listed } from "../../machines/words.ts";
 import { git, tryGit } from "../git/git.ts";
 import { checksOn, commentsOn, gh, type PullRequest, pullRequestsFrom } from "./github.ts";
 import { followRemote, hookTime } from "./land.ts";
-import { fetchTip } from "./upstream.ts";
+import { fetchTip, findBase } from "./upstream.ts";
 
 const branchOf = (train: string): string => `sb-train/${train}`;
 
@@ -78,9 +78,11 @@ export async function landByPullRequest(site: Site, remote: string, order: Landi
   }
 }
 
-export async function closePullRequest(site: Site, remote: string, train: string): Promise<void> {
+export async function closePullRequest(site: Site, train: string): Promise<void> {
   for (const { state, url } of await pullRequestsFrom(site, branchOf(train)))
     if (state === "OPEN") await gh(site, "pr", "close", url);
+  // The local base may be gone by now, and with it the name of its upstream.
+  const remote = (await findBase(site).catch(() => site.rules)).remote || "origin";
   // The host may have deleted it with the merge.
   await tryGit(site.repository, ["push", "--quiet", remote, `:refs/heads/${branchOf(train)}`], {
     env: site.env,

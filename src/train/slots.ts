@@ -6,6 +6,7 @@ import { basename, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { Turns } from "../../actors/fleet/turns.ts";
 import type { Site } from "../../actors/train/ports.ts";
+import { Refusal } from "../../machines/refusal.ts";
 import { git } from "../git/git.ts";
 import { locateRepository } from "../git/locate-repository.ts";
 import { commonFolderOf } from "./obstacles.ts";
@@ -59,6 +60,7 @@ export class Slots {
   /** Leaves the commit's files and the caches, and nothing else. A slot that a check has wrecked is made anew. */
   async checkOut(site: Site, folder: string, commit: string): Promise<void> {
     const reset = async (): Promise<void> => {
+      await this.#requireOwnFiles(site, folder);
       await this.#git(site, folder, ["checkout", "--quiet", "--force", "--detach", commit]);
       await this.#git(site, folder, cleaning(site));
     };
@@ -112,6 +114,14 @@ export class Slots {
     const found = await locateRepository(folder);
     if (found?.checkout !== folder) return false;
     return found.main === repository || found.main === (await realpath(await commonFolderOf(repository)));
+  }
+
+  /** With `extensions.worktreeConfig`, a shared `core.worktree` would aim the cleaning at the user's files or at git's own. */
+  async #requireOwnFiles(site: Site, folder: string): Promise<void> {
+    const top = await this.#git(site, folder, ["rev-parse", "--show-toplevel"]);
+    if ((await realpath(top)) === (await realpath(folder))) return;
+    const remedy = "Move core.worktree from the repository's config to its config.worktree, as git help worktree says.";
+    throw new Refusal("shared-worktree", `git takes ${top} for the files of a new worktree. ${remedy}`);
   }
 
   #makeAnew(site: Site, folder: string, commit: string): Promise<void> {

@@ -15,6 +15,7 @@ const programs = new Set([
   "src/queue/notifier.ts",
   "src/train/check.ts",
   "src/train/commit-writer.ts",
+  "src/train/half-landed.ts",
   "src/train/obstacles.ts",
   "src/train/pull-request.ts",
   "src/train/run-shell.ts",

@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { gitRailway } from "../../src/train/git-railway.ts";
+import { Slots } from "../../src/train/slots.ts";
 import { polled } from "../fleet/support.ts";
 import { startNet } from "../support/net.ts";
 import { Depot, linesOf } from "./depot.ts";
@@ -34,4 +36,12 @@ test("through pull requests, green lands at the checked head despite a flake, an
   expect((await depot.depart()).car.odd).toMatchObject({ state: "dropped", cause: "review" });
   expect((await author.received("rev: Not like this")).content).toContain("disliked:1: Rename it");
   await polled(() => pulls[0].state === "CLOSED");
+
+  // A train that ends after the local base was deleted still takes its pull request back.
+  net.git(remote, "branch", "sb-train/last", "main");
+  const last = { number: 50, url: "last", head: "sb-train/last", state: "OPEN" };
+  pulls.push(last);
+  const site = { repository: depot.repo, env: net.env, rules: { base: "deleted", timeoutMinutes: 5 } };
+  await gitRailway(new Slots(net.home)).clear(site, { train: "last", cars: [], pullRequest: last.url });
+  expect([last.state, net.git(remote, "branch", "--list", last.head)]).toEqual(["CLOSED", ""]);
 });

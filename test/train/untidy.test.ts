@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { projectOf } from "../../src/git/locate-repository.ts";
@@ -37,6 +37,46 @@ test("a car that puts a file where a submodule was waits until the submodule's f
     rmSync(join(depot.repo, path, "notes"));
   }
   expect((await depot.wait()).states).toEqual({ a: "landed" });
+});
+
+test("a folder that a car replaces keeps what git would delete unasked: a staged file, a repository", async () => {
+  const depot = new Depot(net, { files: { "docs/old": "", "lib/old": "" } });
+  depot.write("docs/new", "mine");
+  depot.git("add", "docs/new");
+  depot.git("init", "-q", "lib");
+  const { hold } = await depot.run({ a: { "docs/old": null, docs: "a file", "lib/old": null, lib: "a file" } });
+
+  expect([hold.text, depot.read("docs/new")]).toEqual([expect.stringContaining("delete docs/new"), "mine"]);
+  depot.git("rm", "-qf", "docs/new");
+  expect((await depot.wait()).hold.text).toContain("delete lib/.git/");
+  renameSync(join(depot.repo, "lib/.git"), join(net.home, "lib.git"));
+  expect((await depot.wait()).states).toEqual({ a: "landed" });
+});
+
+test("a car does not bring back what was taken off the base while it waited, unless it is queued again", async () => {
+  const depot = new Depot(net);
+  depot.branches({ older: { older: "" } });
+  depot.write("secret", "");
+  depot.git("add", "secret");
+  depot.git("commit", "-qm", "Oops");
+  await depot.add(["older", ...depot.branches({ newer: { newer: "" } })]);
+  depot.git("reset", "-q", "--hard", "main~");
+
+  const { states, car } = await depot.depart();
+  expect([states, depot.files()]).toEqual([{ older: "landed", newer: "dropped" }, ["older"]]);
+  expect(car.newer.reason).toContain("which main no longer has");
+  await depot.add("newer");
+  expect((await depot.depart()).states.newer).toBe("landed");
+});
+
+test("nothing is cleaned where git would take another folder for a slot's files", async () => {
+  const depot = new Depot(net);
+  depot.write("untracked", "mine");
+  depot.git("config", "core.worktree", depot.repo);
+  depot.git("config", "extensions.worktreeConfig", "true");
+
+  const { hold } = await depot.run({ a: { a: "" } });
+  expect([depot.read("untracked"), hold.text]).toEqual(["mine", expect.stringContaining("Move core.worktree")]);
 });
 
 test("a base that is only another name for a branch is refused, and init takes the branch itself", async () => {

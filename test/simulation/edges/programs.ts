@@ -48,7 +48,7 @@ export async function placeOfBase(site) {
 }
 
 export const detachedBranches = async () => new Map();
-export const submoduleInTheWay = async () => null;
+export const forgetMove = async () => {};
 export const tailOf = async () => "the end of a log";
 export const prepare = async () => ({ outcome: "passed", detail: "exit 0" });
 
