@@ -71,7 +71,7 @@ export function admit(application: Application): Admission {
     if (!isNew(head)) return `${branch} is empty or has already landed: it has no commit that ${base} lacks`;
     if (queue.some((car) => car.branch === branch && car.head === head)) return `${branch} is already queued`;
     const forks = forksOf(id);
-    if (forks.length === 0) return `${branch} shares no history with ${base}`;
+    if (forks.length === 0) return `${branch} shares no history with ${base}, or a shallow clone lacks it`;
     if (forks.length === 1 && history.get(forks[0] ?? "")?.tree === history.get(head)?.tree) {
       return `${branch} is empty: its commits change nothing`;
     }

@@ -114,6 +114,10 @@ export async function buildChain(
     return new Set((await run(["rev-list", "--ignore-missing", "--stdin"], input)).split("\n"));
   }
 
+  /** Any other code is a failure of git, and says nothing of the commit. */
+  const isMissing = async (commit: string): Promise<boolean> =>
+    (await tryGit(folder, ["rev-parse", "--verify", "--quiet", `${commit}^{commit}`], { env })).code === 1;
+
   const lost = await takenOff();
   const reusable = last.fingerprint === fingerprintOf(rules) ? last.links : [];
   const chain = { base, links: [] as Link[], conflicts: [] as Chain["conflicts"][number][], contained: [] as string[] };
@@ -131,7 +135,16 @@ export async function buildChain(
     }
     let made = reusable.find((link) => link.car === car.id && link.parent === tip)?.commit;
     if (!made) {
-      const { tree, conflicts } = await merge(tip, car);
+      const merged = await merge(tip, car).catch(async (error: unknown) => {
+        if (await isMissing(car.head)) return null;
+        throw error;
+      });
+      if (!merged) {
+        const reason = `the repository no longer has its commit ${short(car.head)}. Fetch the branch, and queue it again.`;
+        chain.conflicts.push({ car: car.id, reason });
+        continue;
+      }
+      const { tree, conflicts } = merged;
       const addsNothing =
         !conflicts && tree === (await treeOf(tip)) && (rules.squash || (await isAncestor(site, car.head, tip)));
       // Against cars that may yet be dropped, neither a conflict nor an empty merge is final.

@@ -85,7 +85,8 @@ export async function missingFromBase(site: Site, commits: ReadonlySet<string>):
 export async function historyOf(site: Site, heads: readonly string[]): Promise<History> {
   const { repository, env } = site;
   const input = `${[...heads, ...(await tipsOfBase(site)).map((tip) => `^${tip}`)].join("\n")}\n`;
-  const args = ["rev-list", "--boundary", "--no-commit-header", "--format=%m %H %T %P", "--stdin"];
+  // A queued car's commit is missing if the repository was cloned anew. Its train drops it.
+  const args = ["rev-list", "--boundary", "--ignore-missing", "--no-commit-header", "--format=%m %H %T %P", "--stdin"];
   const rows = (await git(repository, args, { env, input })).split("\n").filter(Boolean);
   return new Map(
     rows.map((row) => {

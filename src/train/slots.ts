@@ -13,6 +13,7 @@ import { commonFolderOf } from "./obstacles.ts";
 
 const logsKept = 500;
 const gitMs = 30 * 60_000;
+const attributeFiles = ":(glob)**/.gitattributes";
 
 /** The user's hooks, sparse patterns and file monitor are for the user's checkouts. */
 const plainly = [
@@ -60,7 +61,15 @@ export class Slots {
   /** Leaves the commit's files and the caches, and nothing else. A slot that a check has wrecked is made anew. */
   async checkOut(site: Site, folder: string, commit: string): Promise<void> {
     const reset = async (): Promise<void> => {
-      await this.#requireOwnFiles(site, folder);
+      const [otherAttributes] = await Promise.all([
+        this.#git(site, folder, ["diff-tree", "-r", "--name-only", "HEAD", commit, "--", attributeFiles]),
+        this.#requireOwnFiles(site, folder),
+      ]);
+      // Line endings and filters apply only to the files that git writes, and without an index it writes all.
+      if (otherAttributes) {
+        await this.#git(site, folder, ["rm", "--quiet", "--force", "--ignore-unmatch", "--", attributeFiles]);
+        await this.#git(site, folder, ["read-tree", "--empty"]);
+      }
       await this.#git(site, folder, ["checkout", "--quiet", "--force", "--detach", commit]);
       await this.#git(site, folder, cleaning(site));
     };

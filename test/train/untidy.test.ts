@@ -69,6 +69,25 @@ test("a car does not bring back what was taken off the base while it waited, unl
   expect((await depot.depart()).states.newer).toBe("landed");
 });
 
+test("a warm slot has the files of a fresh checkout also after a car changes their attributes", async () => {
+  const depot = new Depot(net, { files: { f: "0\n" }, check: 'test "$(cat f)" = 0' });
+
+  expect((await depot.run({ crlf: { ".gitattributes": "* text eol=crlf\n" } })).states).toEqual({ crlf: "dropped" });
+});
+
+test("a car whose commit the repository has lost is dropped, and keeps no other from landing", async () => {
+  const depot = new Depot(net);
+  const [{ id }] = await depot.add(depot.branches({ lost: { lost: "" } }));
+  for (const ref of ["refs/heads/lost", `refs/straw-boss/cars/${id}`]) depot.git("update-ref", "-d", ref);
+  depot.git("prune");
+
+  const { states, car } = await depot.run({ a: { a: "" } });
+  expect([states, car.lost.reason]).toEqual([
+    { lost: "dropped", a: "landed" },
+    expect.stringContaining("no longer has"),
+  ]);
+});
+
 test("nothing is cleaned where git would take another folder for a slot's files", async () => {
   const depot = new Depot(net);
   depot.write("untracked", "mine");

@@ -49,6 +49,8 @@ export async function placeOfBase(site) {
 
 export const detachedBranches = async () => new Map();
 export const forgetMove = async () => {};
+/** The base is never checked out here. */
+export const [standsAt, noteMove, undoMove, undoLostMove] = [];
 export const tailOf = async () => "the end of a log";
 export const prepare = async () => ({ outcome: "passed", detail: "exit 0" });
 
