@@ -1,9 +1,9 @@
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { expandHome } from "../../protocol/paths.ts";
 import { Refusal, reasonOf } from "../../protocol/refusal.ts";
 import { isListening } from "../../protocol/start-server.ts";
-import { besideDatabase, copyBesideDatabase, copyDatabase } from "../backup-files.ts";
+import { copyBesideDatabase, copyDatabase, restoreFiles } from "../backup-files.ts";
 import type { LocalCall } from "../local-command.ts";
 
 export default async function restore({ input, paths, print }: LocalCall<{ folder: string }>): Promise<undefined> {
@@ -27,11 +27,13 @@ export default async function restore({ input, paths, print }: LocalCall<{ folde
   }
   const replaced = join(paths.state, `replaced-${new Date().toISOString().replaceAll(":", "-")}`);
   mkdirSync(replaced, { mode: 0o700 });
-  const present = [database, `${database}-wal`, `${database}-shm`, ...besideDatabase(paths)].filter((name) =>
-    existsSync(join(paths.state, name)),
-  );
-  for (const name of present) renameSync(join(paths.state, name), join(replaced, name));
-  for (const name of readdirSync(incoming)) renameSync(join(incoming, name), join(paths.state, name));
+  restoreFiles(paths, incoming, replaced);
+  const names = [database, `${database}-wal`, `${database}-shm`, basename(paths.config)];
+  const move = (from: string, to: string): void => {
+    for (const name of names) if (existsSync(join(from, name))) renameSync(join(from, name), join(to, name));
+  };
+  move(paths.state, replaced);
+  move(incoming, paths.state);
   rmSync(incoming, { recursive: true });
-  print({ replaced }, `Restored. Start it with sb up. What was there before is in ${replaced}.`);
+  print({ replaced }, `Restored. Start it with sb up. What it replaced is in ${replaced}.`);
 }
