@@ -90,6 +90,20 @@ test("sb claims as the agent whose shell it is, across worktrees, and fails unti
   const asBob = { cwd: join(worktree, "src"), env: { STRAW_BOSS_TOKEN: agents[1].token } };
   await agents[0].claim("src/a.ts");
 
+  // Nothing would tell the boss of a grant, so the boss stays in line only while a command waits.
+  const [what, holders] = [
+    [join(repo, "src")],
+    async () => (await net.boss.request("claims", {})).map(({ name }) => name),
+  ];
+  await expect(net.boss.request("claims.take", { what })).rejects.toThrow("taken by ann. To wait for it, add --wait");
+  expect(await holders()).toEqual(["ann"]);
+  const interrupt = new AbortController();
+  const given = net.boss.request("claims.take", { what, wait: true }, { signal: interrupt.signal }).catch(() => {});
+  await expect.poll(holders).toHaveLength(2);
+  interrupt.abort();
+  await given;
+  await expect.poll(holders).toEqual(["ann"]);
+
   expect(await net.sb("claim", "a.ts", asBob)).toMatchObject({ code: 1, stderr: expect.stringContaining("by ann") });
   expect((await net.sb("claims")).stdout).toMatch(/ann +holds .*src\/a.ts.*\nbob +waits for ann/);
   expect((await net.sb("claims", "release", "--who", "ann", asBob)).stderr).toContain("only the boss");

@@ -55,7 +55,7 @@ export const claimsCommands = {
     tool: { name: "boss_claim", description: "Reserve paths, port:N or lock:name. A clash queues.", sequential: true },
   },
   "claims.take": {
-    help: "Claim paths, port:<number> or lock:<name>. A clash is queued, and exits with 1",
+    help: "Claim paths, port:<number> or lock:<name>. A clash exits with 1, and queues an agent",
     input: z.strictObject({
       what: things.min(1),
       wait: z.boolean().optional().describe("Return only once it is granted"),

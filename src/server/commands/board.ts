@@ -5,6 +5,7 @@ import type { Runtime } from "../../../actors/runtime/runtime.ts";
 import type { BoardLine } from "../../../machines/claims/board-line.ts";
 import { workspaceName } from "../../../machines/hosts/workspace.ts";
 import { oneLine } from "../../../machines/one-line.ts";
+import { Refusal } from "../../../machines/refusal.ts";
 import type { boardCommands } from "../../protocol/commands/board.ts";
 import { age } from "../../protocol/glance.ts";
 import type { Handlers } from "../handler.ts";
@@ -44,8 +45,10 @@ export function boardHandlers({ actors }: Runtime, board: Board): Handlers<typeo
       text: boardText,
     },
     "board.set": {
-      run: ({ input: { auto, clear, ...text }, caller }) =>
-        board.set(sessionOf(actors, caller), auto ? "auto" : clear ? "clear" : text),
+      run({ input: { auto, clear, ...text }, caller }) {
+        if (!caller.actor) throw new Refusal("usage", "only a main has a line. Type this as /boss in its pi.");
+        return board.set(sessionOf(actors, caller), auto ? "auto" : clear ? "clear" : text);
+      },
       text: (line) => (line ? lineText(line) : "Your line is off the board, until you set it or ask for auto."),
     },
     top: {

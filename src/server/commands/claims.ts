@@ -21,10 +21,13 @@ export const cwdOf = ({ cwd }: Caller): string => cwd ?? homedir();
 const resolveAll = (words: readonly string[] | undefined, caller: Caller): Promise<Resource[]> =>
   Promise.all((words ?? []).map((word) => resolveResource(word, cwdOf(caller))));
 
-const claimText = ({ state, resources, waitsFor }: ClaimView): string =>
-  state === "held"
-    ? `You hold ${resources.join(", ")}. Release it when you are done.`
-    : `${resources.join(", ")} is taken by ${waitsFor.join(", ")}. You are queued, and get a message when it is yours; leave it alone until then.`;
+const takenText = ({ resources, waitsFor }: ClaimView): string =>
+  `${resources.join(", ")} is taken by ${waitsFor.join(", ")}.`;
+
+const claimText = (view: ClaimView): string =>
+  view.state === "held"
+    ? `You hold ${view.resources.join(", ")}. Release it when you are done.`
+    : `${takenText(view)} You are queued, and get a message when it is yours; leave it alone until then.`;
 
 const releasedText = (released: string[]): string => `Released ${released.join(", ") || "nothing"}.`;
 
@@ -86,13 +89,24 @@ export function claimsHandlers(
     "claims.take": {
       async run({ input, caller, signal, finish }) {
         const wanted = await resolveAll(input.what, caller);
+        const holder = holderOf(caller);
+        const earlier = new Set(claimsOf(actors, holder).map(({ id }) => id));
+        // No message tells the boss of a grant, so a claim that no command waits for would be held for ever.
+        const withdraw = ({ id, context: { resources } }: Claim): void =>
+          finish(() => runtime.tell(claimChart, id, { type: "release", resources }));
         for (;;) {
-          const claim = finish(() => claims.take(holderOf(caller), caller.workspace, wanted));
-          if (isHeld(claim)) return viewOf(claim);
-          // A refusal, so that `sb claim … && deploy` does not deploy.
-          if (!input.wait) throw new Refusal("claim-queued", claimText(viewOf(claim)));
-          await until(runtime, () => !actors.get(claim.id)?.active.has("open.waiting"), signal);
+          const claim = finish(() => claims.take(holder, caller.workspace, wanted));
+          const view = viewOf(claim);
+          if (isHeld(claim)) return view;
+          // Refusals, so that `sb claim … && deploy` does not deploy.
+          if (!input.wait) {
+            if (holder !== bossHolder) throw new Refusal("claim-queued", claimText(view));
+            if (!earlier.has(claim.id)) withdraw(claim);
+            throw new Refusal("claim-taken", `${takenText(view)} To wait for it, add --wait.`);
+          }
+          const isOver = await until(runtime, () => !actors.get(claim.id)?.active.has("open.waiting"), signal);
           if (actors.get(claim.id)?.active.has("open.held")) continue;
+          if (!isOver && holder === bossHolder) withdraw(claim);
           throw new Refusal("claim-ended", `the wait ended without the claim. See: sb actor log ${claim.id}`);
         }
       },
