@@ -80,7 +80,8 @@ function worktreesOf(world) {
 function hostsOf(world) {
   async function locate({ pid, cwd }) {
     const process = world.computer.processes.get(pid) ?? {};
-    return { workspace: cwd, project: cwd, tab: process.tab ?? null, pane: world.computer.paneOf(process) };
+    const place = { workspace: cwd, project: cwd, tab: process.tab ?? null, pane: world.computer.paneOf(process) };
+    return { place, isGuess: false };
   }
   return {
     placement: { locate, workspaceMeant: ({ workspace }) => workspace },
