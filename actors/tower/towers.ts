@@ -1,4 +1,4 @@
-import { folderOf, workspaceName } from "../../machines/hosts/workspace.ts";
+import { workspaceName, workspacesNamed } from "../../machines/hosts/workspace.ts";
 import { type Envelope, type Message, type Sender, senderName, theNet } from "../../machines/message.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { Refusal } from "../../machines/refusal.ts";
@@ -163,17 +163,8 @@ export class Towers {
     const known = this.workspaces();
     const exact = known.includes(name) ? name : this.desk(name)?.context.workspace;
     if (exact) return exact;
-    const namesOf = (workspace: string): (string | undefined)[] => [
-      workspaceName(workspace),
-      workspaceName(folderOf(workspace)),
-      folderOf(workspace),
-      this.find(workspace)?.context.name,
-    ];
-    const rankOf = (workspace: string): number =>
-      namesOf(workspace).findIndex((other) => other?.toLowerCase() === name.toLowerCase());
-    const fitting = known.filter((workspace) => rankOf(workspace) >= 0);
-    const best = Math.min(...fitting.map(rankOf));
-    const [found, ...others] = fitting.filter((workspace) => rankOf(workspace) === best);
+    const fitting = workspacesNamed(known, name, (workspace) => this.find(workspace)?.context.name);
+    const [found, ...others] = fitting;
     if (found && others.length === 0) return found;
     if (found)
       throw new Refusal("ambiguous-name", `several workspaces are called ${name}. Use one of: ${fitting.join(", ")}.`);

@@ -4,6 +4,7 @@ import type { Towers } from "../../actors/tower/towers.ts";
 import { folderOf } from "../../machines/hosts/workspace.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { projectOf } from "../git/locate-repository.ts";
+import { ownWorkspace } from "../hosts/own-workspace.ts";
 import { expandHome } from "../protocol/paths.ts";
 import type { Caller } from "../server/handler.ts";
 
@@ -20,8 +21,8 @@ export async function chooseWorkspace(towers: Towers, caller: Caller, name: stri
     throw new Refusal("ambiguous-name", `several workspaces are in ${folder}. Choose with -w: ${there.join(", ")}.`);
   };
   if (!name) {
-    if (!caller.workspace) throw new Refusal("usage", "name the workspace.");
-    return inFolder(folderOf(caller.workspace), caller.workspace);
+    const own = ownWorkspace(caller);
+    return inFolder(folderOf(own), own);
   }
   try {
     return towers.workspaceNamed(name);

@@ -8,6 +8,7 @@ import { type BudgetScope, type BudgetView, launchedLabel, spentWords } from "..
 import type { CostReport } from "../../../machines/spend/ledger.ts";
 import { readMoment } from "../../auto/read-moment.ts";
 import type { FleetServices } from "../../fleet/services.ts";
+import { ownWorkspace } from "../../hosts/own-workspace.ts";
 import type { spendCommands } from "../../protocol/commands/spend.ts";
 import { expandHome } from "../../protocol/paths.ts";
 import type { Caller, Handlers } from "../handler.ts";
@@ -55,8 +56,9 @@ export function spendHandlers({ runtime }: Core, fleet: FleetServices): Handlers
     return since === "today" ? new Date(clock.now()).setHours(0, 0, 0, 0) : readMoment(since, clock.now(), "past");
   }
 
-  function workspaceOf(who: string | undefined, { workspace, cwd }: Caller): string {
-    if (!who && workspace) return workspace;
+  function workspaceOf(who: string | undefined, caller: Caller): string {
+    const { workspace, cwd } = caller;
+    if (!who && workspace) return ownWorkspace(caller);
     const known = [
       workspace,
       ...actors.all().map(({ about }) => about.workspace),
