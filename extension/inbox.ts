@@ -2,14 +2,12 @@ import { existsSync } from "node:fs";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { type Delivery, wakesNow } from "../src/protocol/agent-types.ts";
 import { pauseMs } from "../src/protocol/back-off.ts";
-import type { ActivityReporter } from "./activity.ts";
+import { type ActivityReporter, busyRetryMs } from "./activity.ts";
 import { idsIn, mailMessage } from "./mail-entries.ts";
 import type { Membership } from "./membership.ts";
 import { mendSession } from "./mend-session.ts";
 import { processFacts } from "./process-facts.ts";
 
-/** Compaction leaves pi busy without a run, and ends with no event that says it is idle again. */
-const busyRetryMs = 200;
 /** On a full disk pi cannot store a message, and each try at one that wakes is a failed run. */
 const unstoredRetry = { firstMs: busyRetryMs, longestMs: 30_000 };
 
@@ -64,8 +62,7 @@ export class Inbox {
         this.#takeBack([...this.#injected]);
         // A new process gets its messages again.
         if (processFacts.launch && this.#hasLostFirstWrite()) return membership.exit();
-        activity.settled(aborted);
-        setImmediate(() => membership.guarded(() => this.#injectWhileIdle()));
+        activity.settled(aborted, () => this.#injectWhileIdle());
       }),
     );
   }

@@ -74,8 +74,8 @@ test("after the boss pressed Escape, only the boss's own words wake an agent, an
   expect(numbersIn(await pi.sessionFile())).toEqual([0]);
 });
 
-test("what the model has not read goes along through /tree, /fork and /new, once", async () => {
-  const net = await startNet();
+test("what the model has not read goes along through /tree, /fork and /new, and a compaction is no Escape", async () => {
+  const net = await startNet({ settings: { compaction: { keepRecentTokens: 10 } } });
   const tree = net.write(
     "tree.js",
     `export default (pi) => pi.registerCommand("back", { handler: (id, ctx) => ctx.navigateTree(id) });`,
@@ -97,6 +97,16 @@ test("what the model has not read goes along through /tree, /fork and /new, once
     read.push(userText(net.model.requests.at(-1)).match(/^n\d$/gm));
   }
   expect(read).toEqual([["n0"], ["n0", "n1"], ["n2"]]);
+
+  // pi aborts a run to compact, also when an extension asks for that.
+  const cutShort = gate();
+  net.model.otherwise = cutShort;
+  await pi.rpc("prompt", { message: "A long task. ".repeat(20) });
+  await cutShort.reached;
+  net.model.otherwise = () => say("ok");
+  await pi.rpc("compact");
+  await (await net.agent("peer")).request("send", { to: "reader", message: "after the compaction" });
+  await net.model.request("after the compaction");
 });
 
 test("the server killed under traffic loses and doubles nothing, and a worker finishes meanwhile", async () => {
