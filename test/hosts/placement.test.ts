@@ -12,6 +12,8 @@ describe.each(["tmux", "herdr"])("in %s", (kind) => {
     const net = await startNet(towerNet());
     const cwd = net.repo();
     const host = await startHost(net, kind);
+    // Asked for, since the watch can lag behind a reply.
+    const shown = (who) => net.boss.request("actor.show", { who });
     const one = await host.pi("one", { cwd });
     const [two, far] = await Promise.all([
       host.pi("two", { cwd, beside: one.pane }),
@@ -21,7 +23,7 @@ describe.each(["tmux", "herdr"])("in %s", (kind) => {
     const env = kind === "tmux" ? { TMUX: `${host.socket},1,0`, TMUX_PANE: "%0" } : {};
     const plain = await net.agent("plain", { cwd, env });
     expect([two.tab === one.tab, far.tab === one.tab, far.workspace]).toEqual([true, false, `${cwd}//${kind}:work`]);
-    expect(net.views.get(plain.id)).toMatchObject({ workspace: cwd, tab: plain.id });
+    expect(await shown(plain.id)).toMatchObject({ workspace: cwd, tab: plain.id });
     expect(await net.boss.request("pane.show", { who: "plain" })).toBeNull();
 
     const todo = call("todo", { action: "create", subject: "Fix #[it] $(now)" });
@@ -76,7 +78,7 @@ describe.each(["tmux", "herdr"])("in %s", (kind) => {
         host.tmux("swap-pane", "-d", "-s", pane, "-t", far.pane);
         await net.actor((actor) => actor.id === main.id && actor.tab === tab);
       }
-      expect([main, far].map(({ id }) => net.views.get(id).position)).toEqual(["main", "main"]);
+      for (const { id } of [main, far]) expect((await shown(id)).position).toBe("main");
     }
 
     // Herdr gives the pane another id there, and pi's variables keep the old one.
@@ -85,7 +87,7 @@ describe.each(["tmux", "herdr"])("in %s", (kind) => {
     await net.actor((actor) => actor.id === far.id && actor.workspace === away.workspace);
     await net.boss.request("pane.type", { who: "far", text: "/new" });
     await net.until(async () => (await net.log(far.id)).includes("connected"));
-    expect(await net.boss.request("actor.show", { who: "far" })).toMatchObject(away);
+    expect(await shown("far")).toMatchObject(away);
     expect((await host.paneOf("far")).space).toBe("away");
 
     host.freeze();
@@ -99,7 +101,7 @@ describe.each(["tmux", "herdr"])("in %s", (kind) => {
       ...[one, two, far].map(({ id }) => net.until(() => reconnected(id))),
     ]);
     expect(opened.stderr).toContain("too slow to say which workspace you are in");
-    expect(net.views.get(main.id)).toMatchObject({
+    expect(await shown(main.id)).toMatchObject({
       position: "main",
       tab: one.tab,
       workspace: one.workspace,
@@ -109,13 +111,13 @@ describe.each(["tmux", "herdr"])("in %s", (kind) => {
 
     await host.move((await host.paneOf("far")).id, one.pane);
     await net.actor((actor) => actor.id === far.id && actor.tab === one.tab && isIn(actor, "member"));
-    expect(net.views.get(far.id).workspace).toBe(one.workspace);
+    expect((await shown(far.id)).workspace).toBe(one.workspace);
     far.pane = (await host.paneOf("far")).id;
 
     await host.kill((await host.paneOf(member.id)).id);
     await net.actor(member.id, "gone.died");
     expect((await net.sb("pane", "type", member.id, "rm -rf .")).stderr).toContain("is in no tmux or Herdr pane");
-    expect([main.id, far.id].map((id) => isIn(net.views.get(id), "online"))).toEqual([true, true]);
+    for (const { id } of [main, far]) expect(isIn(await shown(id), "online")).toBe(true);
 
     await net.boss.request("session.rename", { name: "boss's own", who: main.id });
     await net.boss.request("close", { name: "far" });
