@@ -76,6 +76,14 @@ function lagSomeSockets() {
     if (held.push(args) === 1) setTimeout(release, ms, this);
     return true;
   };
+  // The server and pi rightly take what a git or a shell has written to be there once it has exited.
+  const { spawn } = ChildProcess.prototype;
+  ChildProcess.prototype.spawn = function (options) {
+    const result = spawn.call(this, options);
+    if (options.file !== process.execPath)
+      for (const pipe of this.stdio ?? []) if (pipe) lags.set(pipe, { ms: 0, grant: () => 0, held: [] });
+    return result;
+  };
   // What came before a reset would have been read.
   Socket.prototype.destroy = function (error, ...rest) {
     if (error) release(this);
