@@ -12,7 +12,7 @@ import {
   verdictAt,
 } from "./evidence.ts";
 import { answeredCheck, type Moment } from "./guards.ts";
-import { noPauses, pauses } from "./patience.ts";
+import { noPauses, pauses, pausesAfterWriting } from "./patience.ts";
 import { blameText, noVerdictHold, redBaseHold } from "./texts.ts";
 import type { DeployStep, Drop, RunningCheck, Setback, Ticket, TrainContext, TrainEffect, Verdict } from "./types.ts";
 
@@ -246,9 +246,9 @@ export const trainChanges = {
   noteRedBase: ({ context }: Moment): Change => ({ hold: redBaseHold(context) }),
   noteNoVerdict: ({ context }: Moment): Change => ({ hold: noVerdictHold(context) }),
   clearHold: (): Change => ({ hold: null }),
-  armLook: ({ context }: Moment): Change => ({
+  armLook: ({ context, event }: Moment): Change => ({
     looks: context.looks + 1,
-    effects: lookIn(pauseMs(pauses, context.looks)),
+    effects: lookIn(pauseMs("hasWritten" in event && event.hasWritten ? pausesAfterWriting : pauses, context.looks)),
   }),
   pauseForSpace: ({ context }: Moment): Change => pauseFor("full-disk", context),
   pauseAfterMishap: ({ context }: Moment): Change => pauseFor("mishap", context),

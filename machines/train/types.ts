@@ -148,11 +148,12 @@ export interface Chain {
   contained: readonly string[];
 }
 
+/** `hasWritten`: git failed among the checkout's files, and they were taken back. */
 export type LandingResult =
   /** `obstacle`: it is on the remote, but the local base could not follow. */
-  | { type: "landed"; tip: string; obstacle: string | null }
+  | { type: "landed"; tip: string; obstacle: string | null; hasWritten?: boolean }
   | { type: "baseMoved" }
-  | { type: "obstructed"; reason: string; inDoubt: boolean }
+  | { type: "obstructed"; reason: string; inDoubt: boolean; hasWritten?: boolean }
   | { type: "stuck"; hold: Hold; mark?: string }
   /** `inDoubt`: the host has taken the order to merge, as a merge queue does. */
   | { type: "hostPending"; inDoubt: boolean }

@@ -111,7 +111,11 @@ export async function buildChain(
     const commits = cars.flatMap(({ restsOn }) => restsOn).filter((commit) => commit !== base);
     if (commits.length === 0) return new Set();
     const input = `${[...commits, `^${base}`].join("\n")}\n`;
-    return new Set((await run(["rev-list", "--ignore-missing", "--stdin"], input)).split("\n"));
+    const listing = new Set((await run(["rev-list", "--ignore-missing", "--stdin"], input)).split("\n"));
+    const lost = new Set(commits.filter((commit) => listing.has(commit)));
+    // That walk goes by dates, and lists too much after commits from a wrong clock.
+    for (const commit of lost) if (await isAncestor(site, commit, base)) lost.delete(commit);
+    return lost;
   }
 
   /** Any other code is a failure of git, and says nothing of the commit. */

@@ -1,5 +1,6 @@
+import type { Stats } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import type { Site } from "../../actors/train/ports.ts";
 import { git } from "../git/git.ts";
 
@@ -16,6 +17,8 @@ export interface FileChange {
   after: Entry | null;
 }
 
+const looksAtOnce = 256;
+
 export const isSubmodule = (entry: Entry | null): boolean => entry?.mode === "160000";
 
 const entryOf = (mode = "", id = ""): Entry | null => (Number(mode) === 0 ? null : { mode, id });
@@ -31,6 +34,21 @@ export async function changesBetween({ env }: Site, checkout: string, from: stri
       after: entryOf(is, newId),
     }),
   );
+}
+
+/** What stands at each of a checkout's paths. As for git, nothing does behind a link: that is another path's file. */
+export async function foundAt(checkout: string, paths: readonly string[]): Promise<(Stats | null)[]> {
+  const folders = new Map<string, Promise<Stats | null>>();
+  async function look(path: string): Promise<Stats | null> {
+    const folder = posix.dirname(path);
+    if (folder !== "." && !folders.has(folder)) folders.set(folder, look(folder));
+    if (folder !== "." && !(await folders.get(folder))?.isDirectory()) return null;
+    return lstat(join(checkout, path)).catch(() => null);
+  }
+  const found: (Stats | null)[] = [];
+  for (let start = 0; start < paths.length; start += looksAtOnce)
+    found.push(...(await Promise.all(paths.slice(start, start + looksAtOnce).map(look))));
+  return found;
 }
 
 /** The first file under a folder that is not among `known`. */
@@ -55,7 +73,10 @@ export async function folderInTheWay(
   const arriving = changes.filter(
     ({ before, after }) => after && (!before || isSubmodule(before) !== isSubmodule(after)),
   );
-  const found = await Promise.all(arriving.map(({ path }) => lstat(join(checkout, path)).catch(() => null)));
+  const found = await foundAt(
+    checkout,
+    arriving.map(({ path }) => path),
+  );
   const leaving = changes.filter(({ before }) => before);
   const known = new Set(leaving.map(({ path }) => path));
   for (const { path, after } of arriving.filter((_, index) => found[index]?.isDirectory())) {

@@ -1,10 +1,11 @@
-import { lstat, readFile, rm, writeFile } from "node:fs/promises";
+import { lstatSync, type Stats, unlinkSync } from "node:fs";
+import { readFile, rm, writeFile } from "node:fs/promises";
 import { join, posix } from "node:path";
 import type { Environment } from "../../actors/presence/ports.ts";
 import type { Site } from "../../actors/train/ports.ts";
 import { git, tryGit } from "../git/git.ts";
 import { removeIfEmpty } from "../retention/old-files.ts";
-import { type FileChange, isSubmodule } from "./file-changes.ts";
+import { type FileChange, foundAt, isSubmodule } from "./file-changes.ts";
 import { commonFolderOf, standsAt } from "./obstacles.ts";
 
 /** How a file stood. Null if there was none. */
@@ -27,14 +28,15 @@ const distrust = ["ignoreStat", "fsmonitor", "splitIndex", "sparseCheckout"].fla
 const noteOf = async ({ repository }: Site): Promise<string> =>
   join(await commonFolderOf(repository), "straw-boss-landing");
 
+const stampOf = (file: Stats | null | undefined): Stamp =>
+  file && !file.isDirectory() ? { size: file.size, version: `${file.ino} ${file.ctimeMs}` } : null;
+
 async function stamped(checkout: string, changes: readonly FileChange[]): Promise<Move["files"]> {
-  return Promise.all(
-    changes.map(async (change) => {
-      const file = await lstat(join(checkout, change.path)).catch(() => null);
-      const stamp = file && !file.isDirectory() ? { size: file.size, version: `${file.ino} ${file.ctimeMs}` } : null;
-      return { ...change, stamp };
-    }),
+  const found = await foundAt(
+    checkout,
+    changes.map(({ path }) => path),
   );
+  return changes.map((change, index) => ({ ...change, stamp: stampOf(found[index]) }));
 }
 
 /** The note is on disk before git starts, so that it outlasts a power cut. */
@@ -88,8 +90,11 @@ async function putFilesBack(site: Site, move: Move): Promise<void> {
       (!stamp?.size || written.has(path)) &&
       staged.get(path) === (before ? `H ${before.mode} ${before.id} 0` : undefined),
   );
-  for (const { path } of ours.filter(({ stamp }) => stamp)) {
-    await rm(join(checkout, path), { force: true });
+  for (const { path, stamp } of ours.filter(({ stamp }) => stamp)) {
+    const file = join(checkout, path);
+    // It may have been saved since it was compared, so nothing comes between this look and the removal.
+    if (stampOf(lstatSync(file, { throwIfNoEntry: false }))?.version !== stamp?.version) continue;
+    unlinkSync(file);
     let folder = posix.dirname(path);
     while (folder !== "." && (await removeIfEmpty(join(checkout, folder)))) folder = posix.dirname(folder);
   }
@@ -98,15 +103,18 @@ async function putFilesBack(site: Site, move: Move): Promise<void> {
   await tryGit(checkout, ["checkout-index", "--quiet", "-z", "--stdin"], { env, input });
 }
 
-/** After a move that has just failed. */
-export async function undoMove(site: Site, move: Move): Promise<void> {
-  const { checkout, from, to } = move;
-  if ((await touchedBy(move)).length > 0 && (await standsAt(site, checkout, from))) {
-    // Where only the ref could not move, the index has followed the files. Otherwise this changes nothing.
-    await tryGit(checkout, ["read-tree", "-m", "-u", "--no-recurse-submodules", to, from], { env: site.env });
+/** After a move that has just failed. Returns whether git had written anything. */
+export async function undoMove(site: Site, move: Move): Promise<boolean> {
+  const { checkout, from, to, files } = move;
+  const touched = new Set((await touchedBy(move)).map(({ path }) => path));
+  if (touched.size > 0 && (await standsAt(site, checkout, from))) {
+    // Where only the ref could not move, the index has followed the files. One that git left alone is the user's, staged.
+    if (files.every(({ path, stamp }) => !stamp || touched.has(path)))
+      await tryGit(checkout, ["read-tree", "-m", "-u", "--no-recurse-submodules", to, from], { env: site.env });
     await putFilesBack(site, move);
   }
   await forgetMove(site);
+  return touched.size > 0;
 }
 
 /** After a move whose end no server saw. Call it only while no git holds the checkout's locks. */

@@ -12,6 +12,14 @@ import { fetchTip, isAncestor, localTip, unpushedHold } from "./upstream.ts";
 /** Another git holds a lock for moments; only one that stays is worth the boss's attention. */
 const lockPatience = { tries: 5, ms: 100 };
 const protection = /protected branch|GH006|GH013|pull request|merge request/i;
+/** Git gave up before its first write, so whatever has changed meanwhile is the user's doing. */
+const refusedAtOnce = /\nAborting\n$|index\.lock': File exists/;
+
+/** `hasWritten`: git failed among the files, which are then written and taken back at each try. */
+interface Obstacle {
+  reason: string;
+  hasWritten?: boolean;
+}
 
 /** Git names a cause before a list of files, and a hook at its end. */
 function wordsOf({ stdout, stderr }: GitOutcome): string {
@@ -23,45 +31,51 @@ function wordsOf({ stdout, stderr }: GitOutcome): string {
 export const hookTime = ({ rules }: Site): AbortSignal =>
   AbortSignal.timeout(Math.max(5, Math.ceil(rules.timeoutMinutes)) * 60_000);
 
-async function fastForward(site: Site, checkout: string, from: string, to: string): Promise<string | null> {
+async function fastForward(site: Site, checkout: string, from: string, to: string): Promise<Obstacle | null> {
   // git would leave the user's files half written.
-  if (await isFull(checkout)) return `${checkout} has no room for the files.`;
+  if (await isFull(checkout)) return { reason: `${checkout} has no room for the files.` };
   await undoLostMove(site, checkout);
   const changes = await changesBetween(site, checkout, from, to);
   const folder = await folderInTheWay(site, checkout, changes);
-  if (folder) return folder;
+  if (folder) return { reason: folder };
   const move = await noteMove(site, { checkout, from, to }, changes);
   // A fast-forward takes no old value, so the comparison is made at the last moment, and in that checkout.
   if (!(await standsAt(site, checkout, from))) {
     await forgetMove(site);
-    return `${checkout} changed at the last moment.`;
+    return { reason: `${checkout} changed at the last moment.` };
   }
   // The user's own options, such as --squash or a strategy, would make it no fast-forward. -c takes no = in a name.
   const plainly = `--config-env=branch.${site.rules.base}.mergeOptions=STRAW_BOSS_MERGE`;
   const merge = [plainly, "merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", to];
-  const env = { ...site.env, GIT_REFLOG_ACTION: "sb train", STRAW_BOSS_MERGE: "--no-squash" };
-  const outcome = await tryGit(checkout, merge, { env, signal: hookTime(site) }).catch(async (error: unknown) => {
-    await undoMove(site, move);
-    throw error;
-  });
+  const env = { ...site.env, GIT_REFLOG_ACTION: "sb train", STRAW_BOSS_MERGE: "--no-squash", LANGUAGE: "en" };
+  const outcome = await tryGit(checkout, merge, { env, signal: hookTime(site) }).catch(
+    (error: unknown): GitOutcome => ({ code: 1, stdout: "", stderr: reasonOf(error) }),
+  );
   if (outcome.code === 0) return null;
-  await undoMove(site, move);
-  return `something in ${checkout} stands in the way. ${wordsOf(outcome)}`;
+  if (refusedAtOnce.test(outcome.stderr)) await forgetMove(site);
+  else if (await undoMove(site, move)) {
+    const remedy = "Remove the cause, then run sb train depart.";
+    return {
+      reason: `git failed while it moved the files in ${checkout}. ${remedy} ${wordsOf(outcome)}`,
+      hasWritten: true,
+    };
+  }
+  return { reason: `something in ${checkout} stands in the way. ${wordsOf(outcome)}` };
 }
 
 /** Moves the local base forwards to `to`, files first. Returns what stands in the way, or null. */
-async function moveLocalBase(site: Site, from: string, to: string): Promise<string | null> {
+async function moveLocalBase(site: Site, from: string, to: string): Promise<Obstacle | null> {
   const { repository, rules, env } = site;
   let place = await placeOfBase(site);
   for (let tries = 1; "isLock" in place && tries < lockPatience.tries; tries++) {
     await sleep(lockPatience.ms);
     place = await placeOfBase(site);
   }
-  if ("obstacle" in place) return place.obstacle;
+  if ("obstacle" in place) return { reason: place.obstacle };
   if (place.checkout) return fastForward(site, place.checkout, from, to);
   const update = ["update-ref", "-m", "sb train", `refs/heads/${rules.base}`, to, from];
   const outcome = await tryGit(repository, update, { env, signal: hookTime(site) });
-  return outcome.code === 0 ? null : wordsOf(outcome);
+  return outcome.code === 0 ? null : { reason: wordsOf(outcome) };
 }
 
 export async function landLocally(site: Site, local: string, order: LandingOrder): Promise<LandingResult> {
@@ -78,17 +92,18 @@ export async function landLocally(site: Site, local: string, order: LandingOrder
   // After a crash, a lock may be that of the last server's own merge, which can still finish.
   const inDoubt = order.inDoubt && obstacle !== null && "isLock" in (await placeOfBase(site));
   const after = await settled(await localTip(site));
-  return after ?? { type: "obstructed", reason: obstacle ?? "the base did not move.", inDoubt };
+  return after ?? { type: "obstructed", reason: "the base did not move.", ...obstacle, inDoubt };
 }
 
 /** The remote has `tip`, so the cars have landed, whether or not the local base can follow. */
 export async function followRemote(site: Site, tip: string): Promise<LandingResult> {
-  const follow = async (): Promise<string | null> => {
+  const follow = async (): Promise<Obstacle | null> => {
     const local = await localTip(site);
     // Commits made on it meanwhile are the user's to rebase. They hold the next train.
     return local !== tip && (await isAncestor(site, local, tip)) ? moveLocalBase(site, local, tip) : null;
   };
-  return { type: "landed", tip, obstacle: await follow().catch(reasonOf) };
+  const obstacle = await follow().catch((error: unknown): Obstacle => ({ reason: reasonOf(error) }));
+  return { type: "landed", tip, obstacle: obstacle?.reason ?? null, hasWritten: obstacle?.hasWritten };
 }
 
 function rejection(remote: string, words: string): Hold {

@@ -9,11 +9,13 @@ import type { Site } from "../../actors/train/ports.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { git } from "../git/git.ts";
 import { locateRepository } from "../git/locate-repository.ts";
+import { foundAt } from "./file-changes.ts";
 import { commonFolderOf } from "./obstacles.ts";
 
 const logsKept = 500;
 const gitMs = 30 * 60_000;
 const attributeFiles = ":(glob)**/.gitattributes";
+const removedPaths = ["diff-tree", "-r", "-t", "-z", "--name-only", "--diff-filter=D"];
 
 /** The user's hooks, sparse patterns and file monitor are for the user's checkouts. */
 const plainly = [
@@ -61,8 +63,9 @@ export class Slots {
   /** Leaves the commit's files and the caches, and nothing else. A slot that a check has wrecked is made anew. */
   async checkOut(site: Site, folder: string, commit: string): Promise<void> {
     const reset = async (): Promise<void> => {
-      const [otherAttributes] = await Promise.all([
+      const [otherAttributes, removed] = await Promise.all([
         this.#git(site, folder, ["diff-tree", "-r", "--name-only", "HEAD", commit, "--", attributeFiles]),
+        site.rules.caches.length > 0 ? this.#git(site, folder, [...removedPaths, "HEAD", commit]) : "",
         this.#requireOwnFiles(site, folder),
       ]);
       // Line endings and filters apply only to the files that git writes, and without an index it writes all.
@@ -72,6 +75,7 @@ export class Slots {
       }
       await this.#git(site, folder, ["checkout", "--quiet", "--force", "--detach", commit]);
       await this.#git(site, folder, cleaning(site));
+      await this.#clearRemoved(site, folder, removed.split("\0").filter(Boolean));
     };
     const isReset =
       (await this.#isWorktree(site, folder)) &&
@@ -116,6 +120,15 @@ export class Slots {
 
   #git({ env }: Site, folder: string, args: readonly string[]): Promise<string> {
     return git(folder, [...configured(plainly), ...args], { env, signal: AbortSignal.timeout(gitMs) });
+  }
+
+  /** A cache would keep a folder that the commit has removed, and a check could pass by that. */
+  async #clearRemoved(site: Site, folder: string, removed: readonly string[]): Promise<void> {
+    const found = await foundAt(folder, removed);
+    const left = removed.filter((_, index) => found[index]?.isDirectory());
+    if (left.length === 0) return;
+    await rm(stampOf(folder), { force: true });
+    await this.#git(site, folder, ["--literal-pathspecs", "clean", "-ffdxq", "--", ...left]);
   }
 
   /** Without its `.git` file, a forced checkout here would act on whatever repository lies above. */

@@ -9,12 +9,13 @@ const net = sharedNet();
 
 test("a slot holds the candidate and the caches alone, and is set up again when a lock file changes", async () => {
   const depot = new Depot(net, {
-    files: { ".gitignore": "deps\nout\n", "deps.lock": "1" },
+    files: { ".gitignore": "deps\nout\n", "deps.lock": "1", "old/part/code": "" },
     caches: ["deps"],
     setup: 'mkdir -p deps; cp deps.lock deps/version; echo x >> "$HOME/set-ups"',
     check: [
       '[ "$CI" = true ] && ! read line && [ ! -e out ] && [ ! -e stray ] && git diff --quiet || exit 1',
       "cmp deps.lock deps/version || exit 1",
+      "[ ! -e old ] || { [ -e old/part/code ] && mkdir -p old/part/deps; } || exit 1",
       "touch out stray; echo more >> README.md; [ ! -e wrecker ] || rm .git",
     ].join("; "),
   });
@@ -23,11 +24,13 @@ test("a slot holds the candidate and the caches alone, and is set up again when 
   await depot.run({ a: { a: "" } });
   await depot.run({ b: { b: "" } });
   expect(setUps()).toBe(1);
-  await depot.run({ c: { "deps.lock": "2", wrecker: "" } });
+  await depot.run({ removal: { "old/part/code": null } });
   expect(setUps()).toBe(2);
+  await depot.run({ c: { "deps.lock": "2", wrecker: "" } });
+  expect(setUps()).toBe(3);
   const { states } = await depot.run({ d: { d: "" } });
 
-  expect(states).toEqual({ a: "landed", b: "landed", c: "landed", d: "landed" });
+  expect(states).toEqual({ a: "landed", b: "landed", removal: "landed", c: "landed", d: "landed" });
 });
 
 test("submodules follow the candidate, and the base's merge attributes apply wherever the boss's checkout is", async () => {

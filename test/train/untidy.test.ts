@@ -69,6 +69,15 @@ test("a car does not bring back what was taken off the base while it waited, unl
   expect((await depot.depart()).states.newer).toBe("landed");
 });
 
+test("a car still rides when the base has since had commits from a clock that is years behind", async () => {
+  const depot = new Depot(net);
+  await depot.add(depot.branches({ a: { a: "" } }));
+  const line = Array.from({ length: 9 }, (_, n) => [`old-${n}`, [{ old: `${n}` }, n ? `old-${n - 1}` : "main"]]);
+  depot.git("merge", "-q", depot.branches(Object.fromEntries(line)).at(-1));
+
+  expect((await depot.depart()).states).toEqual({ a: "landed" });
+});
+
 test("a warm slot has the files of a fresh checkout also after a car changes their attributes", async () => {
   const depot = new Depot(net, { files: { f: "0\n" }, check: 'test "$(cat f)" = 0' });
 
