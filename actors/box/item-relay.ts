@@ -64,7 +64,9 @@ export class ItemRelay {
     this.#backlog = runtime.timers.topic<string>("box-backlog", (id) => this.#show(items.get(id)));
     if (!rules.isBox) return;
 
-    post.keepSending("item", (to, { item }) => isAmong(this.#shown.get(item)?.to ?? [], to));
+    const isShown = (to: Address, { item }: { item: string }): boolean => isAmong(this.#shown.get(item)?.to ?? [], to);
+    post.keepSending("item", isShown);
+    post.keepSending("withdrawal", (to, parcel) => !isShown(to, parcel));
     post.on("answer", (from, answer) => this.#answered(from, answer));
     rules.onChange(() => runtime.transaction.insist(() => this.#review()));
     // A device that comes back has forgotten what it was shown.

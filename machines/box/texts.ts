@@ -21,7 +21,8 @@ export function outcomeText({ id, label, box, state, branch, head }: UnitView): 
   return `Unit ${JSON.stringify(label)} (${id}) on ${JSON.stringify(box.name)} ${verb}.${state === "refused" ? "" : ` ${result}`}`;
 }
 
-export function roomText({ slots, free, queued, load, fault }: BoxView): string {
+export function roomText({ slots, free, queued, load, fault, paused }: BoxView): string {
   if (fault) return "its policy is unusable";
+  if (paused) return "paused, until sb resume there";
   return `${free} of ${slots} slots free${queued > 0 ? `, ${queued} queued` : ""}, load ${load.toFixed(1)}`;
 }

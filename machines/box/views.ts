@@ -3,7 +3,7 @@ export type UnitOutcome = (typeof unitOutcomes)[number];
 
 /** `sent` and `fetching` are known only to its controller. `asking` has an item in somebody's queue. */
 export const unitStates = [
-  ...["sent", "queued", "starting", "working", "asking", "finishing", "unpushed", "fetching"],
+  ...["sent", "queued", "starting", "working", "asking", "paused", "finishing", "unpushed", "fetching"],
   ...unitOutcomes,
 ] as const;
 export type UnitState = (typeof unitStates)[number];
@@ -31,7 +31,9 @@ export interface UnitView {
 /** What a box advertises to one member of its team. */
 export interface BoxView {
   slots: number;
+  /** None while it is paused. */
   free: number;
+  paused: boolean;
   queued: number;
   /** The last minute's load average, for each core. */
   load: number;

@@ -4,6 +4,7 @@ import { commitField, labelField, reasonField, unitIdField } from "../../actors/
 import type { Rules } from "../../actors/box/ports.ts";
 import type { Unit, Units } from "../../actors/box/units.ts";
 import type { Subject } from "../../actors/core.ts";
+import { type Holds, isPaused } from "../../actors/fleet/holds.ts";
 import type { Runtime } from "../../actors/runtime/runtime.ts";
 import { type BoxView, branchOf, type UnitView, unitStates } from "../../machines/box/views.ts";
 import { oneLine } from "../../machines/one-line.ts";
@@ -20,6 +21,7 @@ const count = z.int().min(0).max(1000);
 const advertSchema = z.object({
   box: z.object({
     ...{ slots: count, free: count, queued: count, load: z.number().min(0).max(10_000), mayDispatch: z.boolean() },
+    paused: z.boolean(),
     fault: reasonField.transform((fault) => fault && oneLine(fault, 1000)),
   }),
   units: z
@@ -40,6 +42,7 @@ interface Parts {
   sightings: Sightings;
   rules: Rules;
   units: Units;
+  holds: Holds;
   viewOf(unit: Unit): UnitView;
   changed(): void;
 }
@@ -77,6 +80,7 @@ export class Adverts implements Subject {
     measure();
     setInterval(measure, loadMs).unref();
     this.#parts.rules.onChange(() => this.#show());
+    this.#parts.holds.onChange(() => this.#show());
     this.#runtime.transaction.onCommit(({ actors }) => {
       if (actors.some(({ chart }) => chart.name === "unit" || chart.name === "item")) this.#show();
     });
@@ -92,8 +96,9 @@ export class Adverts implements Subject {
     const { rules, units } = this.#parts;
     const [policy, grant] = [rules.policy(), rules.grantOf({ team: team.id, device })];
     const slots = policy instanceof Refusal ? 0 : policy.slots;
+    const paused = isPaused(this.#runtime);
     return {
-      ...{ slots, ...units.room(slots), load: this.#load },
+      ...{ slots, ...units.room(paused ? 0 : slots), paused, load: this.#load },
       mayDispatch: !(grant instanceof Refusal) && grant.folders.length > 0,
       fault: policy instanceof Refusal ? oneLine(policy.message, 1000) : null,
     };

@@ -29,6 +29,7 @@ export function boxServices(net: Net, rules: Access): BoxServices {
   const { items, listing } = net.queue;
   const { openings, closings } = net.hosts;
   const { towers } = net.tower;
+  const { holds } = net.fleet;
   const self = (): UnitView["box"] => ({ device: device.identity.id, name: device.name });
   const post = new BoxMail(channels);
   const link = { contacts: teams, post };
@@ -44,10 +45,18 @@ export function boxServices(net: Net, rules: Access): BoxServices {
     },
   });
   const units = new Units(core, { ...link, rules, checkouts });
-  const viewOf = (unit: Unit): UnitView => viewOfUnit(unit, self(), { units, items });
+  const viewOf = (unit: Unit): UnitView => viewOfUnit(unit, self(), { units, items, holds });
   const mains = new UnitMains(core, { units, rules, post, checkouts, towers, openings, closings, subagents });
   new ItemRelay(runtime, { ...link, units, rules, items, listing, viewOf });
-  const adverts = new Adverts(runtime, { teams, sightings, rules, units, viewOf, changed: () => overview.changed() });
+  const adverts = new Adverts(runtime, {
+    teams,
+    sightings,
+    rules,
+    units,
+    holds,
+    viewOf,
+    changed: () => overview.changed(),
+  });
 
   const isAdminOf = (team: string): boolean => rules.isAdmin({ team, device: self().device });
   const relayed = new RelayedItems(runtime, { ...link, items, isAdminOf });

@@ -1,5 +1,6 @@
 import type { Dispatches } from "../../actors/box/dispatches.ts";
 import type { Unit, Units } from "../../actors/box/units.ts";
+import type { Holds } from "../../actors/fleet/holds.ts";
 import type { Items } from "../../actors/queue/items.ts";
 import { stateOfUnit } from "../../machines/box/unit-chart.ts";
 import { hasEnded, type UnitView } from "../../machines/box/views.ts";
@@ -9,7 +10,7 @@ import type { Adverts } from "./adverts.ts";
 export function viewOfUnit(
   unit: Unit,
   box: UnitView["box"],
-  { units, items }: { units: Units; items: Items },
+  { units, items, holds }: { units: Units; items: Items; holds: Holds },
 ): UnitView {
   const { id, since, context } = unit;
   const { label, team, controller, controllerName, worktree, head, reason } = context;
@@ -17,9 +18,17 @@ export function viewOfUnit(
   const isAsking =
     state === "working" &&
     items.open().some(({ context }) => context.kind !== "idle" && units.of(context.actor)?.id === id);
+  const isHeld = state === "working" && holds.of(context.main ?? "") !== null;
   return {
     ...{ id, label, team, box, controller: { device: controller, name: controllerName } },
-    ...{ state: isAsking ? "asking" : state, base: worktree.base, branch: worktree.branch, head, reason, since },
+    ...{
+      state: isAsking ? "asking" : isHeld ? "paused" : state,
+      base: worktree.base,
+      branch: worktree.branch,
+      head,
+      reason,
+      since,
+    },
   };
 }
 

@@ -145,10 +145,11 @@ test("a box sends a controller that confirms nothing only the items that are sti
   backlog = 0;
   await net.pass(1);
   expect(sent).toMatchObject([{ to: "ann", request: { text: "open" } }]);
-  expect(isStillDue("item", sent[0])).toBe(true);
+  const due = () => ["item", "withdrawal"].filter((kind) => isStillDue(kind, sent[0]));
+  expect(due()).toEqual(["item"]);
   topic.withdraw("open");
   await net.settle();
-  expect(isStillDue("item", sent[0])).toBe(false);
+  expect(due()).toEqual(["withdrawal"]);
 });
 
 test("work goes to the invited, willing box with the most room, then the least load, counting what is on its way", () => {

@@ -70,6 +70,11 @@ test("a unit waits for a slot, does nothing under a broken policy, and survives 
   await Promise.all([box.up(), ann.up()]);
   await ann.ask("queue.answer", { id: (await item(ann, "Go on?")).id, answer: "Yes, go." });
   expect(toolResults(await held.reached)[0]).toContain("Yes, go.");
+  await box.ask("pause", {});
+  await room(({ paused, free }) => paused && free === 0);
+  expect(await ann.ask("link.units", { unit: id })).toMatchObject([{ state: "paused" }]);
+  await expect(dispatch(ann, box, "never", [])).rejects.toThrow(/box: paused/);
+  await box.ask("resume", {});
 
   // After its return it leaves a file behind, is reminded once, and claims a push that the remote turns down.
   const hook = join(remote, "hooks/pre-receive");

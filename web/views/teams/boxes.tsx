@@ -12,6 +12,7 @@ import { Entry, Fold, Meter, Rows } from "../parts.tsx";
 const tones: Partial<Record<UnitState, Tone>> = {
   sent: "paused",
   queued: "paused",
+  paused: "paused",
   asking: "attention",
   unpushed: "attention",
   done: "good",
@@ -23,7 +24,7 @@ const tones: Partial<Record<UnitState, Tone>> = {
 export function BoxRoom({ box }: { box: BoxView }): JSX.Element {
   return (
     <span class="box-room muted small">
-      {!box.fault && <Meter share={1 - box.free / box.slots} />}
+      {!box.fault && !box.paused && <Meter share={1 - box.free / box.slots} />}
       {roomText(box)}
     </span>
   );
