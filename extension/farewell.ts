@@ -1,8 +1,14 @@
 import { setImmediate as nextTick } from "node:timers/promises";
+import type { InputOf } from "../src/protocol/client.ts";
 import type { Membership } from "./membership.ts";
 
 const farewellMs = 500;
 const deadlySignals = ["SIGTERM", "SIGHUP"] as const;
+
+export async function sayQuit({ line }: Membership, input: InputOf<"session.quit">): Promise<void> {
+  if (line.connected)
+    await line.client.request("session.quit", input, { signal: AbortSignal.timeout(farewellMs) }).catch(() => {});
+}
 
 /**
  * Returns what to run when pi quits. pi says "quit" for a signal and a lost terminal too, but those are
@@ -22,9 +28,6 @@ export function prepareFarewell(membership: Membership): () => Promise<void> {
     await nextTick();
     const { stdin, stdout } = process;
     const lostTerminal = membership.context.mode === "tui" && (stdin.readableEnded || stdin.errored || stdout.errored);
-    if (signalled || lostTerminal || !membership.line.connected) return;
-    await membership.line.client
-      .request("session.quit", {}, { signal: AbortSignal.timeout(farewellMs) })
-      .catch(() => {});
+    if (!signalled && !lostTerminal) await sayQuit(membership, {});
   };
 }

@@ -15,6 +15,7 @@ import { type Feature, Membership } from "./membership.ts";
 import { processFacts } from "./process-facts.ts";
 import { queueFeatures } from "./queue/features.ts";
 import { capErrorFile, putSbOnPath } from "./shell.ts";
+import { stepOutIfIgnored } from "./step-out.ts";
 import { streamWhenWatched } from "./streaming.ts";
 import { offerTools } from "./tools.ts";
 import { towerFeatures } from "./tower/features.ts";
@@ -52,12 +53,13 @@ export default function strawBoss(pi: ExtensionAPI): void {
     connect(membership, { isStartup: reason === "startup" });
   });
 
-  pi.on("session_shutdown", async ({ reason }) => {
+  pi.on("session_shutdown", async ({ reason, targetSessionFile }) => {
     const ending = session;
     session = undefined;
     ending?.inbox.confirm();
     if (ending && (reason === "new" || reason === "fork")) packUnread(ending.membership);
     if (reason === "quit") await ending?.farewell();
+    else if (ending) await stepOutIfIgnored(ending.membership, reason === "resume" ? targetSessionFile : undefined);
     ending?.membership.end();
   });
 }

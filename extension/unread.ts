@@ -3,9 +3,12 @@ import { idsIn, isMail, mailMessage } from "./mail-entries.ts";
 import type { Membership } from "./membership.ts";
 import { processFacts } from "./process-facts.ts";
 
+/** A request that failed, as for a context that is too long, has read nothing. */
+const isAnswer = (entry: SessionEntry): boolean =>
+  entry.type === "message" && entry.message.role === "assistant" && entry.message.stopReason !== "error";
+
 function unreadIn(branch: SessionEntry[]): CustomMessageEntry[] {
-  const answered = branch.findLastIndex((entry) => entry.type === "message" && entry.message.role === "assistant");
-  return branch.slice(answered + 1).filter(isMail);
+  return branch.slice(branch.findLastIndex(isAnswer) + 1).filter(isMail);
 }
 
 /** Call as a session is left for one that the same actor goes on in. */

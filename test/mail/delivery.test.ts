@@ -85,7 +85,10 @@ test("what the model has not read goes along through /tree, /fork and /new, and 
   const moves = [
     async () => pi.rpc("prompt", { message: `/back ${await lastPrompt()}` }),
     async () => pi.rpc("fork", { entryId: await lastPrompt() }),
-    () => pi.rpc("new_session"),
+    async () => {
+      await pi.run(net.model.script({ fail: { status: 400, message: "no such model" } }));
+      await pi.rpc("new_session");
+    },
   ];
   await pi.run("first");
   const read = [];

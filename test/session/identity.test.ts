@@ -92,7 +92,8 @@ test("a session stays out by STRAW_BOSS=off, an ignored folder, or being one-sho
   const pause = `node ${join(dist, "sb.cjs")} pause 2>&1`;
   const off = await net.pi({ env: { STRAW_BOSS: "off" }, join: false });
   expect((await off.run(net.model.script(bash(pause))))[0].text).toContain("you are outside the net");
-  await (await net.pi({ cwd: `${net.home}/private/deep`, join: false })).run("hello");
+  const secluded = await net.pi({ cwd: `${net.home}/private/deep`, join: false });
+  await secluded.run("hello");
   const oneShot = promisify(execFile)(process.execPath, [piCli, "-p", "hello"], { cwd: net.home, env: net.env });
   oneShot.child.stdin.end();
   await oneShot;
@@ -103,6 +104,11 @@ test("a session stays out by STRAW_BOSS=off, an ignored folder, or being one-sho
   const shell = ["-c", `. ${env.CLAUDE_ENV_FILE}; ${pause}; true`];
   expect(execFileSync("sh", shell, { env: net.env, encoding: "utf8" })).toContain("you are outside the net");
   expect(await net.boss.request("actor.ls", { all: true })).toEqual([]);
+
+  const roamer = await net.pi({ name: "roamer" });
+  await roamer.rpc("switch_session", { sessionPath: (await secluded.rpc("get_state")).sessionFile });
+  await net.actor("roamer", "quit");
+  expect((await roamer.run(net.model.script(bash(pause))))[0].text).toContain("you are outside the net");
 });
 
 test("activity tells working, waiting on the boss, failed and idle apart; /boss leave and join go out and in", async () => {

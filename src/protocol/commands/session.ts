@@ -83,7 +83,9 @@ export const sessionCommands = {
   },
   "session.quit": {
     help: "Say that the calling session ends on purpose",
-    input: noInput,
+    input: z.strictObject({
+      switched: z.boolean().optional().describe("Its pi goes on in a session that stays out of the net"),
+    }),
     callers: sessions,
     output: returns<null>(),
     repeatable: true,

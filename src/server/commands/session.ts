@@ -112,8 +112,8 @@ export function sessionHandlers({ runtime: { actors } }: Core, sessions: Session
       text: ({ name }) => `${name} is in the net.`,
     },
     "session.quit": {
-      run({ caller }) {
-        sessions.ask(sessionOf(actors, caller).id, { type: "quit" });
+      run({ input, caller }) {
+        sessions.ask(sessionOf(actors, caller).id, { type: input.switched ? "switched" : "quit" });
         return null;
       },
     },
