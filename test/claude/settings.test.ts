@@ -44,6 +44,7 @@ test("install and remove keep all else in the settings, and leave a broken file 
   const cwd = join(net.repo("app", { "src/a.txt": "" }), "src");
   const project = (await net.json("hooks", "install", "--project", { cwd })).file;
   expect(project).toBe(join(net.home, "app/.claude/settings.local.json"));
+  expect(net.git(cwd, "status", "--porcelain")).toBe("");
   expect(Object.keys(JSON.parse(readFileSync(project, "utf8")).hooks)).toEqual(
     expect.arrayContaining(Object.keys(hooks)),
   );

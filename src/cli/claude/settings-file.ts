@@ -13,6 +13,8 @@ export interface HookGroup {
 
 export type Hooks = Record<string, HookGroup[]>;
 
+export const projectSettings = ".claude/settings.local.json";
+
 const mostBytes = 4 * 1024 * 1024;
 
 const isOurs = (hook: { command?: unknown } | null): boolean =>
@@ -26,7 +28,7 @@ export function settingsPath(project: boolean | undefined): string {
   if (!project) return join(claudeFolder(), "settings.json");
   let folder = process.cwd();
   while (!existsSync(join(folder, ".git")) && folder !== dirname(folder)) folder = dirname(folder);
-  return join(existsSync(join(folder, ".git")) ? folder : process.cwd(), ".claude", "settings.local.json");
+  return join(existsSync(join(folder, ".git")) ? folder : process.cwd(), projectSettings);
 }
 
 function hooksIn(text: string, file: string): Hooks {

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { heldTools, holdSeconds } from "../../protocol/fleet-names.ts";
 import { shellQuote } from "../../protocol/shell-quote.ts";
 import { isListening } from "../../protocol/start-server.ts";
+import { keepOutOfGit } from "../claude/keep-out-of-git.ts";
 import { type HookGroup, type Hooks, replaceHooks, settingsPath } from "../claude/settings-file.ts";
 import type { LocalCall } from "../local-command.ts";
 
@@ -47,9 +48,10 @@ export default async function install({
     file,
     hooksFor(`${folder}${shellQuote(process.execPath)} ${shellQuote(join(dist, "sb.cjs"))} hook`),
   );
+  const ofGit = input.project ? await keepOutOfGit(file) : "";
   const start = (await isListening(paths.socket)) ? "" : " while the server runs (sb up)";
   print(
     { file, changed },
-    `The hooks are ${changed ? "now" : "already"} in ${file}. New Claude Code sessions join${start}.`,
+    `The hooks are ${changed ? "now" : "already"} in ${file}.${ofGit} New Claude Code sessions join${start}.`,
   );
 }
