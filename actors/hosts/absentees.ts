@@ -1,6 +1,6 @@
 import { closingChart } from "../../machines/hosts/closing.ts";
 import { theNet } from "../../machines/message.ts";
-import { reasonOf } from "../../machines/refusal.ts";
+import { Refusal, reasonOf } from "../../machines/refusal.ts";
 import { dutyOf, sessionChart } from "../../machines/session/chart.ts";
 import { resumeText } from "../../machines/subagent/texts.ts";
 import { bounded } from "../bounded.ts";
@@ -17,6 +17,8 @@ interface Absence {
   opener: string | null;
   sender: string | null;
   wasWorking: boolean;
+  /** A pi that has had no turn has no file yet, and loses nothing by starting without one. */
+  hadFile: boolean;
   /** Its tab was seen to be gone. After a restart Herdr may give that id to another. */
   tabClosed?: boolean;
 }
@@ -33,10 +35,15 @@ const deathsKept = 1000;
 /** Each pi takes a core for a moment, and all must join before their deadline. */
 const tabsAtOnce = 4;
 
+const openingKey = (session: string): string => `resume:${session}`;
+
 /** Sessions that were stashed or lost, and their way back. */
 export class Absentees {
   readonly #core: Core;
   readonly #openings: Openings;
+  readonly #isFile: (path: string) => boolean;
+  /** Those that a pop or a restore has under way, or in line. */
+  readonly #returning = new Set<Absentee>();
   /** Until they are back. */
   readonly #stashed: Collection<Absence>;
   /** Kept after a return, so that the latest loss stays the latest. */
@@ -44,10 +51,11 @@ export class Absentees {
   /** The tab of each that is absent from a pane, until that tab has closed. */
   readonly #tabs = new Map<string, { host: string; tab: string }>();
 
-  constructor(core: Core, openings: Openings) {
+  constructor(core: Core, openings: Openings, isFile: (path: string) => boolean) {
     const { runtime } = core;
     this.#core = core;
     this.#openings = openings;
+    this.#isFile = isFile;
     this.#stashed = runtime.collection("stashed-session");
     this.#deaths = bounded(runtime.collection("lost-session"), deathsKept);
     runtime.onStep(sessionChart, ({ before, actor }) => {
@@ -63,6 +71,7 @@ export class Absentees {
         opener,
         sender,
         wasWorking: before.active.has("activity.present.working"),
+        hadFile: context.transcript !== null && isFile(context.transcript),
       };
       if (active.has("connection.gone.stashed")) this.#stashed.put(id, absence);
       const canResume = context.program === "pi" && context.transcript && !context.sharesProcess;
@@ -93,10 +102,17 @@ export class Absentees {
     return this.#absent(this.#stashed.list());
   }
 
-  /** It counts as closed from now on. Its session file stays. */
-  drop({ session: { id } }: Absentee): void {
-    this.#watchTab(this.#core.runtime.ask(sessionChart, id, { type: "drop" }));
-    this.#stashed.delete(id);
+  /** They count as closed from now on. Their session files stay. */
+  drop(absentees: readonly Absentee[]): void {
+    const inLine = new Set(this.#returning.values().map(({ session }) => session.id));
+    for (const { id, about } of absentees.map(({ session }) => session)) {
+      if (inLine.has(id) || this.#openings.withKey(openingKey(id))?.ended === false)
+        throw new Refusal("busy", `sb pop is bringing ${about.name} back, so nothing was dropped. See: sb status`);
+    }
+    for (const { id } of absentees.map(({ session }) => session)) {
+      this.#watchTab(this.#core.runtime.ask(sessionChart, id, { type: "drop" }));
+      this.#stashed.delete(id);
+    }
   }
 
   /** Those of the latest loss, and those that were lost before it. */
@@ -120,17 +136,22 @@ export class Absentees {
     const work = async (): Promise<void> => {
       for (const tab of tabs) for (const absentee of tab) returns.push(await this.#reopen(absentee, options));
     };
+    for (const absentee of absentees) this.#returning.add(absentee);
     await Promise.all(Array.from({ length: tabsAtOnce }, work));
+    for (const absentee of absentees) this.#returning.delete(absentee);
     return returns;
   }
 
   async #reopen(
-    { session, opener, sender, wasWorking, tabClosed }: Absentee,
+    { session, opener, sender, wasWorking, hadFile, tabClosed }: Absentee,
     { headless, environment }: { headless: boolean; environment: Environment },
   ): Promise<Return> {
     const { runtime, environments } = this.#core;
-    const { workspace, tab, pane, name, cwd } = session.context;
+    const { workspace, tab, pane, name, cwd, transcript } = session.context;
     if (!runtime.actors.get(session.id)?.ended) return { session, failure: "it came back by itself" };
+    // pi would start an empty conversation there.
+    if (hadFile && !this.#isFile(transcript ?? ""))
+      return { session, failure: `its session file ${transcript} is gone` };
     try {
       const { id } = runtime.transaction.atomically(() =>
         this.#openings.open({
@@ -146,7 +167,7 @@ export class Absentees {
           },
           ...(sender && { sender }),
           label: pane?.tabLabel ?? name,
-          key: `resume:${session.id}`,
+          key: openingKey(session.id),
           headless: headless || !pane,
         }),
       );

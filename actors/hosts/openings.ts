@@ -65,6 +65,8 @@ export class Openings implements Subject {
   readonly #parts: OpeningParts;
   readonly #requests: Collection<Request>;
   readonly #byKey: Collection<string>;
+  /** Sessions that a tower opened. One that Herdr or the user resumes has no opening to say so. */
+  readonly #ofTowers: Collection<true>;
   readonly #awaited = new Set<string>();
 
   constructor(core: Core, parts: OpeningParts) {
@@ -73,6 +75,7 @@ export class Openings implements Subject {
     this.#parts = parts;
     this.#requests = runtime.collection("opening-request");
     this.#byKey = bounded(runtime.collection("opening-key"), keysKept);
+    this.#ofTowers = bounded(runtime.collection("tower-opened"), keysKept);
     runOpeningJobs(core, parts.panes, parts.folders);
 
     runtime.onEffect(openingChart, "request.handOver", (_, { id, context: { session } }) => {
@@ -144,6 +147,10 @@ export class Openings implements Subject {
     return this.of(session)?.context.opener ?? null;
   }
 
+  wasOpenedByTower(session: string): boolean {
+    return this.openerOf(session) !== null || this.#ofTowers.get(session) === true;
+  }
+
   openedBy(tower: string): Opening[] {
     return this.#core.runtime.actors.living(openingChart, groupOf.parent(tower));
   }
@@ -170,6 +177,7 @@ export class Openings implements Subject {
     let session = sessions.join({ ...placed, name: label, resumes });
     if (duty) session = sessions.promote(session, "tower");
     if (duty && duty !== "coordinator") session = sessions.setDuty(session, duty, "opened for this duty");
+    if (context.opener) this.#ofTowers.put(session.id, true);
     // A server that was killed may have started this pi without recording its tab.
     const ownTab = tab === null && arrival.pane?.terminal ? arrival.tab : null;
     runtime.ask(openingChart, id, { type: "joined", session: session.id, ownTab });

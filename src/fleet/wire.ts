@@ -57,7 +57,7 @@ function spenderOf(net: Net, agent: Actor): Spender {
   const { id, about } = (agent.about.actsFor && net.core.runtime.actors.get(agent.about.actsFor)) || agent;
   const { name, parent, tab, workspace, position } = about;
   const isSession = position === "member" || position === "main";
-  const launched = !isSession || net.hosts.openings.openerOf(id) !== null;
+  const launched = !isSession || net.hosts.openings.wasOpenedByTower(id);
   return { agent: id, name, parent, tab, workspace, task: agent.about.task, launched };
 }
 

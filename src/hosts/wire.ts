@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Subject } from "../../actors/core.ts";
 import { Absentees } from "../../actors/hosts/absentees.ts";
 import { Closings } from "../../actors/hosts/closings.ts";
@@ -69,7 +70,7 @@ export function wireHosts(net: Net): HostsParts {
     settings: config,
   });
   const closings = new Closings(core, openings, paneLauncher);
-  const absentees = new Absentees(core, openings);
+  const absentees = new Absentees(core, openings, existsSync);
   servers.onLayout((host, layout) => {
     if (layout) absentees.sawTabs(host, new Set(layout.panes.map(({ tab }) => tabOf(host, tab))));
   });

@@ -112,7 +112,7 @@ export function stashHandlers(net: Net): Handlers<typeof stashCommands> {
       run({ input, caller }) {
         const { stashed, fitting } = stashOf(input.workspace, caller);
         if (fitting.length > 1) throw new Refusal("ambiguous", `several are stashed. Name one:\n${fitting.join("\n")}`);
-        for (const absentee of stashed) net.hosts.absentees.drop(absentee);
+        net.hosts.absentees.drop(stashed);
         return stashed.map(({ session }) => absentOf(session));
       },
       text: (dropped) => `Dropped ${namesOf(dropped)} from the stash.`,
