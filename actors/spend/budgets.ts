@@ -1,4 +1,5 @@
 import { Refusal } from "../../machines/refusal.ts";
+import { sessionChart } from "../../machines/session/chart.ts";
 import { type Amounts, dayOf, nextMidnight, sum } from "../../machines/spend/amounts.ts";
 import {
   type Budget,
@@ -38,6 +39,7 @@ interface Tally {
 }
 
 const mostBudgets = 200;
+const formerTabsKept = 100;
 const states = ["warned", "exhausted", "waived"] as const;
 
 export class Budgets implements Subject {
@@ -58,6 +60,10 @@ export class Budgets implements Subject {
       if (!active.has("open.warned")) warnings.withdraw(id);
       else if (!before) warnings.raise(id, `The budget of ${context.label} is nearly used up: ${context.words}.`);
     });
+    runtime.onStep(sessionChart, ({ before, actor }) => {
+      const wasAbsent = before?.active.has("connection.gone.stashed") || before?.active.has("connection.gone.died");
+      if (before && wasAbsent && !actor.ended) this.#followTab(before.context.tab, actor.context.tab);
+    });
   }
 
   /** config.json may have changed. */
@@ -73,8 +79,10 @@ export class Budgets implements Subject {
     return this.#all().map((budget) => this.#viewOf(budget));
   }
 
-  set(budget: Budget): BudgetView {
-    if (!this.#set.get(budgetId(budget)) && this.#set.count("") >= mostBudgets) {
+  set(wanted: Budget): BudgetView {
+    const earlier = this.#set.get(budgetId(wanted));
+    const budget = { ...wanted, ...(earlier?.formerTabs && { formerTabs: earlier.formerTabs }) };
+    if (!earlier && this.#set.count("") >= mostBudgets) {
       throw new Refusal("too-many-budgets", `${mostBudgets} budgets are set. Remove one with: sb budget remove`);
     }
     this.#forgetTally(budget);
@@ -110,6 +118,15 @@ export class Budgets implements Subject {
     }
   }
 
+  /** A session is back in another tab. If its old one is no more, that is the same tab to the boss. */
+  #followTab(from: string, to: string): void {
+    const [budget, taken] = [from, to].map((target) => this.#set.get(budgetId({ scope: "tab", target })));
+    if (!budget || taken) return;
+    if (this.#core.runtime.actors.living(sessionChart).some(({ context }) => context.tab === from)) return;
+    this.remove(budget);
+    this.set({ ...budget, target: to, formerTabs: [...(budget.formerTabs ?? []), from].slice(-formerTabsKept) });
+  }
+
   #all(): Budget[] {
     const set = this.#set.list();
     const { dailyUsd: cost, dailyUnpricedTokens: unpricedTokens } = this.#settings;
@@ -129,7 +146,7 @@ export class Budgets implements Subject {
 
   #review(budget: Budget, tally: Tally): Tally {
     const { runtime } = this.#core;
-    const { scope, target, label, per, ceiling } = budget;
+    const { per, ceiling, ...covered } = budget;
     const news = { used: usedOf(ceiling, tally.spent), words: spentWords(ceiling, tally.spent) };
     let { alarm } = tally;
     // Yesterday's, if the computer slept through midnight.
@@ -137,7 +154,7 @@ export class Budgets implements Subject {
     if (!alarm && news.used >= this.#settings.warnAt) {
       const now = runtime.clock.now();
       const endsInMs = per === "day" ? nextMidnight(now) - now : null;
-      alarm = runtime.create(budgetChart, newId("budget"), { scope, target, label, endsInMs, ...news }).id;
+      alarm = runtime.create(budgetChart, newId("budget"), { ...covered, endsInMs, ...news }).id;
     }
     if (alarm) runtime.tell(budgetChart, alarm, { type: "spent", ...news });
     this.#tallies.put(budgetId(budget), { ...tally, alarm });

@@ -5,6 +5,8 @@ export interface BudgetScope {
   scope: "launched" | "net" | "workspace" | "tab" | "agent";
   /** The workspace, the tab or the agent's id. */
   target: string | null;
+  /** A tab's earlier ids: it gets a new one when a pop or a restore makes it anew. */
+  formerTabs?: string[] | undefined;
 }
 
 const measures = ["cost", "tokens", "unpricedTokens"] as const;
@@ -33,8 +35,9 @@ export const launchedLabel = "the agents that the net starts";
 export const budgetId = ({ scope, target }: BudgetScope): string => `budget:${scope}${target ? `:${target}` : ""}`;
 
 /** An agent's budget covers its subagents too. */
-export function covers({ scope, target }: BudgetScope, spender: Spender): boolean {
+export function covers({ scope, target, formerTabs }: BudgetScope, spender: Spender): boolean {
   if (scope === "agent") return spender.agent === target || spender.parent === target;
+  if (spender.tab && formerTabs?.includes(spender.tab)) return true;
   return scope === "net" || (scope === "launched" ? spender.launched : spender[scope] === target);
 }
 

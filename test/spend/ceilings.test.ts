@@ -52,6 +52,21 @@ test.each(["runs", "is down"])(
   },
 );
 
+test("a tab's budget follows its sessions into the tab that a restore makes, with what they have spent", async () => {
+  const net = playedNet();
+  const ledger = new Ledger(net.runtime);
+  const budgets = new Budgets(net, ledger, { warnAt: 0.8 }, { raise() {}, withdraw() {} });
+  const holds = new Holds(net, spenderOf);
+  const lead = net.runtime.actors.get(net.main("lead").id);
+  ledger.book(spenderOf(lead), [{ ...nothing, cost: 11, at: net.clock.now(), model: "m" }], "first");
+  budgets.set({ scope: "tab", target: lead.about.tab, label: "the tab", per: "total", ceiling: { cost: 10 } });
+  net.sessions.ask(lead.id, { type: "died", pid: lead.about.process.pid });
+  net.sessions.join({ ...lead.context, tab: "anew" });
+  await net.settle();
+  expect(budgets.views()).toMatchObject([{ target: "anew", spent: { cost: 11 }, state: "exhausted" }]);
+  expect(holds.reasonFor(lead.id)).toContain("the tab");
+});
+
 test("the mains that a tower opens count towards its spawn breaker, and restored ones do not", async () => {
   const net = playedNet();
   const lead = net.main("lead");

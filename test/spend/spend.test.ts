@@ -105,6 +105,11 @@ test("spend is counted by time and by scope, with tokens where the model has no 
     code: 2,
     stderr: expect.stringContaining("give --usd"),
   });
+  await net.boss.request("close", { name: "solo" });
+  await net.actor(agent.id, "closed");
+  await net.agent("solo");
+  expect((await net.boss.call("budget", {}, { text: true })).text).toContain("solo (gone)");
+  await net.boss.request("budget.remove", { scope: "agent", who: "solo" });
   expect(await net.sb("cost", "--since", "soon")).toMatchObject({ code: 2 });
 });
 

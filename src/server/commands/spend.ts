@@ -33,9 +33,13 @@ function costText({ by, since, rows, total }: CostReport): string {
   ].join("\n");
 }
 
-function budgetText(views: readonly BudgetView[]): string {
-  const rows = views.map(({ label, per, ceiling, spent, state, allowance }) => [
-    label,
+type NamedScope = Pick<BudgetScope, "scope"> & { who?: string | undefined };
+
+const labelOf = ({ scope, who = "" }: NamedScope): string => (scope === "tab" ? `the tab of ${who}` : who);
+
+function budgetText(views: readonly BudgetView[], isLeftOver: (view: BudgetScope) => boolean): string {
+  const rows = views.map(({ scope, target, label, per, ceiling, spent, state, allowance }) => [
+    isLeftOver({ scope, target }) ? `${label} (gone)` : label,
     per,
     spentWords(ceiling, spent),
     allowance > 1 ? `${state}; ${Math.round(allowance * 100)}% allowed` : state,
@@ -49,6 +53,11 @@ function budgetText(views: readonly BudgetView[]): string {
 export function spendHandlers({ runtime }: Core, fleet: FleetServices): Handlers<typeof spendCommands> {
   const { actors, clock } = runtime;
   const { spend, budgets, holds, limits, stalls } = fleet;
+
+  function isLeftOver({ scope, target }: BudgetScope): boolean {
+    if (scope === "agent") return actors.get(target ?? "")?.ended ?? true;
+    return scope === "tab" && !actors.all().some(({ about }) => about.tab === target);
+  }
 
   function sinceOf(since: string | number): number {
     if (typeof since === "number") return since;
@@ -70,10 +79,7 @@ export function spendHandlers({ runtime }: Core, fleet: FleetServices): Handlers
     return found;
   }
 
-  function scopeOf(
-    { scope, who }: Pick<BudgetScope, "scope"> & { who?: string | undefined },
-    caller: Caller,
-  ): BudgetScope & { label: string } {
+  function scopeOf({ scope, who }: NamedScope, caller: Caller): BudgetScope & { label: string } {
     if (scope === "workspace") {
       const target = workspaceOf(who, caller);
       return { scope, target, label: `the workspace ${target}` };
@@ -84,9 +90,10 @@ export function spendHandlers({ runtime }: Core, fleet: FleetServices): Handlers
     }
     const { id, about } = (who ? findActor(actors, who, caller.actor) : caller.actor) ?? {};
     if (!id || !about?.position) throw new Refusal("usage", `name an agent: sb budget set ${scope} <who>`);
-    if (scope === "agent") return { scope, target: id, label: about.name };
+    const label = labelOf({ scope, who: about.name });
+    if (scope === "agent") return { scope, target: id, label };
     if (!about.tab) throw new Refusal("no-tab", `${about.name} is in no tab.`);
-    return { scope, target: about.tab, label: `the tab of ${about.name}` };
+    return { scope, target: about.tab, label };
   }
 
   const pausing = (paused: boolean, words: string): Handlers<typeof spendCommands>["pause"] => ({
@@ -103,20 +110,22 @@ export function spendHandlers({ runtime }: Core, fleet: FleetServices): Handlers
         spend.report({ by, since: sinceOf(since), agent: agent && findActor(actors, agent, caller.actor).id }),
       text: costText,
     },
-    budget: { run: () => budgets.views(), text: budgetText },
+    budget: { run: () => budgets.views(), text: (views) => budgetText(views, isLeftOver) },
     "budget.set": {
       run({ input: { usd, tokens, total, ...scope }, caller }) {
         const ceiling = { ...(usd && { cost: usd }), ...(tokens && { tokens }) };
         return budgets.set({ ...scopeOf(scope, caller), per: total ? "total" : "day", ceiling });
       },
-      text: (view) => budgetText([view]),
+      text: (view) => budgetText([view], isLeftOver),
     },
     "budget.remove": {
       run({ input, caller }) {
-        budgets.remove(scopeOf(input, caller));
+        // Its agent may be forgotten by now, or have left its name to another.
+        const leftOver = budgets.views().find((view) => isLeftOver(view) && view.label === labelOf(input));
+        budgets.remove(leftOver ?? scopeOf(input, caller));
         return null;
       },
-      text: () => budgetText(budgets.views()),
+      text: () => budgetText(budgets.views(), isLeftOver),
     },
     pause: pausing(true, "Paused. What runs now finishes, and nothing more starts until: sb resume"),
     resume: pausing(false, "Resumed."),
