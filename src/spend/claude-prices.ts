@@ -26,6 +26,11 @@ export const claudePrices: Readonly<Record<string, Price>> = {
   "sonnet-5-6": [2, 10, 0.1],
 };
 
+/** For a whole call whose prompt, cached or not, has more tokens than `above`. */
+const longPrompts: Readonly<Record<string, { above: number; price: Price }>> = {
+  "haiku-5-5": { above: 100_000, price: [0.5, 2.5, 0.05] },
+};
+
 /** Without what a cloud puts before a model's name, and a date after it. */
 const listedName = /claude-([a-z]+(?:-\d\d?(?!\d))+)/;
 
@@ -33,7 +38,10 @@ export type Tokens = Pick<Amounts, "input" | "output" | "cacheRead" | "cacheWrit
 
 /** `longWrite` is the part of the cache write that lasts an hour. Zero for a model that is not listed. */
 export function claudeCost(model: string, tokens: Tokens, longWrite: number): number {
-  const [input = 0, output = 0, cacheRead = 0] = claudePrices[model.match(listedName)?.[1] ?? ""] ?? [];
+  const name = model.match(listedName)?.[1] ?? "";
+  const long = longPrompts[name];
+  const isLong = long && tokens.input + tokens.cacheRead + tokens.cacheWrite > long.above;
+  const [input = 0, output = 0, cacheRead = 0] = (isLong ? long.price : claudePrices[name]) ?? [];
   const asInput = tokens.input + (tokens.cacheWrite - longWrite) * 1.25 + longWrite * 2;
   return (asInput * input + tokens.output * output + tokens.cacheRead * cacheRead) / 1e6;
 }
