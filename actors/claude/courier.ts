@@ -20,8 +20,10 @@ const takenMs = 20_000;
 const contextLength = 9500;
 const promptLength = 256 * 1024;
 
-const isResting = ({ active, ended }: Session): boolean =>
-  !ended && !active.has("activity.present.working") && !active.has("activity.present.waiting");
+export const isInTurn = ({ active }: Session): boolean =>
+  active.has("activity.present.working") || active.has("activity.present.waiting");
+
+const isResting = (session: Session): boolean => !session.ended && !isInTurn(session);
 
 const isFromBoss = ({ from }: Envelope): boolean => from.role === "boss";
 

@@ -19,6 +19,9 @@ const secrets: readonly RegExp[] = [
   /()(?<![\w+])(?=[\w+]*[a-z])(?=[\w+]*[A-Z])(?=[\w+]*\d)[\w+]{32,}=*/g,
 ];
 
+export const withoutSecrets = (line: string): string =>
+  secrets.reduce((rest, pattern) => rest.replaceAll(pattern, `$1${secret}`), line);
+
 const rooted = String.raw`(?:file:\/\/|~[\w.-]*(?=\/)|\$HOME|\.\.|\.(?=\/\S*\.\.))?\/(?!\/)|[A-Za-z]:[\\/]|\\\\`;
 const paths = new RegExp(
   String.raw`(?<=(["'\x60]))(?:${rooted})[^"'\x60]+(?=\1)|(?<![\w./~\\-])(?:${rooted})[^\s"'\x60,;)\]>]*[^\s"'\x60,;)\]>.:]`,
@@ -43,6 +46,5 @@ export function scrub(text: string, workspace: string, length = 160): string {
   // Cut only afterwards: half a secret would match no pattern.
   const line = oneLine(text, 1000).replaceAll(` ${folder}/`, " ./");
   const placed = line.replaceAll(paths, (path) => placeOf(path, folder));
-  const clean = secrets.reduce((rest, pattern) => rest.replaceAll(pattern, `$1${secret}`), placed);
-  return oneLine(clean.replaceAll(/(?<![\w.])\.\/(?=\w)/g, ""), length);
+  return oneLine(withoutSecrets(placed).replaceAll(/(?<![\w.])\.\/(?=\w)/g, ""), length);
 }

@@ -7,7 +7,7 @@ import type { HookPayload, HookReply } from "../protocol/commands/claude.ts";
 import { limitIn } from "../protocol/usage-limit.ts";
 import type { Caller } from "../server/handler.ts";
 import type { Net } from "../server/net.ts";
-import type { ClaudeGate } from "./gate.ts";
+import { type ClaudeGate, stoppedWords } from "./gate.ts";
 import type { ClaudePulses } from "./pulses.ts";
 import { asksTheUser, type ClaudeRequests } from "./requests.ts";
 
@@ -84,6 +84,15 @@ export function claudeEvents(net: Net, { requests, courier, gate }: ClaudeServic
     return text ? { output: output(payload, { additionalContext: text }), messages: ids } : undefined;
   }
 
+  /** Undefined lets the model request go. */
+  async function gateRequest(call: HookCall): Promise<HookReply | undefined> {
+    const { session, payload } = call;
+    const verdict = await gate.beforeRequest(session, payload);
+    if (verdict !== "stopped") return verdict === "held" ? held : undefined;
+    if (!payload.agent_id) runtime.transaction.atomically(() => endTurn(call, "interrupted"));
+    return { output: { continue: false, stopReason: stoppedWords } };
+  }
+
   async function decide(call: HookCall, shape: (decision: Decision) => object): Promise<HookReply> {
     const { session, payload, ticket, signal } = call;
     const decision = await requests.ask(session.id, payload, ticket, signal);
@@ -114,7 +123,7 @@ export function claudeEvents(net: Net, { requests, courier, gate }: ClaudeServic
       courier.sawPrompt(session.id, payload.prompt ?? "");
       endTurn(call, "working");
       net.fleet.limits.prompted(session.id);
-      return (await gate.beforeRequest(session, payload)) === "held" ? held : withMail(call, false);
+      return (await gateRequest(call)) ?? withMail(call, false);
     },
     PermissionRequest(call) {
       gate.toolEnded(call.session, call.payload);
@@ -134,8 +143,7 @@ export function claudeEvents(net: Net, { requests, courier, gate }: ClaudeServic
     },
     PostToolUse: toolRan,
     PostToolUseFailure: toolRan,
-    PostToolBatch: async ({ session, payload }) =>
-      (await gate.beforeRequest(session, payload)) === "held" ? held : undefined,
+    PostToolBatch: gateRequest,
     SubagentStop({ session, payload }) {
       if (!payload.agent_id) return undefined;
       requests.turnEnded(session.id, payload);

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { isInTurn } from "../../actors/claude/courier.ts";
 import { isClaude, isWorking } from "../../actors/fleet/workforce.ts";
 import { newId } from "../../actors/runtime/new-id.ts";
 import { until } from "../../actors/runtime/until.ts";
@@ -20,9 +21,14 @@ const slotsOfAsker = ({ agent_id: agent }: Partial<HookPayload>): string =>
 const commandOf = ({ tool_name: tool, tool_input: input }: HookPayload): string =>
   tool === "Bash" && typeof input?.command === "string" ? input.command : "";
 
+export const stoppedWords = "sb: the boss stopped this turn.";
+
 /** Claude Code waits for its hooks. That is where it is held: before a model request, and before a tool call. */
 export class ClaudeGate {
   readonly #net: Net;
+  /** Sessions whose turn ends at its next hook. */
+  readonly #stopped = new Set<string>();
+  readonly #heldAtPrompt = new Set<string>();
 
   constructor(net: Net) {
     this.#net = net;
@@ -30,16 +36,27 @@ export class ClaudeGate {
     net.core.runtime.onStep(sessionChart, ({ actor }) => {
       if (!isClaude(actor) || isWorking(actor)) return;
       const { id, ended, active, context } = actor;
+      if (!isInTurn(actor)) for (const marks of [this.#stopped, this.#heldAtPrompt]) marks.delete(id);
       const subagentsWorkOn = !ended && context.children > 0 && !active.has("activity.present.interrupted");
       this.#release(id, subagentsWorkOn ? slotsOfAsker({}) : slotPrefix);
     });
   }
 
+  /** Escape needs a pane, and comes too late for a hook whose hold is lifted in the same commit. */
+  stopTurn({ id }: Session): void {
+    this.#stopped.add(id);
+  }
+
   /** Books what the session has spent, so that a budget which is used up holds this very request. */
-  async beforeRequest(session: Session, payload: HookPayload): Promise<"held" | "free"> {
+  async beforeRequest(session: Session, payload: HookPayload): Promise<"held" | "stopped" | "free"> {
+    const isPrompt = payload.hook_event_name === "UserPromptSubmit";
+    // A new prompt begins another turn than the one that was stopped.
+    if (isPrompt && !this.#heldAtPrompt.delete(session.id)) this.#stopped.delete(session.id);
     this.toolEnded(session, payload);
     await this.#net.fleet.spend.readFrom(session);
-    return this.#isHeld(session, payload) ? "held" : "free";
+    if (!this.#isHeld(session, payload)) return this.#stopped.has(session.id) ? "stopped" : "free";
+    if (isPrompt) this.#heldAtPrompt.add(session.id);
+    return "held";
   }
 
   /**
@@ -63,6 +80,7 @@ export class ClaudeGate {
   /** Why this call must not run. */
   async objectionTo({ id, context }: Session, payload: HookPayload): Promise<string | null> {
     const { core, fleet } = this.#net;
+    if (this.#stopped.has(id)) return stoppedWords;
     const command = commandOf(payload);
     if (!removesWorktree(command)) return null;
     const asker = { id, cwd: payload.cwd ?? context.cwd };
@@ -82,6 +100,7 @@ export class ClaudeGate {
   }
 
   #isHeld({ id }: Session, payload: HookPayload): boolean {
+    if (this.#stopped.has(id)) return false;
     const hold = this.#net.fleet.holds.of(id);
     if (payload.hook_event_name !== "PreToolUse") return hold !== null;
     return hold?.tools || this.#slots(id, slotsOfAsker(payload)).some(({ active }) => active.has("waiting"));

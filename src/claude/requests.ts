@@ -48,7 +48,12 @@ function fingerprintOf(payload: HookPayload): string {
 
 const shownOf = ({ text, questions }: Request): string => JSON.stringify([text, questions]);
 const ticketOf = ({ context: { key, actor } }: Item): string => key.slice(`${actor}/`.length);
+const subagentNote = "\n\nA subagent asks. Its pane may show no dialog for this.";
 const isInPane = ({ active }: Item): boolean => active.has("open.asker.inPane");
+
+/** Claude Code asks a background subagent's hooks first, and shows a dialog only if none of them decides. */
+export const isOfSubagent = (item: Item): boolean =>
+  item.context.topic === topic && !ticketOf(item).startsWith(mainAsker);
 
 /** Claude Code's permissions, plans and questions. While a session has one, it is waiting. */
 export class ClaudeRequests implements Subject {
@@ -65,7 +70,7 @@ export class ClaudeRequests implements Subject {
       if (!session) return;
       const dialog = this.dialogOf(session.id);
       if (session.active.has("activity.present.waiting") === (dialog !== null)) return;
-      const isInBackground = session.context.children > 0 && !ticketOf(item).startsWith(mainAsker);
+      const isInBackground = session.context.children > 0 && isOfSubagent(item);
       runtime.tell(sessionChart, session.id, { type: "report", activity: isInBackground ? "idle" : "working", dialog });
     });
   }
@@ -78,6 +83,7 @@ export class ClaudeRequests implements Subject {
   async ask(actor: string, payload: HookPayload, own: string, signal: AbortSignal): Promise<Decision | null> {
     const call = callOf(payload);
     const request = requestOfCall(call);
+    if (payload.agent_id) request.text += subagentNote;
     // One allow must never grant two calls, so a permission shares only an item that no hook waits on.
     const same = this.#matching(actor, fingerprintOf(payload)).find(
       (item) => (asksTheUser(payload) || isInPane(item)) && shownOf(this.#items.request(item.id)) === shownOf(request),

@@ -48,7 +48,9 @@ export class SdkMember {
     const { client } = this.#hold();
     try {
       const { output } = await client.request("claude.event", request, { signal: options.signal });
-      return (output?.hookSpecificOutput.decision as Decision) ?? { behavior: "deny", message: "sb: nobody answered." };
+      return (
+        (output?.hookSpecificOutput?.decision as Decision) ?? { behavior: "deny", message: "sb: nobody answered." }
+      );
     } catch (error) {
       await client
         .request("claude.answeredInPane", request, { signal: AbortSignal.timeout(farewellMs) })

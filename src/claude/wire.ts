@@ -1,4 +1,4 @@
-import { ClaudeCourier } from "../../actors/claude/courier.ts";
+import { ClaudeCourier, isInTurn } from "../../actors/claude/courier.ts";
 import type { Subject } from "../../actors/core.ts";
 import { sessionChart } from "../../machines/session/chart.ts";
 import { claudeHandlers } from "../server/commands/claude.ts";
@@ -17,16 +17,21 @@ export function wireClaude(net: Net): ClaudeParts {
   const { core, queue } = net;
   const requests = new ClaudeRequests(core, queue.items);
   const courier = new ClaudeCourier(core, queue.items, claudeTerminal(net), (id) => net.fleet.holds.of(id) !== null);
-  core.runtime.onEffect(sessionChart, "turn.abort", (_, { id, context, active }) => {
-    const isBusy = active.has("activity.present.working") || active.has("activity.present.waiting");
-    // One that waits out a limit has no turn that Escape could end.
-    if (context.program === "claude" && net.fleet.limits.has(id))
-      core.runtime.tell(sessionChart, id, { type: "report", activity: "interrupted", dialog: null });
-    if (context.program !== "claude" || core.presence.isConnected(id) || !isBusy) return;
+  const gate = new ClaudeGate(net);
+  core.runtime.onEffect(sessionChart, "turn.abort", (_, session) => {
+    const { id, context } = session;
+    if (context.program !== "claude") return;
+    // One that waits out a limit has no turn to end, and neither has one whose mail a hold keeps back.
+    const isAboutToWork =
+      net.fleet.limits.has(id) || (!isInTurn(session) && core.mail.inbox(id).some(({ wakes }) => wakes));
+    if (isAboutToWork) core.runtime.tell(sessionChart, id, { type: "report", activity: "interrupted", dialog: null });
+    if (!isInTurn(session)) return;
+    gate.stopTurn(session);
+    if (core.presence.isConnected(id)) return;
     core.runtime.transaction.afterCommit(() => void net.hosts.panes.keys(id, escapeKey).catch(() => {}));
   });
   wakeAfterLimits(net, courier);
-  const parts = { requests, courier, gate: new ClaudeGate(net), pulses: new ClaudePulses(net) };
+  const parts = { requests, courier, gate, pulses: new ClaudePulses(net) };
   net.dispatcher.handle(claudeHandlers(net, new Admission(net), parts));
   return parts;
 }

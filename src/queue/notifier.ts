@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import type { Environment } from "../../actors/presence/ports.ts";
 import type { Log } from "../../actors/runtime/ports.ts";
+import { withoutSecrets } from "../../machines/claims/scrub.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { type ItemKind, isBlocking, type QueueItem } from "../../machines/queue/item.ts";
 
@@ -9,7 +10,8 @@ export interface NotifierParts {
   log: Log;
   /** Undefined once it is no longer in the queue. */
   listed(id: string): QueueItem | undefined;
-  hasFocus(actor: string): Promise<boolean>;
+  /** Whether the boss is looking at its dialog. */
+  isSeen(item: QueueItem): Promise<boolean>;
   /** For a paired phone. It holds no token. */
   linkTo(item: QueueItem): string;
   /** For this computer. It holds the page's token, so it stays out of the JSON, which gets passed on whole. */
@@ -20,6 +22,9 @@ export interface NotifierParts {
 const timeoutMs = 30_000;
 /** Items that come within this time of a desktop notification share the next one. */
 const desktopPauseMs = 2000;
+
+/** It shows on a locked screen and in the list of processes. Cut only afterwards: half a secret would match no pattern. */
+const excerptOf = ({ text }: QueueItem, length: number): string => oneLine(withoutSecrets(oneLine(text, 1000)), length);
 
 function desktopCommand(title: string, body: string, env: Environment): string[] | null {
   if (process.platform === "darwin") {
@@ -53,7 +58,7 @@ export class Notifier {
   }
 
   async #showOnDesktop(ids: string[]): Promise<void> {
-    const { listed, hasFocus, environment } = this.#parts;
+    const { listed, isSeen, environment } = this.#parts;
     const waiting: string[] = [];
     this.#forDesktop = waiting;
     setTimeout(() => {
@@ -64,8 +69,8 @@ export class Notifier {
     if (!item) return;
     const env = environment(item);
     const title = `${item.name}: ${item.kind}${more.length > 0 ? `, and ${more.length} more` : ""}`;
-    const argv = desktopCommand(title, oneLine(item.text, 200), env);
-    if (!argv || (more.length === 0 && item.actor && (await hasFocus(item.actor)))) return;
+    const argv = desktopCommand(title, excerptOf(item, 200), env);
+    if (!argv || (more.length === 0 && (await isSeen(item)))) return;
     await this.#run(argv, env, "");
   }
 
@@ -74,7 +79,7 @@ export class Notifier {
     const item = this.#parts.listed(id);
     if (!item) return;
     const link = this.#parts.linkTo(item);
-    const data = { SB_ID: id, SB_KIND: item.kind, SB_NAME: item.name, SB_TEXT: oneLine(item.text, 500), SB_LINK: link };
+    const data = { SB_ID: id, SB_KIND: item.kind, SB_NAME: item.name, SB_TEXT: excerptOf(item, 500), SB_LINK: link };
     const env = { ...this.#parts.environment(item), ...data, SB_DESK_LINK: this.#parts.deskLinkTo(item) };
     await this.#run([command], env, JSON.stringify({ ...item, link }), true);
   }

@@ -11,6 +11,7 @@ import type { Actor } from "../../actors/runtime/actor.ts";
 import { claimChart, claimGroup } from "../../machines/claims/claim.ts";
 import { itemChart } from "../../machines/queue/chart.ts";
 import { wireAuto } from "../auto/wire.ts";
+import { isOfSubagent } from "../claude/requests.ts";
 import { tokenVariable } from "../protocol/environment.ts";
 import { queueHandlers } from "../server/commands/queue.ts";
 import type { Net } from "../server/net.ts";
@@ -46,7 +47,7 @@ function notifyOfItems(net: Net, { items, listing }: Queue, { hasFocus }: Surrou
   const notifier = new Notifier({
     settings: net.config.queue,
     log: runtime.log,
-    hasFocus,
+    isSeen: async ({ id, actor }) => actor !== null && !isOfSubagent(items.get(id)) && hasFocus(actor),
     listed: (id) =>
       [items.get(id)].filter(({ active }) => active.has("open.place.listed")).map((item) => listing.view(item))[0],
     linkTo: ({ id }) => (net.page.phones.origin ? `${net.page.phones.origin}/#/queue/${id}` : ""),

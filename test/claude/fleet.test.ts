@@ -5,6 +5,7 @@ import { claudeCost, claudePrices } from "../../src/spend/claude-prices.ts";
 import { ofChart } from "../fleet/support.ts";
 import { startNet } from "../support/net.ts";
 import { root } from "../support/pi.ts";
+import { isIn } from "../support/test-net.ts";
 import { payloadOf, replayer, silence } from "./replayer.ts";
 
 const answer = (id, usage, { model = "claude-opus-5-6", at = new Date() } = {}) =>
@@ -20,8 +21,11 @@ test("the prices are those of pi's catalogue", () => {
   const file = join(root, "node_modules/@earendil-works/pi-ai/dist/providers/data/anthropic.json");
   const models = Object.values(JSON.parse(readFileSync(file, "utf8"))).flatMap(Object.values);
   const million = { input: 1e6, output: 2e6, cacheRead: 3e6, cacheWrite: 4e6 };
+  const thousand = { input: 1e3, output: 2e3, cacheRead: 3e3, cacheWrite: 4e3 };
   for (const { id, cost } of models.filter(({ id }) => claudePrices[id.replace("claude-", "")])) {
-    const wanted = cost.input + 2 * cost.output + 3 * cost.cacheRead + 4 * cost.cacheWrite;
+    const sumAt = (rates) => rates.input + 2 * rates.output + 3 * rates.cacheRead + 4 * rates.cacheWrite;
+    const wanted = sumAt(cost.tiers?.at(-1) ?? cost);
+    expect(claudeCost(id, thousand, 0) * 1000, id).toBeCloseTo(sumAt(cost));
     for (const name of [id, `${id}-20270101`, `eu.anthropic.${id}-v1:0`])
       expect(claudeCost(name, million, 0), name).toBeCloseTo(wanted);
   }
@@ -117,6 +121,24 @@ test("a pause holds a tool call and a budget the next request, a heavy command t
   const again = await ofChart(net, "limit", "limited");
   await net.boss.request("actor.send", { who: id, event: "interrupt" });
   await Promise.all([net.actor(again.id, "dropped"), net.actor(id, "interrupted")]);
+
+  // Without a pane its hooks end a turn that is stopped, and no later one.
+  const stop = () => net.boss.request("actor.stop", { who: id });
+  const ended = { output: { continue: false } };
+  await send("UserPromptSubmit");
+  await stop();
+  expect((await send("PreToolUse Bash")).output.hookSpecificOutput.permissionDecision).toBe("deny");
+  expect(await send("Stop", batch)).toMatchObject(ended);
+  await net.boss.request("pause", {});
+  expect(await send("UserPromptSubmit")).toMatchObject({ held: true });
+  await stop();
+  expect(await send("UserPromptSubmit")).toMatchObject(ended);
+
+  // At rest behind a hold, it is not woken by the mail that waited.
+  await send("Stop");
+  await (await net.agent("ada")).request("send", { to: id, message: "Thank you!" });
+  await stop();
+  expect(isIn(await net.boss.request("actor.show", { who: id }), "interrupted")).toBe(true);
 });
 
 test("a worktree in use is not removed, a hung call is reported though the budget is spent, and a turn that ended unheard is no stall", async () => {

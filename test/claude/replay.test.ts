@@ -79,9 +79,14 @@ test("a request outlives the server and its hook, and goes when it is answered i
   setStatus("waiting");
   const allowedThere = hook("PermissionRequest Bash", {}, { env: { CLAUDE_PID: "7" } });
   const shown = await queue.item("touch allowed");
+  const ofSubagent = { agent_id: "a1", tool_input: { command: "touch behind" } };
+  const inBackground = hook("PermissionRequest Bash", ofSubagent, { env: { CLAUDE_PID: "7" } });
+  const behind = await queue.item("touch behind");
   setStatus("busy");
   expect(await allowedThere).toEqual(silence);
   await expect(queue.answer(shown, "deny")).rejects.toThrow("answered in its own terminal");
+  await queue.answer(behind, "allow");
+  expect((await inBackground).decision.behavior).toBe("allow");
 
   expect(await hook("PermissionRequest Bash", {}, { env: { CLAUDE_CODE_ENTRYPOINT: "sdk-cli" } })).toEqual(silence);
   // Past a frame's limits, the dialog is left to Claude Code.

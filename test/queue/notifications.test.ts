@@ -22,7 +22,8 @@ test("a blocking item reaches the desktop and the user's command as data, and th
   await net.actor(({ kind }) => kind === "idle");
 
   const question = `Run $(touch ${net.home}/ran) now?`;
-  void ada.request("ask", { question });
+  const [asked, masked] = ["hunter2", "[secret]"].map((value) => `${question} With TOKEN=${value}`);
+  void ada.request("ask", { question: asked });
 
   const [told, desktop] = await Promise.all(
     ["command", "desktop"].map((name) => readFile(join(net.home, name), "utf8")),
@@ -30,8 +31,8 @@ test("a blocking item reaches the desktop and the user's command as data, and th
   const [fields, item] = told.split("\n");
   const deskLink = `${net.status.url}#/queue/${JSON.parse(item).id}`;
   expect(item).not.toContain(net.status.url);
-  expect(fields).toContain(`question|ada|${question}||${deskLink}|sb: sb queue answer is only for: boss`);
-  expect(JSON.parse(item)).toMatchObject({ actor: ada.id, text: question });
-  expect(desktop).toContain(`--\nada: question\n${question}\n`);
+  expect(fields).toContain(`question|ada|${masked}||${deskLink}|sb: sb queue answer is only for: boss`);
+  expect(JSON.parse(item)).toMatchObject({ actor: ada.id, text: asked });
+  expect(desktop).toContain(`--\nada: question\n${masked}\n`);
   expect(existsSync(join(net.home, "ran"))).toBe(false);
 });

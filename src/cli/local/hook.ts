@@ -49,7 +49,8 @@ const held = "held";
 async function passOn(client: Client, payload: HookPayload, bin: string): Promise<typeof held | 0> {
   const ticket = Math.random().toString(36).slice(2);
   // Before the request, so that no item is shown while nobody watches its dialog.
-  const closed = isRequest(payload) && dialogClosed();
+  // A subagent in the background has none while its hook waits, so the dialog that closes would be another's.
+  const closed = isRequest(payload) && !payload.agent_id && dialogClosed();
   const asked = client.request("claude.event", { payload, ticket });
   const reply = await (closed ? Promise.race([asked, closed]) : asked);
   if (reply === true) await client.request("claude.answeredInPane", { payload, ticket });

@@ -29,7 +29,12 @@ export type HookPayload = z.output<typeof hookPayload>;
 
 export interface HookReply {
   /** For the hook's stdout. */
-  output: { hookSpecificOutput: { hookEventName: string } & Record<string, unknown> } | null;
+  output: {
+    hookSpecificOutput?: { hookEventName: string } & Record<string, unknown>;
+    /** Ends the turn. */
+    continue?: false;
+    stopReason?: string;
+  } | null;
   /** The messages in that output, to be confirmed once it is written. */
   messages?: string[];
   /** For the session's shell. */
