@@ -1,5 +1,6 @@
 import { constants, cp, lstat, readlink, rm } from "node:fs/promises";
 import { basename, dirname, join, resolve, sep } from "node:path";
+import { covers } from "../../machines/claims/resource.ts";
 import { listed } from "../../machines/words.ts";
 import { git, tryGit } from "../git/git.ts";
 
@@ -14,6 +15,17 @@ async function requireIgnored(checkout: string, files: readonly string[]): Promi
   if (exposed.length === 0) return;
   const cause = `its branch does not ignore ${listed(exposed)}, so a copy could be committed`;
   throw new Error(`${cause}. Commit the .gitignore and start from there, or list it in .git/info/exclude`);
+}
+
+/**
+ * git lists a nested repository, whole, for any glob that could fit something in it. It must be named, or lie in a
+ * folder that is. A linked worktree never comes along: git in its copy would move the original's branch.
+ */
+async function isRepositoryMeant(from: string, folder: string, globs: readonly string[]): Promise<boolean> {
+  const place = resolve(from, folder);
+  const named = globs.map((glob) => resolve(from, glob.replace(/\/\*+$/, "")));
+  const isNamed = named.some((path) => covers(path, place) || covers(place, path));
+  return isNamed && !(await lstat(join(place, ".git"))).isFile();
 }
 
 /**
@@ -38,7 +50,9 @@ export async function copyIgnored(
     ...globs,
   ]);
   const options = { force: false, recursive: true, mode: constants.COPYFILE_FICLONE };
-  const files = found.split("\0").filter(Boolean);
+  const files: string[] = [];
+  for (const file of found.split("\0").filter(Boolean))
+    if (!file.endsWith("/") || (await isRepositoryMeant(from, file, globs))) files.push(file);
   const coming = new Set(files.map((file) => join(to, file)));
   for (const path of coming) coming.add(dirname(path));
   const missing: string[] = [];

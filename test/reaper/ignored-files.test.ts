@@ -33,6 +33,21 @@ test("a copied link leads into the new checkout where it can, and copying again 
   expect([read("deps/lib/code"), read(".env")]).toEqual(["new\n", "key\n"]);
 });
 
+test("a glob copies no nested repository, a folder does, and nothing copies a linked worktree", async () => {
+  const home = realpathSync(mkdtempSync(join(tmpdir(), "sb-")));
+  onTestFinished(() => rmSync(home, { recursive: true }));
+  const script = `mkdir new && git init -q main && cd main && echo '*' > .gitignore && touch .env
+    git -c user.name=T -c user.email=t@example.org commit -qm Start --allow-empty
+    git worktree add -q tools/mine; git init -q tools/clone; git init -q other`;
+  execFileSync("sh", ["-c", script], { cwd: home, env: { PATH: process.env.PATH } });
+
+  await copyIgnored(join(home, "main"), join(home, "new"), ["**/.env", "tools"]);
+  expect(["new", "new/tools"].map((folder) => readdirSync(join(home, folder)).sort())).toEqual([
+    [".env", "tools"],
+    ["clone"],
+  ]);
+});
+
 test("a folder that ignores itself is copied to where commits are made, and nothing is if one file would be exposed", async () => {
   const home = realpathSync(mkdtempSync(join(tmpdir(), "sb-")));
   onTestFinished(() => rmSync(home, { recursive: true }));
