@@ -1,9 +1,11 @@
 import { processKey } from "../../machines/agent.ts";
 import { guestChart } from "../../machines/hosts/guest.ts";
 import { type Marks, type Ownership, ownershipsOf } from "../../machines/procs/ownership.ts";
+import { subagentChart } from "../../machines/subagent/chart.ts";
 import type { Subject } from "../core.ts";
 import type { Actor } from "../runtime/actor.ts";
 import { newId } from "../runtime/new-id.ts";
+import type { Collection } from "../runtime/ports.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { until } from "../runtime/until.ts";
 import type { ProcessTable, Seals } from "./ports.ts";
@@ -38,7 +40,7 @@ const markLastsMs = 60_000;
 const takesAlong = ({ about }: Actor): boolean => about.position === "subagent" || Boolean(about.actsFor);
 
 /**
- * Ends what an owner started, once the owner has ended. Nothing is stored: each process bears its owner's
+ * Ends what an owner started, once the owner has ended. No process is stored: each bears its owner's
  * token, so a server that has just started finds the orphans of its predecessor by looking.
  */
 export class Procs implements Subject {
@@ -48,6 +50,10 @@ export class Procs implements Subject {
   /** The labels of the checks and set-ups that run now. */
   readonly #jobs = new Map<string, string>();
   readonly #endings = new Map<string, Promise<void>>();
+  /** When a subagent was last resumed after its mark had lapsed. What is older than that, it did not start. */
+  readonly #lapsedUntil: Collection<number>;
+  /** Subagents that have run in a pane. Any other began without a pane's variables. */
+  readonly #seated: Collection<true>;
   #firstSweep: Promise<unknown> | undefined;
   #measuring: Promise<Measured[]> | undefined;
   #sweepIsDue = false;
@@ -57,6 +63,15 @@ export class Procs implements Subject {
     this.#runtime = runtime;
     this.#table = table;
     this.#seals = seals;
+    this.#lapsedUntil = runtime.collection("mark-lapsed");
+    this.#seated = runtime.collection("subagent-seated");
+    runtime.onForget(subagentChart, ({ id }) => {
+      for (const records of [this.#lapsedUntil, this.#seated]) records.delete(id);
+    });
+    runtime.onStep(subagentChart, ({ before, event, actor: { id, ended, since } }) => {
+      if (event.type === "seated") this.#seated.put(id, true);
+      if (before?.ended && !ended && since > before.since + markLastsMs) this.#lapsedUntil.put(id, since);
+    });
     runtime.onAnyStep(({ before, actor }) => {
       if (before?.about.process && !actor.about.process && takesAlong(before)) {
         runtime.transaction.afterCommit(() => this.#sweepSoon());
@@ -155,6 +170,9 @@ export class Procs implements Subject {
     if (owner.startsWith(`${jobPrefix}-`)) return this.#jobs.has(owner) ? "running" : "orphan";
     if (!actor || !takesAlong(actor)) return actor?.about.process ? "running" : "left";
     if (!actor.about.process && process.startedAt > actor.since + markLastsMs) return "left";
+    if (process.startedAt < (this.#lapsedUntil.get(owner) ?? 0)) return "left";
+    // It began in a pane of a tmux that the subagent started, and that has ended since. Anybody may have typed there.
+    if (process.marks.tmux && actor.chart === subagentChart && !this.#seated.get(owner)) return "left";
     // A resumed subagent has the token of its earlier runs, so age tells their processes apart.
     return !actor.about.process || process.startedAt < runStart ? "orphan" : "running";
   }
