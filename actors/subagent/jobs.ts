@@ -39,8 +39,9 @@ export function runSubagentJobs(
     return runtime.actors.get(parent)?.active.has("connection.gone.died") ?? false;
   }
 
-  runtime.onJob(subagentChart, "worktree.prepare", async (_, { context: { worktree, parent, workspace, run } }) => {
-    if (worktree) await worktrees.ensure(worktree, environments.of(parent, workspace));
+  runtime.onJob(subagentChart, "worktree.prepare", async (_, { context }) => {
+    const { worktree, parent, workspace, run, cwd, work } = context;
+    if (worktree) await worktrees.ensure(worktree, environments.of(parent, workspace), { cwd, head: work?.head });
     return { type: "prepared" as const, run };
   });
 

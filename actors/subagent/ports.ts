@@ -11,8 +11,15 @@ export interface Role {
   tools: string[] | null;
 }
 
+export interface Standing {
+  /** The folder in the worktree in which its agent starts. */
+  cwd?: string;
+  /** Where its branch was last seen. */
+  head?: string | undefined;
+}
+
 export interface Worktrees {
   /** Makes the worktree and its branch, or whichever of them is missing. */
-  ensure(worktree: Worktree, environment: Environment): Promise<void>;
+  ensure(worktree: Worktree, environment: Environment, standing?: Standing): Promise<void>;
   inspect(worktree: Worktree): Promise<WorkState>;
 }

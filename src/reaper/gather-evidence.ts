@@ -1,9 +1,9 @@
-import { existsSync } from "node:fs";
-import { lstat, readdir, realpath } from "node:fs/promises";
-import { basename, join, posix } from "node:path";
-import { type Evidence, noEvidence } from "../../machines/reaper/evidence.ts";
-import { git } from "../git/git.ts";
-import { fingerprintOf, ignoredIn, isCache, records, statusOf } from "./ignored-files.ts";
+import { lstat, readdir, readFile, realpath } from "node:fs/promises";
+import { join } from "node:path";
+import { type Evidence, noEvidence, reasonsOfEvidence } from "../../machines/reaper/evidence.ts";
+import { git, tryGit } from "../git/git.ts";
+import { lines, namesIn, readClone, readGitFolder } from "./git-folders.ts";
+import { fingerprintOf, ignoredIn, isCache, look, records, statusOf } from "./ignored-files.ts";
 
 export interface Rebuildable {
   caches: readonly string[];
@@ -11,52 +11,51 @@ export interface Rebuildable {
   made: ReadonlyMap<string, string>;
 }
 
-const operationFiles = [
-  "rebase-merge",
-  "rebase-apply",
-  "sequencer",
-  "MERGE_HEAD",
-  "CHERRY_PICK_HEAD",
-  "REVERT_HEAD",
-  "BISECT_LOG",
-];
-
-const lines = (output: string): string[] => output.split("\n").filter(Boolean);
-
-async function namesIn(folder: string): Promise<string[]> {
-  return existsSync(folder) ? readdir(folder) : [];
+interface Reading {
+  top: string;
+  rebuildable: Rebuildable;
+  evidence: Evidence;
+  /** The checkouts that were read and the caches in them, each as a path from the top that ends in a slash. */
+  seen: Map<string, "checkout" | "cache">;
 }
 
 const pathIn = (entry: string): string => entry.slice(entry.indexOf("\t") + 1);
 
-/** git says nothing of a repository that was begun in a folder which holds tracked files. */
-function repositoriesAmong(checkout: string, tracked: readonly string[]): string[] {
-  const folders = new Set(tracked.map((path) => posix.dirname(path)));
-  for (const folder of folders) folders.add(posix.dirname(folder));
-  folders.delete(".");
-  return [...folders].map((folder) => `${folder}/.git`).filter((path) => existsSync(join(checkout, path)));
+/** git calls a file unchanged whatever a filter strips from it, such as a notebook's outputs. LFS strips nothing. */
+async function strippedIn(checkout: string): Promise<string[]> {
+  const others = [":(exclude,attr:!filter)", ":(exclude,attr:filter=lfs)"];
+  const filtered = await look(checkout, ["ls-files", "-z", "--stage", "--", ...others]);
+  const stripped: string[] = [];
+  for (const path of records(filtered.stdout).flatMap((entry) => (entry.startsWith("100") ? pathIn(entry) : []))) {
+    if (!(await lstat(join(checkout, path)).catch(() => null))?.isFile()) continue;
+    const { stdout } = await look(checkout, ["cat-file", "--filters", `:0:${path}`]);
+    if (stdout !== (await readFile(join(checkout, path), "utf8"))) stripped.push(path);
+  }
+  return stripped;
 }
 
 /** Adds what is in one checkout's files, and in its submodules'. Returns its git folder, then theirs. */
-async function readFiles(top: string, inner: string, rebuildable: Rebuildable, evidence: Evidence): Promise<string[]> {
+async function readFiles(inner: string, reading: Reading): Promise<string[]> {
+  const { top, rebuildable, evidence, seen } = reading;
   const checkout = join(top, inner);
+  seen.set(inner, "checkout");
   const [itsTop = "", ...gitFolders] = lines(
     await git(checkout, ["rev-parse", "--show-toplevel", "--absolute-git-dir"]),
   );
   // Without its own .git, git would answer for some repository around it.
   if ((await realpath(itsTop)) !== (await realpath(checkout))) throw new Error(`${checkout} is no checkout of its own`);
-  const [status, index] = await Promise.all([statusOf(checkout), git(checkout, ["ls-files", "-z", "-v", "--stage"])]);
+  const [status, index] = await Promise.all([statusOf(checkout), look(checkout, ["ls-files", "-z", "-v", "--stage"])]);
   for (const line of status) {
     if (!line.startsWith("!!")) evidence[line.startsWith("??") ? "untracked" : "changed"].push(inner + line.slice(3));
   }
   for (const path of ignoredIn(status).map((ignored) => inner + ignored)) {
-    if (isCache(top, path, rebuildable.caches)) continue;
     const made = rebuildable.made.get(path);
-    if (!made || made !== (await fingerprintOf(join(top, path)))) evidence.ignored.push(path);
+    if (isCache(top, path, rebuildable.caches)) seen.set(`${path}/`, "cache");
+    else if (!made || made !== (await fingerprintOf(join(top, path)))) evidence.ignored.push(path);
   }
-  const entries = records(index);
-  for (const path of repositoriesAmong(checkout, entries.map(pathIn))) evidence.untracked.push(inner + path);
-  for (const entry of entries) {
+  if (evidence.changed.length === 0)
+    for (const path of await strippedIn(checkout)) evidence.stripped.push(inner + path);
+  for (const entry of records(index.stdout)) {
     if (entry.startsWith("H 1") && !entry.startsWith("H 160000")) continue;
     const path = inner + pathIn(entry);
     const place = join(top, path);
@@ -66,35 +65,34 @@ async function readFiles(top: string, inner: string, rebuildable: Rebuildable, e
     const names = await namesIn(place);
     // git never looks into the folder of a submodule that is not checked out.
     if (!names.includes(".git")) evidence.untracked.push(...names.map((name) => `${path}/${name}`));
-    else gitFolders.push(...(await readFiles(top, `${path}/`, rebuildable, evidence)));
+    else gitFolders.push(...(await readFiles(`${path}/`, reading)));
   }
   return gitFolders;
 }
 
-/** Also those of submodules that are no longer checked out. A submodule's name may hold slashes. */
-async function gitFoldersUnder(folder: string): Promise<string[]> {
-  const names = await namesIn(folder);
-  if (names.includes("HEAD") && names.includes("objects"))
-    return [folder, ...(await gitFoldersUnder(join(folder, "modules")))];
-  return (await Promise.all(names.map((name) => gitFoldersUnder(join(folder, name))))).flat();
+/** Tools put clones in their caches, as `pip install -e` does, and some leave a `.git` that is no repository. */
+async function holdsWork(inner: string, reading: Reading): Promise<boolean> {
+  const { code } = await tryGit(reading.top, ["rev-parse", "--resolve-git-dir", join(reading.top, inner, ".git")]);
+  if (code !== 0) return false;
+  const evidence = noEvidence();
+  for (const folder of await readFiles(inner, { ...reading, evidence })) await readClone(folder, evidence);
+  return reasonsOfEvidence(evidence).length > 0;
 }
 
-/** A worktree's submodules are clones of their own, so all that they have not pushed goes with it. */
-async function hasOwnCommits(gitFolder: string): Promise<boolean> {
-  const place = ["--git-dir", gitFolder, "--work-tree", gitFolder];
-  return (await git(gitFolder, [...place, "rev-list", "-1", "--all", "--reflog", "--not", "--remotes"])) !== "";
-}
-
-/** HEAD's reflog and a few refs are the worktree's own. A branch's reflog stays, and with it what was amended there. */
-async function commitsOnlyIn(top: string): Promise<string[]> {
-  const [visited, own, logged] = await Promise.all([
-    git(top, ["rev-list", "--walk-reflogs", "HEAD", "--"]),
-    git(top, ["for-each-ref", "--format=%(objectname)", "refs/worktree", "refs/bisect", "refs/rewritten"]),
-    git(top, ["rev-list", "--walk-reflogs", "--branches", "--"]),
-  ]);
-  const input = [...lines(visited), ...lines(own), ...lines(logged).map((commit) => `^${commit}`), ""].join("\n");
-  const kept = ["--not", "--branches", "--tags", "--remotes", "--glob=refs/stas[h]", "--"];
-  return lines(await git(top, ["rev-list", "--abbrev-commit", "--stdin", "HEAD", ...kept], { input }));
+/** git says nothing of a `.git` among tracked files, in a cache, or that is damaged. */
+async function readNestedRepositories(reading: Reading): Promise<void> {
+  const { top, rebuildable, evidence, seen } = reading;
+  const open = [{ inner: "", isInCache: false }];
+  for (const { inner, isInCache } of open) {
+    // Outside a cache, git has already told of a folder that cannot be read.
+    const entries = await readdir(join(top, inner), { withFileTypes: true }).catch(() => []);
+    const isUnread = entries.some(({ name }) => name === ".git") && seen.get(inner) !== "checkout";
+    if (isUnread && (!isInCache || (await holdsWork(inner, reading)))) evidence.untracked.push(`${inner}.git`);
+    for (const { name } of entries.filter((entry) => entry.isDirectory() && entry.name !== ".git")) {
+      const folder = { inner: `${inner}${name}/`, isInCache: isInCache || seen.get(`${inner}${name}/`) === "cache" };
+      if (folder.isInCache || !rebuildable.made.has(inner + name)) open.push(folder);
+    }
+  }
 }
 
 /** Throws if any of it cannot be read. */
@@ -103,16 +101,10 @@ export async function gatherEvidence(
   rebuildable: Rebuildable,
 ): Promise<Evidence & { hasSubmodules: boolean }> {
   const evidence = noEvidence();
-  const [gitFolder = "", ...checkedOut] = await readFiles(top, "", rebuildable, evidence);
-  const names = await readdir(gitFolder);
-  evidence.operations = names.filter((name) => operationFiles.includes(name));
-  evidence.locks = names.flatMap((name) =>
-    name === "locked" ? "git worktree lock" : name.endsWith(".lock") ? name : [],
-  );
-  evidence.commits = await commitsOnlyIn(top);
-  const submodules = new Set([...checkedOut, ...(await gitFoldersUnder(join(gitFolder, "modules")))]);
-  for (const folder of submodules) {
-    if (await hasOwnCommits(folder)) evidence.submodules.push(basename(folder.replace(/.\.git$/, "")));
-  }
-  return { ...evidence, hasSubmodules: submodules.size > 0 || names.includes("modules") };
+  const reading: Reading = { top, rebuildable, evidence, seen: new Map() };
+  const [gitFolder = "", ...checkedOut] = await readFiles("", reading);
+  const hasSubmodules = await readGitFolder(gitFolder, checkedOut, evidence);
+  // This walks all of node_modules, so only where nothing else keeps the worktree.
+  if (reasonsOfEvidence(evidence).length === 0) await readNestedRepositories(reading);
+  return { ...evidence, hasSubmodules };
 }

@@ -41,7 +41,7 @@ export function gitReaping(actors: Registry, worktrees: GitWorktrees, furnisher:
 
   return {
     judge: (worktree, isPinned) => judge(worktree, isPinned, false),
-    reap: (worktree, isPinned) => worktrees.exclusively(worktree, () => judge(worktree, isPinned, true)),
+    reap: (worktree, isPinned) => worktrees.forRemoval(worktree, () => judge(worktree, isPinned, true)),
     forget: (worktree) => furnisher.forget(worktree),
   };
 }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
-import { tryGit } from "../git/git.ts";
+import { type GitOutcome, tryGit } from "../git/git.ts";
 
 /** What a tool makes again by itself. Not `dist` or `build`, where people do put things by hand. */
 const usualCaches = [
@@ -23,15 +23,24 @@ const usualCaches = [
   ".DS_Store",
 ];
 
+/** A filter can hang, and git with it. */
+const readingMs = 5 * 60_000;
+const distrust = ["core.fsmonitor=false", "core.untrackedCache=false", "core.checkStat=default"];
+
 export const records = (output: string): string[] => output.split("\0").filter(Boolean);
 
-/** `XY path` for each. The flags overrule any setting by which git would say less, or trust a cache. */
+/** For a command that reads the index. It overrules any setting by which git would trust a cache. */
+export async function look(checkout: string, args: readonly string[]): Promise<GitOutcome> {
+  const options = { env: { ...process.env, LC_ALL: "C" }, signal: AbortSignal.timeout(readingMs) };
+  const outcome = await tryGit(checkout, [...distrust.flatMap((setting) => ["-c", setting]), ...args], options);
+  if (outcome.code !== 0) throw new Error(`git ${args[0]} failed: ${outcome.stderr.trim()}`);
+  return outcome;
+}
+
+/** `XY path` for each. The flags overrule any setting by which git would say less. */
 export async function statusOf(checkout: string): Promise<string[]> {
-  const distrust = ["core.fsmonitor=false", "core.untrackedCache=false", "core.checkStat=default"];
   const all = ["--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty"];
-  const args = [...distrust.flatMap((setting) => ["-c", setting]), "status", "--porcelain", "-z", ...all];
-  const { code, stdout, stderr } = await tryGit(checkout, args, { env: { ...process.env, LC_ALL: "C" } });
-  if (code !== 0) throw new Error(`git status failed: ${stderr.trim()}`);
+  const { stdout, stderr } = await look(checkout, ["status", "--porcelain", "-z", ...all]);
   // Of a folder that it may not read, such as a container's, git only warns.
   const unread = [...stderr.matchAll(/could not open directory '(.*)'/g)].map(([, folder]) => `?? ${folder}`);
   return [...records(stdout), ...unread];

@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import type { Log, Store } from "../../actors/runtime/ports.ts";
 import type { Worktree } from "../../machines/subagent/types.ts";
 import { commitOf, tryGit } from "../git/git.ts";
+import { reconnectSubmodules } from "./submodules.ts";
 
 const isCheckout = (path: string): boolean => existsSync(join(path, ".git"));
 
@@ -40,6 +41,8 @@ export async function followWorktrees(
         const aside = `${place}.outdated-${Date.now()}`;
         renameSync(place, aside);
         log.warn({ folder: aside }, "an outdated copy of a worktree was set aside");
+      } else if (place !== path) {
+        await reconnectSubmodules(place).catch((err: unknown) => log.warn({ err }, "submodules were not followed"));
       }
       copiedAt.delete(name);
     }

@@ -1,5 +1,6 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
 import type { Role } from "../../actors/subagent/ports.ts";
 import { reasonOf } from "../../machines/refusal.ts";
@@ -22,17 +23,24 @@ const frontMatter = z.object({
     .toLowerCase()
     .pipe(z.enum([...thinkingLevels, ""]))
     .nullish(),
-  tools: z.union([z.array(z.string()), z.string().transform((list) => list.split(/[\s,]+/).filter(Boolean))]).nullish(),
+  // An empty value says nothing, and `[]` says none.
+  tools: z.union([z.array(z.string()), z.string().transform((list) => list.match(/[^\s,]+/g))]).nullish(),
 });
 
 /** A file that cannot be read still hides the roles of that name below it: the user meant theirs. */
 export type RoleEntry = Role | { name: string; problem: string };
 
+/** To YAML, `#ff0000` or `#12` in a line of prose begins a comment. */
+const withHashesKept = (head: string): string =>
+  head.replace(/^description:[ \t]+([^"'|>\s].*)$(?!\n[ \t]+[^#\s])/m, (line, prose: string) =>
+    /(^|\s)#\S/.test(prose) ? `description: ${JSON.stringify(prose.trimEnd())}` : line,
+  );
+
 async function readRole(path: string): Promise<Role> {
   const file = await stat(path);
   if (!file.isFile() || file.size > roleFileBytes) throw new Error("it must be a regular file of at most 256 KB");
-  const text = new TextDecoder("utf-8", { fatal: true })
-    .decode(await readFile(path))
+  // Copied from a terminal, a key in colour would pass for another package's.
+  const text = stripVTControlCharacters(new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path)))
     .replaceAll(/\r\n?/g, "\n")
     .trim();
   const [, head = "", body = text] = text.match(/^---[ \t]*\n(.*?)(?<=\n)---[ \t]*(?:\n|$)(.*)/s) ?? [];
@@ -40,7 +48,7 @@ async function readRole(path: string): Promise<Role> {
   if (head.length > frontMatterLength) throw new Error("its front matter is over 16 KB");
   // Loaded only now, to spare the memory of a server that has read no role.
   const { parse } = await import("yaml");
-  const parsed = frontMatter.safeParse(parse(head, { schema: "failsafe", logLevel: "error" }) ?? {});
+  const parsed = frontMatter.safeParse(parse(withHashesKept(head), { schema: "failsafe", logLevel: "error" }) ?? {});
   if (!parsed.success) throw new Error(describeIssues(parsed.error));
   const { name, description, model, thinking, tools } = parsed.data;
   return {
@@ -49,7 +57,7 @@ async function readRole(path: string): Promise<Role> {
     prompt: body.trim(),
     model: model || null,
     thinking: thinking || null,
-    tools: tools?.length ? tools : null,
+    tools: tools ?? null,
   };
 }
 

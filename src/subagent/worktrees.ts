@@ -1,16 +1,18 @@
 import { existsSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
+import { mkdir, realpath, rename, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { Turns } from "../../actors/fleet/turns.ts";
 import type { Environment } from "../../actors/presence/ports.ts";
-import type { Worktrees } from "../../actors/subagent/ports.ts";
+import type { Standing, Worktrees } from "../../actors/subagent/ports.ts";
+import { noEvidence, reasonsOfEvidence } from "../../machines/reaper/evidence.ts";
 import { Refusal, reasonOf } from "../../machines/refusal.ts";
 import type { WorkState, Worktree } from "../../machines/subagent/types.ts";
 import { commitOf, git, tryGit } from "../git/git.ts";
 import type { Repository } from "../git/locate-repository.ts";
 import { uncommittedIn } from "../git/uncommitted.ts";
 import { processes } from "../procs/processes.ts";
+import { readGitFolder } from "../reaper/git-folders.ts";
 
 export interface WorktreeWish {
   id: string;
@@ -22,6 +24,7 @@ export interface WorktreeWish {
 }
 
 const uncommittedShown = 40;
+const inspectionMs = 60_000;
 
 const slug = (name: string): string =>
   name
@@ -60,18 +63,42 @@ async function isWhole(checkout: string): Promise<boolean> {
  * Ends a making that was cut short. A checkout that lacks files goes, since an agent would commit them as deleted. A
  * whole one stays, since somebody may have worked in it.
  */
-async function settleMaking({ repository, path }: Worktree): Promise<void> {
+async function settleMaking({ repository, path }: Worktree, patienceMs: number): Promise<void> {
   const records = (await git(repository, ["worktree", "list", "--porcelain", "-z"])).split("\0\0");
   const fields = records.map((record) => record.split("\0")).find((own) => own.includes(`locked ${beingMade(path)}`));
   const checkout = fields?.[0]?.slice("worktree ".length);
   if (!checkout) return;
   // The last server's git may still be at it.
   const makers = (await processes.list()).filter(({ command }) => command.includes(beingMade(path)));
-  while (makers.some(processes.isAlive)) await pause(100);
+  for (const deadline = Date.now() + patienceMs; makers.some(processes.isAlive); await pause(100)) {
+    if (Date.now() > deadline) throw new Error(`an earlier git (process ${makers[0]?.pid}) is still making ${path}`);
+  }
   if (await isWhole(checkout)) return void (await git(repository, ["worktree", "unlock", checkout]));
   await rm(checkout, { recursive: true, force: true });
   // A git that failed has forgotten it already.
   await tryGit(repository, ["worktree", "remove", "--force", "--force", checkout]);
+}
+
+/** Forgets one worktree whose folder is gone. `prune` would forget the user's too. */
+async function forgetMissing(repository: string, checkout: string): Promise<void> {
+  const common = await git(repository, ["rev-parse", "--path-format=absolute", "--git-common-dir"]);
+  const gitFolder = join(common, "worktrees", basename(checkout));
+  const evidence = noEvidence();
+  if (existsSync(gitFolder)) await readGitFolder(gitFolder, [], evidence);
+  const reasons = reasonsOfEvidence({ ...evidence, operations: [], locks: [] });
+  if (reasons.length > 0) {
+    const cause = `its worktree's folder is gone, but git still has work for it in ${gitFolder} (${reasons.join("; ")})`;
+    throw new Error(`${cause}. The boss can save that, and then run: git worktree remove ${checkout}`);
+  }
+  await tryGit(repository, ["worktree", "remove", checkout]);
+}
+
+/** With `extensions.worktreeConfig`, a shared `core.worktree` would turn an agent's `git reset` on the user's files. */
+async function requireOwnFiles(path: string): Promise<void> {
+  const top = await git(path, ["rev-parse", "--show-toplevel"]);
+  if ((await realpath(top)) === (await realpath(path))) return;
+  const remedy = "The boss can move core.worktree from the repository's config to its config.worktree";
+  throw new Error(`git in its worktree would work on the files in ${top}. ${remedy}`);
 }
 
 export class GitWorktrees implements Worktrees {
@@ -110,44 +137,50 @@ export class GitWorktrees implements Worktrees {
     return { repository: main, path, branch: wish.branch, base: tip ?? base };
   }
 
-  ensure(worktree: Worktree, env: Environment): Promise<void> {
+  ensure(worktree: Worktree, env: Environment, { cwd, head }: Standing = {}): Promise<void> {
     const { repository, path, branch, base } = worktree;
     const make = async (): Promise<void> => {
       const exists = await commitOf(repository, `refs/heads/${branch}`);
       // Git makes the branch first.
-      if (exists) await settleMaking(worktree);
+      if (exists) await settleMaking(worktree, this.patienceMs);
       if (existsSync(join(path, ".git"))) return;
-      // Forgets this one worktree, if its folder was deleted by hand or went with a former state folder. `prune` would
-      // forget the user's too.
+      // Its folder may have been deleted by hand, or have gone with a former state folder.
       for (const known of new Set([path, await checkoutOf(repository, branch)])) {
-        if (basename(known) === basename(path) && !existsSync(known))
-          await tryGit(repository, ["worktree", "remove", known]);
+        if (basename(known) === basename(path) && !existsSync(known)) await forgetMissing(repository, known);
       }
+      // A branch that was deleted comes back with the work that its agent remembers.
+      const start = (!exists && head && (await commitOf(repository, head))) || base;
       const add = ["worktree", "add", "--quiet", "--lock", "--reason", beingMade(path)];
       try {
-        await git(repository, [...add, ...(exists ? [path, branch] : ["-b", branch, path, base])], {
+        await git(repository, [...add, ...(exists ? [path, branch] : ["-b", branch, path, start])], {
           env,
           signal: AbortSignal.timeout(this.patienceMs),
         });
       } catch (error) {
-        await settleMaking(worktree).catch(() => {});
+        await settleMaking(worktree, this.patienceMs).catch(() => {});
         throw error;
       }
       await git(repository, ["worktree", "unlock", path]);
     };
-    return this.exclusively(worktree, () => this.furnish(worktree, env, () => this.#turns.take(repository, make)));
+    return this.#turns.take(path, async () => {
+      await this.furnish(worktree, env, () => this.#turns.take(repository, make).then(() => requireOwnFiles(path)));
+      // pi resumes only in the folder where it began, which its agent may have renamed, or git left out as empty.
+      if (cwd) await mkdir(cwd, { recursive: true });
+    });
   }
 
-  /** A resume waits for the reaper, and then makes again what that has removed. */
-  exclusively<Result>({ path }: Worktree, work: () => Promise<Result>): Promise<Result> {
-    return this.#turns.take(path, work);
+  /**
+   * All waiting comes before `work`, so that its evidence is fresh when it removes. A resume waits for it, and then
+   * makes again what it has removed.
+   */
+  forRemoval<Result>({ repository, path }: Worktree, work: () => Promise<Result>): Promise<Result> {
+    return this.#turns.take(path, () => this.#turns.take(repository, work));
   }
 
+  /** Only within `forRemoval`. */
   async remove({ repository, path }: Worktree, { force }: { force: boolean }): Promise<void> {
     try {
-      await this.#turns.take(repository, () =>
-        git(repository, ["worktree", "remove", ...(force ? ["--force"] : []), path]),
-      );
+      await git(repository, ["-c", "core.fsmonitor=false", "worktree", "remove", ...(force ? ["--force"] : []), path]);
     } catch (error) {
       if (!existsSync(path) || (await isWhole(path))) throw error;
       // Git stops at a file that it cannot delete, such as a container's, and forgets the worktree all the same.
@@ -162,7 +195,7 @@ export class GitWorktrees implements Worktrees {
     const [head, commits, changes, checkedOut] = await Promise.all([
       git(path, ["rev-parse", "--verify", ref]),
       git(path, ["rev-list", "--count", `${base}..${ref}`]),
-      uncommittedIn(path),
+      uncommittedIn(path, { signal: AbortSignal.timeout(Math.min(this.patienceMs, inspectionMs)) }),
       git(path, ["branch", "--show-current"]),
     ]);
     const more = changes.splice(uncommittedShown).length;

@@ -13,6 +13,7 @@ import { toolResults } from "../tower/real-net.ts";
 const config = { planFirst: false, slots: { max: 2 } };
 const commit = "git commit -q --allow-empty -m Work";
 const submodule = "git -c protocol.file.allow=always submodule -q update --init";
+const clones = "git clone -q ~/lib node_modules/a && git clone -q ~/lib node_modules/b && touch node_modules/.git";
 /** Not even root's git can delete a path that is longer than the system takes. */
 const bury = `for _ in $(seq 17); do mkdir t && mv node_modules t/${"x".repeat(250)} && mv t node_modules; done`;
 
@@ -57,6 +58,12 @@ const gitCases = {
   submoduleIgnored: [`${submodule} && touch lib/x.tmp`, /^ignored files .*: lib\/x.tmp$/],
   emptySubmodule: ["touch lib/notes", /^untracked files: lib\/notes$/],
   nestedRepository: [`cd docs && git init -q && ${commit}`, /^untracked files: docs\/.git$/],
+  notebook: [
+    "echo '*.ipynb filter=strip' > .gitattributes && git add . && printf 'code\\nout\\n' > a.ipynb && git commit -qam Run",
+    /filter keeps out of commits: a.ipynb$/,
+  ],
+  cloneInCache: [`${clones} && cd node_modules/b && ${commit}`, /^untracked files: node_modules\/b\/.git$/],
+  submoduleWorktree: [`${submodule} && git -C lib worktree add -qd ~/lent`, /worktrees of their own: lib$/],
   locked: ["git worktree lock .", /^it is locked/],
 };
 
@@ -66,6 +73,7 @@ test("the reaper keeps every kind of work, each with its reason, and removes the
   const repo = net.repo("app", {
     "README.md": "# App\n",
     "docs/api/index.md": "",
+    "a.ipynb": "",
     ".gitignore": ".env\n*.log\nnode_modules\nout\ngenerated\n",
     ".straw-boss.json": JSON.stringify(project),
   });
@@ -89,6 +97,7 @@ test("the reaper keeps every kind of work, each with its reason, and removes the
   });
   const sh = (script, cwd) =>
     execFileSync("sh", ["-c", script], { cwd, env: { ...net.env, MAIN: repo }, stdio: "pipe" });
+  net.git(repo, "config", "filter.strip.clean", "sed /^out/d");
   for (const [name, [script, reason]] of Object.entries(gitCases)) {
     sh(`git worktree add -q ../${name} && cd ../${name} && ${script}`, repo);
     const evidence = await gatherEvidence(join(net.home, name), { caches: [], made: new Map() });

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { GitWorktrees } from "../../src/subagent/worktrees.ts";
 import { TestNet } from "../support/test-net.ts";
 
-test("a checkout whose hook hangs is given up, and holds up no other", async () => {
+test("a checkout whose hook hangs is given up, and holds up no other; so is a last look that hangs", async () => {
   const net = new TestNet({ up: false });
   onTestFinished(() => net.close());
   await net.start();
@@ -19,4 +19,10 @@ test("a checkout whose hook hangs is given up, and holds up no other", async () 
   worktrees.patienceMs = 60_000;
   await ensure("next");
   expect(net.git(join(worktrees.folder, "next"), "branch", "--show-current")).toBe("next");
+
+  const monitor = net.write("monitor", "#!/bin/sh\nwhile kill -0 $PPID; do sleep 0.2; done\n", { mode: 0o755 });
+  net.git(repository, "config", "core.fsmonitor", `exec ${monitor}`);
+  worktrees.patienceMs = 200;
+  const next = { path: join(worktrees.folder, "next"), branch: "next", base: "main" };
+  await expect(worktrees.inspect(next)).rejects.toThrow("git status took too long");
 });
