@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { reconnectSubmodules } from "../../src/relocation/submodules.ts";
@@ -32,6 +32,27 @@ test("a worktree comes back with its deleted branch and its agent's folder, and 
   expect(net.git(tree.repository, "log", "--all", "--format=%s")).toContain("Aside");
 });
 
+test("a checkout whose hook hangs is given up, and holds up no other; so is a last look that hangs", async () => {
+  const { net, worktrees, tree } = await withRepository();
+  const { repository } = tree;
+  const hangs = 'while [ "$(git branch --show-current)" = hung ] && kill -0 $PPID; do sleep 0.2; done';
+  net.write(join(repository, ".git/hooks/post-checkout"), `#!/bin/sh\n${hangs}\n`, { mode: 0o755 });
+  const ensure = (branch) =>
+    worktrees.ensure({ repository, path: join(worktrees.folder, branch), branch, base: "main" }, net.env);
+
+  worktrees.patienceMs = 500;
+  await expect(ensure("hung")).rejects.toThrow("git worktree took too long");
+  worktrees.patienceMs = 60_000;
+  await ensure("next");
+  expect(net.git(join(worktrees.folder, "next"), "branch", "--show-current")).toBe("next");
+
+  const monitor = net.write("monitor", "#!/bin/sh\nwhile kill -0 $PPID; do sleep 0.2; done\n", { mode: 0o755 });
+  net.git(repository, "config", "core.fsmonitor", `exec ${monitor}`);
+  worktrees.patienceMs = 200;
+  const next = { path: join(worktrees.folder, "next"), branch: "next", base: "main" };
+  await expect(worktrees.inspect(next)).rejects.toThrow("git status took too long");
+});
+
 test("no agent starts where its git would work on the user's files", async () => {
   const { tree, sh, ensure } = await withRepository();
   sh('git config core.worktree "$PWD"; git config extensions.worktreeConfig true', tree.repository);
@@ -61,7 +82,8 @@ test("the submodules of a moved worktree work again", async () => {
 });
 
 test("a role keeps its description and tools, whatever colours they hold", async () => {
-  const { net } = await withRepository();
+  const net = new TestNet({ up: false });
+  onTestFinished(() => rmSync(net.home, { recursive: true }));
   net.write("roles/a.md", "---\ndescription: #ff0000 and #fff \ntools: []\n---\n");
   net.write("roles/b.md", "---\n\x1b[32mdescription\x1b[0m: Reads # only\n\x1b[32mtools\x1b[0m: read\n---\n");
   expect(Object.fromEntries(await readRoles([join(net.home, "roles")]))).toMatchObject({
