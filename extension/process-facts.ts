@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import type { CustomMessageEntry } from "@earendil-works/pi-coding-agent";
-import type { Profile } from "../src/protocol/agent-types.ts";
+import type { Profile, Pushes } from "../src/protocol/agent-types.ts";
 import { launchVariable, tokenVariable } from "../src/protocol/environment.ts";
 
 /** What belongs to the pi process, and so outlives its sessions and a reload of this module. */
@@ -13,6 +13,8 @@ interface ProcessFacts {
   command: string[] | undefined;
   /** The latest profile, so that the tools do not flicker between sessions. */
   profile?: Profile;
+  /** The latest hold, since the next session's first request would not wait to hear of it. */
+  hold?: Pushes["hold"];
   /** What the model had not read when its session was left for a new one or a fork. */
   unread?: CustomMessageEntry[];
 }

@@ -29,6 +29,7 @@ export function keepTurns(membership: Membership): void {
   function setHold(next: Pushes["hold"]): void {
     if (hold || next) context.ui.setStatus("straw-boss-hold", next ? `sb: ${printable(next.reason)}` : undefined);
     hold = next;
+    processFacts.hold = next;
     wake();
   }
 
@@ -61,6 +62,7 @@ export function keepTurns(membership: Membership): void {
     return inTime(ms, promise).then(Boolean);
   }
 
+  setHold(processFacts.hold ?? null);
   membership.onPush("hold", setHold);
   // A crashed server comes back by itself. Without one for good, a human's pi works as usual.
   membership.on("down", ({ code }) => {

@@ -150,11 +150,17 @@ test("a message loop and a spawn storm trip their breakers, and sb pause holds t
   const from = ping.events.length;
   await net.json("pause");
   await isHeld(ping, "until sb resume");
+  await isHeld(pong, "until sb resume");
+  await pong.rpc("new_session");
+  await pong.rpc("prompt", { message: "In a new session" });
+  await net.actor(pong.id, "working");
   thinking.open();
   await ping.event(({ type }) => type === "tool_execution_start", from);
   expect((await net.sb("status")).stdout).toContain("The whole net is paused.");
   net.write("flag", "written during the pause");
+  expect(JSON.stringify(net.model.requests)).not.toContain("In a new session");
   await net.json("resume");
+  await net.model.request("In a new session");
   expect(await run).toMatchObject([{ text: "written during the pause" }]);
 
   await net.boss.request("pause", {});
