@@ -107,6 +107,14 @@ export function claudeEvents(net: Net, { requests, courier, gate }: ClaudeServic
     return withMail(call, true);
   };
 
+  const subagentEnded: OnEvent = ({ session, payload }) => {
+    if (!payload.agent_id) return undefined;
+    requests.turnEnded(session.id, payload);
+    gate.toolEnded(session, payload);
+    void net.fleet.spend.readFrom(session);
+    return undefined;
+  };
+
   const events: Record<string, OnEvent> = {
     SessionStart(call) {
       const { session, payload } = call;
@@ -144,13 +152,7 @@ export function claudeEvents(net: Net, { requests, courier, gate }: ClaudeServic
     PostToolUse: toolRan,
     PostToolUseFailure: toolRan,
     PostToolBatch: gateRequest,
-    SubagentStop({ session, payload }) {
-      if (!payload.agent_id) return undefined;
-      requests.turnEnded(session.id, payload);
-      gate.toolEnded(session, payload);
-      void net.fleet.spend.readFrom(session);
-      return undefined;
-    },
+    SubagentStop: subagentEnded,
     Notification({ session, payload, ticket }) {
       const kind = dialogKinds.get(payload.notification_type);
       if (kind) requests.pointToPane(session.id, payload, kind, ticket);
@@ -161,6 +163,8 @@ export function claudeEvents(net: Net, { requests, courier, gate }: ClaudeServic
       return rest(call, "idle", call.payload.last_assistant_message ?? "");
     },
     StopFailure(call) {
+      // Claude Code tells the session itself, which goes on.
+      if (call.payload.agent_id) return subagentEnded(call);
       const { error, error_details: details, last_assistant_message: words } = call.payload;
       const cause = [error, details ?? words].filter((part) => typeof part === "string").join(": ");
       const limit = error === "rate_limit" && limitIn(`${cause} ${words}`);

@@ -109,6 +109,8 @@ test("a pause holds a tool call and a budget the next request, a heavy command t
 
   const listening = hook("UserPromptSubmit", {}, { args: ["--listen"] });
   const limited = { error: "rate_limit", last_assistant_message: "API Error: Request rejected (429)" };
+  for (const failure of [{}, limited]) await send("StopFailure", { ...failure, agent_id: "in-background" });
+  expect([await send("Stop", batch), await net.boss.request("queue", {})]).toEqual([{ output: null }, []]);
   await send("StopFailure", limited);
   const limit = await ofChart(net, "limit", "limited");
   expect([limit.task, await net.boss.request("queue", {})]).toEqual([expect.stringContaining("Claude Code"), []]);
