@@ -1,5 +1,5 @@
 import { type Amounts, dollars, grouped } from "./amounts.ts";
-import type { Spender } from "./ledger.ts";
+import { type Spender, worksFor } from "./ledger.ts";
 
 export interface BudgetScope {
   scope: "launched" | "net" | "workspace" | "tab" | "agent";
@@ -36,7 +36,7 @@ export const budgetId = ({ scope, target }: BudgetScope): string => `budget:${sc
 
 /** An agent's budget covers its subagents too. */
 export function covers({ scope, target, formerTabs }: BudgetScope, spender: Spender): boolean {
-  if (scope === "agent") return spender.agent === target || spender.parent === target;
+  if (scope === "agent") return worksFor(spender, target ?? "");
   if (spender.tab && formerTabs?.includes(spender.tab)) return true;
   return scope === "net" || (scope === "launched" ? spender.launched : spender[scope] === target);
 }

@@ -8,6 +8,8 @@ export interface Spender {
   agent: string;
   name: string;
   parent: string | null;
+  /** The launchers above its parent, where another package lets a subagent start its own. */
+  forebears?: string[];
   task: string | null;
   tab: string | null;
   workspace: string | null;
@@ -55,8 +57,10 @@ export interface CostQuestion {
   agent?: string | undefined;
 }
 
-export const concerns = ({ agent }: CostQuestion, spender: Pick<Spender, "agent" | "parent">): boolean =>
-  !agent || spender.agent === agent || spender.parent === agent;
+export const worksFor = ({ agent, parent, forebears = [] }: Spender, id: string): boolean =>
+  agent === id || parent === id || forebears.includes(id);
+
+export const concerns = ({ agent }: CostQuestion, spender: Spender): boolean => !agent || worksFor(spender, agent);
 
 /** Adds a booking to the fewest that give the same report by this grouping, labels included. */
 export function condense(sums: Map<string, Booking>, booking: Booking, by: CostGrouping): void {

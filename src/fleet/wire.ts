@@ -53,12 +53,20 @@ function wireSlots({ core, config, paths, tokens }: Net, procs: Procs): Slots {
   return new Slots(core, procs, { variables, wasGivenBack, forget }, config.slots.max);
 }
 
+function launchersAbove(net: Net, launcher: string | null, seen: string[] = []): string[] {
+  const { position, parent } = net.core.runtime.actors.get(launcher ?? "")?.about ?? {};
+  if (position !== "subagent" || !parent || seen.includes(parent)) return seen;
+  return launchersAbove(net, parent, [...seen, parent]);
+}
+
 function spenderOf(net: Net, agent: Actor): Spender {
   const { id, about } = (agent.about.actsFor && net.core.runtime.actors.get(agent.about.actsFor)) || agent;
   const { name, parent, tab, workspace, position } = about;
   const isSession = position === "member" || position === "main";
   const launched = !isSession || net.hosts.openings.wasOpenedByTower(id);
-  return { agent: id, name, parent, tab, workspace, task: agent.about.task, launched };
+  const spender = { agent: id, name, parent, tab, workspace, task: agent.about.task, launched };
+  const forebears = launchersAbove(net, parent);
+  return forebears.length > 0 ? { ...spender, forebears } : spender;
 }
 
 export function wireFleet(net: Net): FleetParts {

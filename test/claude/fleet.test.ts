@@ -110,7 +110,8 @@ test("a pause holds a tool call and a budget the next request, a heavy command t
   const listening = hook("UserPromptSubmit", {}, { args: ["--listen"] });
   const limited = { error: "rate_limit", last_assistant_message: "API Error: Request rejected (429)" };
   for (const failure of [{}, limited]) await send("StopFailure", { ...failure, agent_id: "in-background" });
-  expect([await send("Stop", batch), await net.boss.request("queue", {})]).toEqual([{ output: null }, []]);
+  const isNow = async (state) => isIn(await net.boss.request("actor.show", { who: id }), state);
+  expect(await isNow("idle")).toBe(true);
   await send("StopFailure", limited);
   const limit = await ofChart(net, "limit", "limited");
   expect([limit.task, await net.boss.request("queue", {})]).toEqual([expect.stringContaining("Claude Code"), []]);
@@ -140,7 +141,7 @@ test("a pause holds a tool call and a budget the next request, a heavy command t
   await send("Stop");
   await (await net.agent("ada")).request("send", { to: id, message: "Thank you!" });
   await stop();
-  expect(isIn(await net.boss.request("actor.show", { who: id }), "interrupted")).toBe(true);
+  expect(await isNow("interrupted")).toBe(true);
 });
 
 test("a worktree in use is not removed, a hung call is reported though the budget is spent, and a turn that ended unheard is no stall", async () => {

@@ -105,8 +105,21 @@ test("spend is counted by time and by scope, with tokens where the model has no 
     code: 2,
     stderr: expect.stringContaining("give --usd"),
   });
-  await net.boss.request("close", { name: "solo" });
-  await net.actor(agent.id, "closed");
+
+  // Another package's subagent may start one of its own.
+  const childs = net.write("child.jsonl", "");
+  await agent.request("neighbour.launched", { name: "child", transcript: childs });
+  const env = { PI_SUBAGENT_ID: "child", PI_SUBAGENT_SESSION: childs };
+  const child = await net.agent("child", { transcript: childs, env });
+  const grandchilds = net.write("grandchild.jsonl", line(now, 1, 2));
+  await child.request("neighbour.launched", { name: "grandchild", transcript: grandchilds });
+  expect((await net.boss.request("cost", { agent: "solo", since: "all" })).total.cost).toBe(7);
+  expect(await net.boss.request("budget", {})).toContainEqual(
+    expect.objectContaining({ label: "solo", state: "exhausted" }),
+  );
+
+  await agent.request("session.quit", {});
+  await net.actor(agent.id, "quit");
   await net.agent("solo");
   expect((await net.boss.call("budget", {}, { text: true })).text).toContain("solo (gone)");
   await net.boss.request("budget.remove", { scope: "agent", who: "solo" });
