@@ -70,7 +70,10 @@ const ofDeadWorker = await takeOver(second.worker, "heir-of-worker");
 await net.up();
 await net.actor("second", "ended");
 await polled(() => !processes.isAlive(second.left), 15_000);
-const listed = await net.boss.request("procs", {});
+// Its own child ends at another moment.
+const procs = () => net.boss.request("procs", {});
+await polled(async () => !(await procs()).some(({ ownerName }) => ownerName === "second"), 15_000);
+const listed = await procs();
 await net.close();
 console.log(JSON.stringify({ betweenSignals: betweenSignals(), ofDeadWorker: ofDeadWorker(), listed }));
 process.exit();

@@ -36,6 +36,7 @@ export function Button(props: ButtonProps): JSX.Element {
       aria-label={label}
       aria-pressed={pressed}
       aria-busy={busy}
+      aria-disabled={busy || undefined}
       disabled={disabled}
       onClick={click}
     >
