@@ -21,6 +21,9 @@ interface Reading {
 
 const pathIn = (entry: string): string => entry.slice(entry.indexOf("\t") + 1);
 
+/** A checkout would give a file git's line endings, whichever its author chose. */
+const withLf = (text: string): string => text.replaceAll("\r\n", "\n");
+
 /** git calls a file unchanged whatever a filter strips from it, such as a notebook's outputs. LFS strips nothing. */
 async function strippedIn(checkout: string): Promise<string[]> {
   const others = [":(exclude,attr:!filter)", ":(exclude,attr:filter=lfs)"];
@@ -29,7 +32,7 @@ async function strippedIn(checkout: string): Promise<string[]> {
   for (const path of records(filtered.stdout).flatMap((entry) => (entry.startsWith("100") ? pathIn(entry) : []))) {
     if (!(await lstat(join(checkout, path)).catch(() => null))?.isFile()) continue;
     const { stdout } = await look(checkout, ["cat-file", "--filters", `:0:${path}`]);
-    if (stdout !== (await readFile(join(checkout, path), "utf8"))) stripped.push(path);
+    if (withLf(stdout) !== withLf(await readFile(join(checkout, path), "utf8"))) stripped.push(path);
   }
   return stripped;
 }
@@ -75,8 +78,9 @@ async function holdsWork(inner: string, reading: Reading): Promise<boolean> {
   const { code } = await tryGit(reading.top, ["rev-parse", "--resolve-git-dir", join(reading.top, inner, ".git")]);
   if (code !== 0) return false;
   const evidence = noEvidence();
-  for (const folder of await readFiles(inner, { ...reading, evidence })) await readClone(folder, evidence);
-  return reasonsOfEvidence(evidence).length > 0;
+  for (const folder of await readFiles(inner, { ...reading, evidence }))
+    await readClone(folder, evidence, { isInCache: true });
+  return reasonsOfEvidence({ ...evidence, ignored: [] }).length > 0;
 }
 
 /** git says nothing of a `.git` among tracked files, in a cache, or that is damaged. */

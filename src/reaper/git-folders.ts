@@ -46,9 +46,15 @@ async function commitsOnlyIn(gitFolder: string): Promise<string[]> {
 }
 
 /** A clone inside a worktree goes with it, and so does all that it has not pushed. */
-export async function readClone(gitFolder: string, evidence: Evidence): Promise<void> {
+export async function readClone(gitFolder: string, evidence: Evidence, { isInCache = false } = {}): Promise<void> {
   const name = basename(gitFolder.replace(/.\.git$/, ""));
-  const own = await ask(gitFolder, ["rev-list", "-1", "--all", "--reflog", "--not", "--remotes"]);
+  const unpushed = (tips: string[], ...known: string[]): Promise<string[]> =>
+    ask(gitFolder, ["rev-list", "-1", ...tips, "--not", "--remotes", ...known]);
+  const all = ["--all", "--reflog"];
+  // Tools fetch releases, whose tags are often on no branch of the remote.
+  const own = isInCache
+    ? [...(await unpushed(all, "--tags")), ...(await unpushed(["--branches"]))]
+    : await unpushed(all);
   if (own.length > 0) evidence.submodules.push(name);
   if ((await namesIn(join(gitFolder, "worktrees"))).length > 0) evidence.lenders.push(name);
   for (const file of await readdir(gitFolder))

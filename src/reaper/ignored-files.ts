@@ -32,7 +32,9 @@ export const records = (output: string): string[] => output.split("\0").filter(B
 /** For a command that reads the index. It overrules any setting by which git would trust a cache. */
 export async function look(checkout: string, args: readonly string[]): Promise<GitOutcome> {
   const options = { env: { ...process.env, LC_ALL: "C" }, signal: AbortSignal.timeout(readingMs) };
-  const outcome = await tryGit(checkout, [...distrust.flatMap((setting) => ["-c", setting]), ...args], options);
+  // Where the disk tells cases apart and git is set not to, it would take a new readme.md for the tracked README.md.
+  const settings = existsSync(join(checkout, ".GIT")) ? distrust : [...distrust, "core.ignoreCase=false"];
+  const outcome = await tryGit(checkout, [...settings.flatMap((setting) => ["-c", setting]), ...args], options);
   if (outcome.code !== 0) throw new Error(`git ${args[0]} failed: ${outcome.stderr.trim()}`);
   return outcome;
 }

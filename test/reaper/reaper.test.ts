@@ -13,7 +13,8 @@ import { toolResults } from "../tower/real-net.ts";
 const config = { planFirst: false, slots: { max: 2 } };
 const commit = "git commit -q --allow-empty -m Work";
 const submodule = "git -c protocol.file.allow=always submodule -q update --init";
-const clones = "git clone -q ~/lib node_modules/a && git clone -q ~/lib node_modules/b && touch node_modules/.git";
+const release = "git -C ~/lib tag v1 && git clone -q --depth 1 -b v1 file://$HOME/lib out/a && touch out/a/x.tmp";
+const clones = `${release} && git clone -q ~/lib out/b && touch out/.git out/CACHEDIR.TAG`;
 /** Not even root's git can delete a path that is longer than the system takes. */
 const bury = `for _ in $(seq 17); do mkdir t && mv node_modules t/${"x".repeat(250)} && mv t node_modules; done`;
 
@@ -44,6 +45,8 @@ const cases = {
 const gitCases = {
   staged: ["touch new && git add new", /^changed files: new$/],
   untracked: ["git config status.showUntrackedFiles no && touch notes", /^untracked files: notes$/],
+  // A disk that ignores case has one file for both names.
+  otherCase: ["git config core.ignoreCase true && echo mine > readme.md", /^(untracked|changed) files: readme.md$/i],
   skipWorktree: ["git update-index --skip-worktree README.md && echo x > README.md", /^hidden files .*: README.md$/],
   assumeUnchanged: ["git update-index --assume-unchanged README.md && echo x > README.md", /^hidden files/],
   ignored: ["echo results > run.log", /^ignored files .*: run.log$/],
@@ -59,10 +62,10 @@ const gitCases = {
   emptySubmodule: ["touch lib/notes", /^untracked files: lib\/notes$/],
   nestedRepository: [`cd docs && git init -q && ${commit}`, /^untracked files: docs\/.git$/],
   notebook: [
-    "echo '*.ipynb filter=strip' > .gitattributes && git add . && printf 'code\\nout\\n' > a.ipynb && git commit -qam Run",
+    "echo '*.ipynb filter=strip eol=crlf' > .gitattributes && echo code > b.ipynb && git add . && printf 'code\\nout\\n' > a.ipynb && git commit -qam Run",
     /filter keeps out of commits: a.ipynb$/,
   ],
-  cloneInCache: [`${clones} && cd node_modules/b && ${commit}`, /^untracked files: node_modules\/b\/.git$/],
+  cloneInCache: [`${clones} && cd out/b && ${commit} && git tag mine`, /^untracked files: out\/b\/.git$/],
   submoduleWorktree: [`${submodule} && git -C lib worktree add -qd ~/lent`, /worktrees of their own: lib$/],
   locked: ["git worktree lock .", /^it is locked/],
 };
