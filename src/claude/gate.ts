@@ -28,7 +28,8 @@ export class ClaudeGate {
   readonly #net: Net;
   /** Sessions whose turn ends at its next hook. */
   readonly #stopped = new Set<string>();
-  readonly #heldAtPrompt = new Set<string>();
+  /** The id of the prompt that a session is held at. No hook says so when Escape takes that prompt back. */
+  readonly #heldAtPrompt = new Map<string, string>();
 
   constructor(net: Net) {
     this.#net = net;
@@ -50,12 +51,13 @@ export class ClaudeGate {
   /** Books what the session has spent, so that a budget which is used up holds this very request. */
   async beforeRequest(session: Session, payload: HookPayload): Promise<"held" | "stopped" | "free"> {
     const isPrompt = payload.hook_event_name === "UserPromptSubmit";
+    const prompt = payload.prompt_id ?? "";
     // A new prompt begins another turn than the one that was stopped.
-    if (isPrompt && !this.#heldAtPrompt.delete(session.id)) this.#stopped.delete(session.id);
+    if (isPrompt && this.#heldAtPrompt.get(session.id) !== prompt) this.#stopped.delete(session.id);
     this.toolEnded(session, payload);
     await this.#net.fleet.spend.readFrom(session);
     if (!this.#isHeld(session, payload)) return this.#stopped.has(session.id) ? "stopped" : "free";
-    if (isPrompt) this.#heldAtPrompt.add(session.id);
+    if (isPrompt && prompt) this.#heldAtPrompt.set(session.id, prompt);
     return "held";
   }
 

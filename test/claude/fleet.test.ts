@@ -136,6 +136,10 @@ test("a pause holds a tool call and a budget the next request, a heavy command t
   expect(await send("UserPromptSubmit")).toMatchObject({ held: true });
   await stop();
   expect(await send("UserPromptSubmit")).toMatchObject(ended);
+  // A held prompt that Escape takes back sends no event.
+  await send("UserPromptSubmit");
+  await stop();
+  expect(await send("UserPromptSubmit", { prompt_id: "later" })).toMatchObject({ held: true });
 
   // At rest behind a hold, it is not woken by the mail that waited.
   await send("Stop");

@@ -13,6 +13,7 @@ const hookPayload = z.object({
   source: z.string().nullish(),
   reason: z.string().nullish(),
   prompt: z.string().nullish(),
+  prompt_id: z.string().max(200).nullish(),
   tool_use_id: z.string().max(200).nullish(),
   tool_name: z.string().nullish(),
   tool_input: z.record(z.string(), z.unknown()).nullish(),
