@@ -122,6 +122,9 @@ test("spend is counted by time and by scope, with tokens where the model has no 
   await net.actor(agent.id, "quit");
   await net.agent("solo");
   expect((await net.boss.call("budget", {}, { text: true })).text).toContain("solo (gone)");
+  await expect(net.boss.request("budget.remove", { scope: "workspace", who: "solo" })).rejects.toThrow(
+    "no such workspace",
+  );
   await net.boss.request("budget.remove", { scope: "agent", who: "solo" });
   expect(await net.sb("cost", "--since", "soon")).toMatchObject({ code: 2 });
 });

@@ -121,7 +121,9 @@ export function spendHandlers({ runtime }: Core, fleet: FleetServices): Handlers
     "budget.remove": {
       run({ input, caller }) {
         // Its agent may be forgotten by now, or have left its name to another.
-        const leftOver = budgets.views().find((view) => isLeftOver(view) && view.label === labelOf(input));
+        const leftOver = budgets
+          .views()
+          .find((view) => view.scope === input.scope && view.label === labelOf(input) && isLeftOver(view));
         budgets.remove(leftOver ?? scopeOf(input, caller));
         return null;
       },
