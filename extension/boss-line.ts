@@ -10,13 +10,18 @@ import { linkBossLines } from "./link/boss-lines.ts";
 import type { Membership } from "./membership.ts";
 
 const completionMs = 300;
+const localSeconds = 30;
 const offered = cliCommands.filter(({ cli }) => !cli.ownTerminal);
 
 /** For what needs no server. This `sb` counts as the agent, which is why the rest goes over the session's connection. */
 async function runSb({ pi, context }: Membership, words: string[]): Promise<string> {
   const args = [join(import.meta.dirname, "sb.cjs"), ...words];
-  const { stdout, stderr } = await pi.exec(process.execPath, args, { cwd: context.cwd, timeout: 30_000 });
-  return `${stdout}${stderr}`.trim();
+  const options = { cwd: context.cwd, timeout: localSeconds * 1000 };
+  const { stdout, stderr, code, killed } = await pi.exec(process.execPath, args, options);
+  if (killed) throw new Refusal("too-slow", `that was stopped after ${localSeconds} s. Run it with sb on a terminal.`);
+  const output = `${stdout}${stderr}`.trim();
+  if (code !== 0) throw new Refusal("failed", output.replace(/^sb: /, "") || `it exited with ${code}.`);
+  return output;
 }
 
 export async function runLine(membership: Membership, line: string): Promise<string> {

@@ -34,6 +34,10 @@ test("sb in an agent's shell is that agent, with its token or without, and never
   ).toEqual([null, null]);
   expect(results[2].text.match(/only for: boss; you are a member|only the boss can/g)).toHaveLength(4);
   expect(await pi.boss("gui")).toBe(net.status.url);
+  // One that runs as an `sb` of its own fails as any other does.
+  const message = await pi.boss("link service --user root");
+  expect(message).toMatch(/^sb: units that run as root/);
+  expect(await pi.event((event) => event.message === message)).toMatchObject({ notifyType: "error" });
 });
 
 test("each limit refuses by name, and nothing that was accepted is evicted", async () => {
