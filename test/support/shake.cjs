@@ -74,13 +74,14 @@ function lagSomeSockets() {
     const { ms, grant, held } = lags.get(this);
     if (held.length === 0 && !grant(ms)) return push.apply(this, args);
     if (held.push(args) === 1) setTimeout(release, ms, this);
-    return true;
+    // Or a socket that is paused would be read without end.
+    return this.readableFlowing !== false;
   };
-  // The server and pi rightly take what a git or a shell has written to be there once it has exited.
+  // The product rightly takes what a child has written to be there once it has exited. Only a test's own pis lag.
   const { spawn } = ChildProcess.prototype;
   ChildProcess.prototype.spawn = function (options) {
     const result = spawn.call(this, options);
-    if (options.file !== process.execPath)
+    if (!process.env.VITEST || options.file !== process.execPath)
       for (const pipe of this.stdio ?? []) if (pipe) lags.set(pipe, { ms: 0, grant: () => 0, held: [] });
     return result;
   };
