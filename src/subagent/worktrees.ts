@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, realpath, rename, rm } from "node:fs/promises";
+import { mkdir, rename, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { Turns } from "../../actors/fleet/turns.ts";
@@ -10,6 +10,7 @@ import { Refusal, reasonOf } from "../../machines/refusal.ts";
 import type { WorkState, Worktree } from "../../machines/subagent/types.ts";
 import { commitOf, git, tryGit } from "../git/git.ts";
 import type { Repository } from "../git/locate-repository.ts";
+import { requireOwnFiles } from "../git/own-files.ts";
 import { uncommittedIn } from "../git/uncommitted.ts";
 import { processes } from "../procs/processes.ts";
 import { readGitFolder } from "../reaper/git-folders.ts";
@@ -91,14 +92,6 @@ async function forgetMissing(repository: string, checkout: string): Promise<void
     throw new Error(`${cause}. The boss can save that, and then run: git worktree remove ${checkout}`);
   }
   await tryGit(repository, ["worktree", "remove", checkout]);
-}
-
-/** With `extensions.worktreeConfig`, a shared `core.worktree` would turn an agent's `git reset` on the user's files. */
-async function requireOwnFiles(path: string): Promise<void> {
-  const top = await git(path, ["rev-parse", "--show-toplevel"]);
-  if ((await realpath(top)) === (await realpath(path))) return;
-  const remedy = "The boss can move core.worktree from the repository's config to its config.worktree";
-  throw new Error(`git in its worktree would work on the files in ${top}. ${remedy}`);
 }
 
 export class GitWorktrees implements Worktrees {

@@ -6,9 +6,9 @@ import { basename, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { Turns } from "../../actors/fleet/turns.ts";
 import type { Site } from "../../actors/train/ports.ts";
-import { Refusal } from "../../machines/refusal.ts";
 import { git } from "../git/git.ts";
 import { locateRepository } from "../git/locate-repository.ts";
+import { requireOwnFiles } from "../git/own-files.ts";
 import { foundAt } from "./file-changes.ts";
 import { commonFolderOf } from "./obstacles.ts";
 
@@ -66,7 +66,7 @@ export class Slots {
       const [otherAttributes, removed] = await Promise.all([
         this.#git(site, folder, ["diff-tree", "-r", "--name-only", "HEAD", commit, "--", attributeFiles]),
         site.rules.caches.length > 0 ? this.#git(site, folder, [...removedPaths, "HEAD", commit]) : "",
-        this.#requireOwnFiles(site, folder),
+        requireOwnFiles(folder, { env: site.env }),
       ]);
       // Line endings and filters apply only to the files that git writes, and without an index it writes all.
       if (otherAttributes) {
@@ -136,14 +136,6 @@ export class Slots {
     const found = await locateRepository(folder);
     if (found?.checkout !== folder) return false;
     return found.main === repository || found.main === (await realpath(await commonFolderOf(repository)));
-  }
-
-  /** With `extensions.worktreeConfig`, a shared `core.worktree` would aim the cleaning at the user's files or at git's own. */
-  async #requireOwnFiles(site: Site, folder: string): Promise<void> {
-    const top = await this.#git(site, folder, ["rev-parse", "--show-toplevel"]);
-    if ((await realpath(top)) === (await realpath(folder))) return;
-    const remedy = "Move core.worktree from the repository's config to its config.worktree, as git help worktree says.";
-    throw new Refusal("shared-worktree", `git takes ${top} for the files of a new worktree. ${remedy}`);
   }
 
   #makeAnew(site: Site, folder: string, commit: string): Promise<void> {
