@@ -104,7 +104,7 @@ test("nothing is cleaned where git would take another folder for a slot's files"
   depot.git("config", "extensions.worktreeConfig", "true");
 
   const { hold } = await depot.run({ a: { a: "" } });
-  expect([depot.read("untracked"), hold.text]).toEqual(["mine", expect.stringContaining("Move core.worktree")]);
+  expect([depot.read("untracked"), hold.text]).toEqual(["mine", expect.stringContaining("move core.worktree")]);
 });
 
 test("a base that is only another name for a branch is refused, and init takes the branch itself", async () => {
