@@ -20,7 +20,8 @@ async function runSb({ pi, context }: Membership, words: string[]): Promise<stri
   const { stdout, stderr, code, killed } = await pi.exec(process.execPath, args, options);
   if (killed) throw new Refusal("too-slow", `that was stopped after ${localSeconds} s. Run it with sb on a terminal.`);
   const output = `${stdout}${stderr}`.trim();
-  if (code !== 0) throw new Refusal("failed", output.replace(/^sb: /, "") || `it exited with ${code}.`);
+  // The doctor also exits with 1 for what its report has found.
+  if (code !== 0 && !stdout) throw new Refusal("failed", output.replace(/^sb: /, "") || `it exited with ${code}.`);
   return output;
 }
 
