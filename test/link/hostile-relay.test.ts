@@ -55,12 +55,17 @@ test("whatever a relay does to envelopes, knocks and the roster, nothing false i
     const invitation = { ...parseInvitation(invite), ...(!isStolen && { secret: Buffer.alloc(16) }) };
     const { sealed } = makeKnock(invitation, newIdentity(), "cat");
     tap.down = (frame) => [frame.type === "knock" ? { ...frame, sealed } : frame];
-    const { words } = await cat.ask("link.join", { invite, dir: cat.project });
+    const joining = cat.ask("link.join", { invite, dir: cat.project });
     if (isStolen) {
+      const { words } = await joining;
       const { id, choices } = await ann.sees(() => ann.team.joins[0]);
       expect(choices).not.toContain(words);
       await expect(ann.ask("link.approve", { id, words })).rejects.toThrow(/not the joiner's words/);
-    } else await tells(ann, /did not come from the invite's holder/);
+    } else {
+      // Ann turns it away by herself, which the joiner may hear before its command has ended.
+      await joining.catch(({ code }) => expect(code).toBe("not-let-in"));
+      await tells(ann, /did not come from the invite's holder/);
+    }
     await cat.sees(() => cat.view.teams.length === 0 && cat.view.notices.length === (isStolen ? 2 : 1));
     expect(ann.team.members).toHaveLength(2);
   }
