@@ -69,6 +69,13 @@ export function gh({ repository, env }: Site, ...args: string[]): Promise<string
 const ghJson = async <Value>(site: Site, schema: z.ZodType<Value>, ...args: string[]): Promise<Value> =>
   schema.parse(JSON.parse(await gh(site, ...args)));
 
+/** Unlike `gh pr`, `gh api` takes no host from the repository, and would ask github.com about an enterprise's. */
+const apiOf = ({ url }: PullRequest, path: string): string[] => [
+  "api",
+  `repos/{owner}/{repo}/${path}?per_page=100`,
+  `--hostname=${new URL(url).hostname}`,
+];
+
 /** `--head` also finds a stranger's pull request, from a fork's branch of the same name. */
 export async function pullRequestsFrom(site: Site, branch: string): Promise<PullRequest[]> {
   const wanted = ["--head", branch, "--state", "all", "--json", Object.keys(pullRequest.shape).join(",")];
@@ -76,9 +83,10 @@ export async function pullRequestsFrom(site: Site, branch: string): Promise<Pull
   return found.filter(({ isCrossRepository }) => !isCrossRepository);
 }
 
-export async function commentsOn(site: Site, { number, reviews, comments }: PullRequest): Promise<HostComment[]> {
-  const path = `repos/{owner}/{repo}/pulls/${number}/comments?per_page=100`;
-  const onLines = reviews.length > 0 ? await ghJson(site, lineComments, "api", path) : [];
+export async function commentsOn(site: Site, proposal: PullRequest): Promise<HostComment[]> {
+  const { number, reviews, comments } = proposal;
+  const onLines =
+    reviews.length > 0 ? await ghJson(site, lineComments, ...apiOf(proposal, `pulls/${number}/comments`)) : [];
   return [
     ...[...reviews, ...comments].map(({ id, author, body }) => ({ id, author: author?.login ?? "", text: body })),
     ...onLines.map(({ id, user, path, line, body }) => ({
@@ -89,9 +97,8 @@ export async function commentsOn(site: Site, { number, reviews, comments }: Pull
   ].filter((comment) => comment.text);
 }
 
-export async function checksOn(site: Site, commit: string): Promise<HostedCheck[]> {
-  const path = `repos/{owner}/{repo}/commits/${commit}`;
-  const { check_runs: runs } = await ghJson(site, checkRuns, "api", `${path}/check-runs?per_page=100`);
-  const { statuses } = await ghJson(site, commitStatuses, "api", `${path}/status?per_page=100`);
+export async function checksOn(site: Site, proposal: PullRequest, commit: string): Promise<HostedCheck[]> {
+  const { check_runs: runs } = await ghJson(site, checkRuns, ...apiOf(proposal, `commits/${commit}/check-runs`));
+  const { statuses } = await ghJson(site, commitStatuses, ...apiOf(proposal, `commits/${commit}/status`));
   return [...runs, ...statuses];
 }

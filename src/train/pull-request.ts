@@ -19,8 +19,17 @@ async function propose(site: Site, remote: string, order: LandingOrder, open: Pu
   await git(repository, push, { env, signal: hookTime(site) });
   const body = `These branches passed the train's check together:\n\n${order.branches.map((name) => `- \`${name}\``).join("\n")}`;
   const words = ["--title", oneLine(`Merge ${listed(order.branches)}`, 200), "--body", body];
-  if (open) await gh(site, "pr", "edit", open.url, ...words).catch(() => {});
-  else order.onPullRequest(await gh(site, "pr", "create", "--base", rules.base, "--head", branch, ...words), []);
+  if (open) return void (await gh(site, "pr", "edit", open.url, ...words).catch(() => {}));
+  const url = await gh(site, "pr", "create", "--base", rules.base, "--head", branch, ...words).catch(
+    async (error: unknown) => {
+      // Left to itself, gh prefers a remote named upstream, which lacks the branch.
+      if (!(await git(repository, ["remote"], { env })).includes("\n")) throw error;
+      throw new Error(
+        `${reasonOf(error)}\nThe branch is on ${remote}. If gh took another remote, run: gh repo set-default`,
+      );
+    },
+  );
+  order.onPullRequest(url, []);
 }
 
 /** One step towards a merged pull request. It looks at the host first, so it can be repeated at any point. */
@@ -54,7 +63,7 @@ export async function landByPullRequest(site: Site, remote: string, order: Landi
     }
     const objection = objectionTo(proposal, {
       base: site.rules.base,
-      onBase: proposal.statusCheckRollup.some(hasFailed) ? await checksOn(site, from) : [],
+      onBase: proposal.statusCheckRollup.some(hasFailed) ? await checksOn(site, proposal, from) : [],
       quietMs: Date.now() - Date.parse(proposal.updatedAt),
       timeoutMs: site.rules.timeoutMinutes * 60_000,
     });

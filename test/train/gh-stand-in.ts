@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { parseArgs } from "node:util";
 
-const strings = ["head", "base", "state", "json", "title", "body", "match-head-commit"];
+const strings = ["head", "base", "state", "json", "title", "body", "match-head-commit", "hostname"];
 const options = Object.fromEntries([
   ...strings.map((name) => [name, { type: "string" }]),
   ["merge", { type: "boolean" }],
@@ -91,7 +91,8 @@ export async function standInForGh(net, remote) {
     },
   };
 
-  function api(path) {
+  function api(path, { hostname = "github.com" }) {
+    if (hostname !== "example.org") throw new Error(`${hostname}: Not Found (HTTP 404)`);
     const comments = [{ id: 7, user: { login: "rev" }, path: "disliked", line: 1, body: "Rename it" }];
     const status = host.baseStatus ? [{ context: "ci", state: host.baseStatus }] : [];
     if (path.includes("/status")) return JSON.stringify({ statuses: status });
@@ -105,7 +106,7 @@ export async function standInForGh(net, remote) {
       const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
       const [group, word, url] = positionals;
       const pull = pulls.find((entry) => entry.url === url);
-      return `0\n${(group === "api" ? api(word) : commands[word](values, pull)) ?? ""}`;
+      return `0\n${(group === "api" ? api(word, values) : commands[word](values, pull)) ?? ""}`;
     } catch (error) {
       return `1\n${error.message}`;
     }
