@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import type { Environment } from "../../actors/presence/ports.ts";
+import { signalGroup } from "../procs/signal-group.ts";
 
 export interface GitOptions {
   /** By default, the server's own. */
@@ -27,7 +28,9 @@ export function tryGit(cwd: string, args: readonly string[], options: GitOptions
   // Optional locks off: a status that refreshes the index would make an agent's own git fail.
   const env = { ...(options.env ?? process.env), GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0" };
   return new Promise((resolve, reject) => {
-    const child = spawn("git", ["-C", cwd, ...args], { env, signal, windowsHide: true });
+    // Without a terminal, or ssh would ask for a passphrase on that of `sb serve`, where nobody looks.
+    const detached = process.platform !== "win32";
+    const child = spawn("git", ["-C", cwd, ...args], { env, signal, detached, windowsHide: true });
     const output = { stdout: "", stderr: "" };
     let draining: NodeJS.Timeout | undefined;
     const fail = (cause: string): void => reject(new Error(`git ${verbOf(args)} ${cause}`));
@@ -47,9 +50,11 @@ export function tryGit(cwd: string, args: readonly string[], options: GitOptions
         }
       });
     }
-    child.on("error", ({ message }) =>
-      fail(signal?.reason?.name === "TimeoutError" ? "took too long, and was stopped" : `could not run: ${message}`),
-    );
+    child.on("error", ({ message }) => {
+      // Git leaves its ssh or hook running.
+      signalGroup(child, "SIGTERM");
+      fail(signal?.reason?.name === "TimeoutError" ? "took too long, and was stopped" : `could not run: ${message}`);
+    });
     child.on("exit", (code, endedBy) => {
       // In a busy process the timer can come due before the pipes have had their turn.
       draining = setTimeout(() => setImmediate(settle, code, endedBy), drainMs);

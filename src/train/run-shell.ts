@@ -1,9 +1,10 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { closeSync, fstatSync, mkdirSync, openSync, writeSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { dirname } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Environment } from "../../actors/presence/ports.ts";
+import { signalGroup } from "../procs/signal-group.ts";
 
 export interface ShellOptions {
   cwd: string;
@@ -36,20 +37,6 @@ const graceMs = 3000;
 const withLifeline = `(trap '' TERM; read _ <&3; kill -KILL 0) & exec /bin/sh -c "$1" 3<&-`;
 
 const isWindows = process.platform === "win32";
-
-function signalGroup({ pid, exitCode }: ChildProcess, signal: NodeJS.Signals): void {
-  if (!pid) return;
-  if (isWindows) {
-    const tree = ["/T", "/F", "/PID", String(pid)];
-    if (exitCode === null) spawn("taskkill", tree, { stdio: "ignore", windowsHide: true }).on("error", () => {});
-    return;
-  }
-  try {
-    process.kill(-pid, signal);
-  } catch {
-    // It has ended.
-  }
-}
 
 /** Runs one of a project's own commands, with stdin closed. */
 export function runShell(command: string, options: ShellOptions): Promise<ShellOutcome> {
