@@ -4,10 +4,10 @@ import { Refusal } from "../../machines/refusal.ts";
 import type { History } from "../../machines/train/admission.ts";
 import { projectFileName } from "../../machines/train/project.ts";
 import { listed } from "../../machines/words.ts";
-import { commitOf, git } from "../git/git.ts";
+import { git } from "../git/git.ts";
 import { uncommittedIn } from "../git/uncommitted.ts";
 import { detachedBranches } from "./obstacles.ts";
-import { findBase, isAncestor, trackingRef } from "./upstream.ts";
+import { findBase, isAncestor, listRefs, trackingRef } from "./upstream.ts";
 
 const pinOf = (car: string): string => `refs/straw-boss/cars/${car}`;
 
@@ -34,19 +34,19 @@ async function unsavedPaths(worktree: string, { env }: Site): Promise<string[]> 
   return changes.map((line) => line.slice(3)).filter((path) => path !== projectFileName);
 }
 
+interface Heads {
+  heads: { branch: string; head: string }[];
+  /** The refs of the local base, and of the remote's as last seen. The second may not exist. */
+  tips: string[];
+}
+
 /** The commit of each local or remote-tracking branch. Refuses those that are unknown or have unfinished work. */
-export async function headsOf(site: Site, branches: readonly string[]): Promise<{ branch: string; head: string }[]> {
-  const { repository, env, rules } = site;
+export async function headsOf(site: Site, branches: readonly string[]): Promise<Heads> {
+  const { repository, rules } = site;
   const refsOf = (branch: string): string[] => [`refs/heads/${branch}`, `refs/remotes/${branch}`];
   const patterns = branches.filter((branch) => !branch.includes("\0")).flatMap(refsOf);
-  const format = "--format=%(refname)%00%(objectname)%00%(worktreepath)";
-  const [listing, detached] = await Promise.all([
-    git(repository, ["for-each-ref", format, ...patterns], { env }),
-    detachedBranches(repository),
-  ]);
-  const rows = listing.split("\n");
-  const refs = new Map(rows.map((row) => row.split("\0")).map(([ref, ...facts]) => [ref, facts]));
-  const heads: { branch: string; head: string }[] = [];
+  const [refs, detached] = await Promise.all([listRefs(site, patterns), detachedBranches(repository)]);
+  const heads: Heads["heads"] = [];
   const faults: string[] = [];
   for (const branch of new Set(branches)) {
     const [head, worktree = ""] =
@@ -62,29 +62,27 @@ export async function headsOf(site: Site, branches: readonly string[]): Promise<
     else heads.push({ branch, head });
   }
   if (faults.length > 0) throw new Refusal("unfit-car", `${faults.join(". ")}. Nothing was queued.`);
-  return heads;
-}
-
-/** The local base's, and the remote's as last seen. */
-async function tipsOfBase(site: Site): Promise<string[]> {
-  const { local, remote } = await findBase(site);
-  const upstream = remote && (await commitOf(site.repository, trackingRef(remote, site.rules.base)));
-  return upstream ? [local, upstream] : [local];
+  const { remote } = await findBase(site, refs);
+  return { heads, tips: [`refs/heads/${rules.base}`, ...(remote ? [trackingRef(remote, rules.base)] : [])] };
 }
 
 /** Those of the commits that the base does not have, as after a reset. Git may have pruned them. */
-export async function missingFromBase(site: Site, commits: ReadonlySet<string>): Promise<Set<string>> {
+export async function missingFromBase(
+  site: Site,
+  tips: readonly string[],
+  commits: ReadonlySet<string>,
+): Promise<Set<string>> {
   const missing = new Set(commits);
-  for (const tip of commits.size > 0 ? await tipsOfBase(site) : []) {
+  for (const tip of tips) {
     for (const commit of missing) if (await isAncestor(site, commit, tip).catch(() => false)) missing.delete(commit);
   }
   return missing;
 }
 
 /** What lies between the base and these heads. */
-export async function historyOf(site: Site, heads: readonly string[]): Promise<History> {
+export async function historyOf(site: Site, tips: readonly string[], heads: readonly string[]): Promise<History> {
   const { repository, env } = site;
-  const input = `${[...heads, ...(await tipsOfBase(site)).map((tip) => `^${tip}`)].join("\n")}\n`;
+  const input = `${[...heads, ...tips.map((tip) => `^${tip}`)].join("\n")}\n`;
   // A queued car's commit is missing if the repository was cloned anew. Its train drops it.
   const args = ["rev-list", "--boundary", "--ignore-missing", "--no-commit-header", "--format=%m %H %T %P", "--stdin"];
   const rows = (await git(repository, args, { env, input })).split("\n").filter(Boolean);

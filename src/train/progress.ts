@@ -6,6 +6,9 @@ import { carChart } from "../../machines/train/car-chart.ts";
 import { summaryOf, trainChart } from "../../machines/train/chart.ts";
 import { carText } from "./words.ts";
 
+/** What held it may be gone by now. */
+export const isLooking = (train?: Train): boolean => Boolean(train?.context.hold && !train.tags.has("stalled"));
+
 /** Sends a line for each change in a repository's trains and each decided car. Returns a function that stops. */
 export function watchProgress(
   runtime: Runtime,
@@ -19,7 +22,8 @@ export function watchProgress(
     said.set(id, line);
   };
   const sayTrain = (train: Train): void => {
-    if (!train.active.has("boarding.empty")) say(train.id, `${train.context.name}: ${summaryOf(train)}`);
+    if (train.active.has("boarding.empty") || isLooking(train)) return;
+    say(train.id, `${train.context.name}: ${summaryOf(train)}`);
   };
   for (const train of trains.formation.trains(repository)) sayTrain(train);
   return runtime.transaction.onCommit(({ actors }) => {

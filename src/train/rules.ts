@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Environment } from "../../actors/presence/ports.ts";
 import { Refusal } from "../../machines/refusal.ts";
@@ -11,6 +12,12 @@ async function targetOf(repository: string, ref: string): Promise<string> {
 
 const branchOf = (ref: string): string => ref.replace("refs/heads/", "");
 const currentBranch = async (repository: string): Promise<string> => branchOf(await targetOf(repository, "HEAD"));
+
+/** The usual yes is read from git's file, which spares a start of git. */
+async function isOn(repository: string, branch: string): Promise<boolean> {
+  const head = await readFile(join(repository, ".git", "HEAD"), "utf8").catch(() => "");
+  return head === `ref: refs/heads/${branch}\n` || (await currentBranch(repository)) === branch;
+}
 
 /** The remote's default branch, else main or master, else the branch that is checked out. */
 export async function guessBase(repository: string): Promise<string> {
@@ -49,7 +56,7 @@ export async function readRules(repository: string, last: Rules | undefined, env
   };
   const file = await readProjectFile(repository);
   let project: Project | undefined;
-  if (file && ((await currentBranch(repository)) === base || (await isUncommitted()))) {
+  if (file && ((await isOn(repository, base)) || (await isUncommitted()))) {
     project = parseProject(file, join(repository, projectFileName));
   } else {
     const committed = await fileOnBase(repository, base, env);

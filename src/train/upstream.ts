@@ -25,12 +25,26 @@ export interface Base {
   remote: string | null;
 }
 
-export async function findBase({ repository, rules: { base, remote }, env }: Site): Promise<Base> {
-  const [own, atOrigin] = [`refs/heads/${base}`, trackingRef("origin", base)];
-  const format = "--format=%(refname)%00%(objectname)%00%(symref)%00%(upstream:remotename)%00%(upstream:remoteref)";
-  const listing = await git(repository, ["for-each-ref", format, own, atOrigin], { env });
-  const rows = listing.split("\n").map((row) => row.split("\0"));
-  const [, local, target, tracked, trackedRef] = rows.find(([ref]) => ref === own) ?? [];
+const refFields = ["objectname", "worktreepath", "symref", "upstream:remotename", "upstream:remoteref"];
+
+/** The `refFields` of each ref, by its full name. */
+export type Refs = ReadonlyMap<string, readonly string[]>;
+
+/** The refs that tell of the base, and any others. */
+export async function listRefs({ repository, rules: { base }, env }: Site, others: string[] = []): Promise<Refs> {
+  const format = `--format=${["refname", ...refFields].map((field) => `%(${field})`).join("%00")}`;
+  const names = [`refs/heads/${base}`, trackingRef("origin", base), ...others];
+  const rows = (await git(repository, ["for-each-ref", format, ...names], { env })).split("\n");
+  return new Map(rows.map((row) => row.split("\0")).map(([ref = "", ...facts]) => [ref, facts]));
+}
+
+/** `listed` spares a start of git. */
+export async function findBase(site: Site, listed?: Refs): Promise<Base> {
+  const { repository, env } = site;
+  const { base, remote } = site.rules;
+  const refs = listed ?? (await listRefs(site));
+  const own = `refs/heads/${base}`;
+  const [local, , target, tracked, trackedRef] = refs.get(own) ?? [];
   if (!local) {
     if ((await git(repository, ["rev-list", "-n1", "--all"], { env })) === "")
       throw new Refusal("no-base", `${repository} has no commit yet. Make a first one.`);
@@ -43,7 +57,7 @@ export async function findBase({ repository, rules: { base, remote }, env }: Sit
   }
   if (remote !== undefined) return { local, remote: remote || null };
   if (tracked && tracked !== "." && trackedRef === own) return { local, remote: tracked };
-  return { local, remote: rows.some(([ref]) => ref === atOrigin) ? "origin" : null };
+  return { local, remote: refs.has(trackingRef("origin", base)) ? "origin" : null };
 }
 
 export const localTip = async (site: Site): Promise<string> => (await findBase(site)).local;

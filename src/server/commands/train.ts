@@ -6,7 +6,6 @@ import { newId } from "../../../actors/runtime/new-id.ts";
 import { timeLimit, until } from "../../../actors/runtime/until.ts";
 import type { Site } from "../../../actors/train/ports.ts";
 import { lineView, type Trains } from "../../../actors/train/trains.ts";
-import type { Train } from "../../../actors/train/yard.ts";
 import { oneLine } from "../../../machines/one-line.ts";
 import { Refusal } from "../../../machines/refusal.ts";
 import { carChart } from "../../../machines/train/car-chart.ts";
@@ -20,7 +19,7 @@ import { typedPath } from "../../link/project-folder.ts";
 import type { trainCommands } from "../../protocol/commands/train.ts";
 import { initRules } from "../../train/init.ts";
 import { headsOf, historyOf, missingFromBase, pin, unpin } from "../../train/pins.ts";
-import { watchProgress } from "../../train/progress.ts";
+import { isLooking, watchProgress } from "../../train/progress.ts";
 import { readRules } from "../../train/rules.ts";
 import { tailOf } from "../../train/run-shell.ts";
 import { carText, checkCells, lineText, logText, statusText } from "../../train/words.ts";
@@ -90,15 +89,16 @@ export function trainHandlers({ runtime, environments }: Core, trains: Trains): 
     const { repository, workspace } = place;
     return turns.take(repository, async () => {
       const site = { ...place, rules: await readRules(repository, ledger.lines.get(repository)?.rules, place.env) };
-      const candidates = (await headsOf(site, input.branches)).map((car) => ({ ...car, id: newId("c") }));
+      const { heads: named, tips } = await headsOf(site, input.branches);
+      const candidates = named.map((car) => ({ ...car, id: newId("c") }));
       const heads = [...candidates, ...yard.queue(repository).map(({ context }) => context)].map(({ head }) => head);
       const { after = [], replaces = [], alone = false, note = null } = input;
       const author = caller.role === "boss" ? null : (caller.actor?.id ?? null);
-      const history = await historyOf(site, heads);
+      const history = await historyOf(site, tips, heads);
       const earlier = [...history].flatMap(([commit, { parents }]) =>
         parents ? ledger.carsAt(repository, commit) : [],
       );
-      const undone = await missingFromBase(site, new Set(earlier.flatMap(({ commit }) => commit ?? [])));
+      const undone = await missingFromBase(site, tips, new Set(earlier.flatMap(({ commit }) => commit ?? [])));
       const consignment = { repository, workspace, author, candidates, history, undone, after, replaces, alone, note };
       await pin(site, candidates);
       try {
@@ -172,7 +172,6 @@ export function trainHandlers({ runtime, environments }: Core, trains: Trains): 
         const repository = await repositoryOf(call);
         const stop = watchProgress(runtime, trains, repository, call.send);
         // What held a train may be gone by now, and a look that is under way may have missed that.
-        const isLooking = (train?: Train): boolean => Boolean(train?.context.hold && !train.tags.has("stalled"));
         await until(runtime, () => !isLooking(yard.departed(repository)), call.signal);
         const held = yard.departed(repository);
         if (held?.tags.has("stalled")) call.finish(() => runtime.tell(trainChart, held.id, { type: "look" }));
