@@ -5,7 +5,7 @@ import { answerWords, type Outcome, type Request } from "../../machines/queue/it
 import { bounded } from "../bounded.ts";
 import type { Core } from "../core.ts";
 import type { Collection } from "../runtime/ports.ts";
-import type { Item, Items, Signal, Topic } from "./items.ts";
+import type { AnswerHandler, Item, Items, Signal, Topic } from "./items.ts";
 
 export interface Ask extends Omit<Signal, "key" | "actor"> {
   actor: string;
@@ -28,14 +28,17 @@ export class Asks {
   readonly #callers = new Map<string, Set<() => void>>();
 
   /** `whenLeft` is what an item hears when its caller goes without an answer. */
-  constructor(core: Core, items: Items, name: string, whenLeft: "withdraw" | "askerLeft") {
+  constructor(core: Core, items: Items, name: string, whenLeft: "withdraw" | "askerLeft", onAnswer?: AnswerHandler) {
     const { runtime } = core;
     this.#core = core;
     this.#items = items;
     this.#name = name;
     this.#whenLeft = whenLeft;
     this.#tickets = bounded(runtime.collection(`${name}-ticket`), ticketsKept);
-    this.#topic = items.topic(name, (outcome, item, request) => this.#mailLateAnswer(outcome, item, request));
+    this.#topic = items.topic(name, (...answered) => {
+      this.#mailLateAnswer(...answered);
+      onAnswer?.(...answered);
+    });
     // A ticket is never raised again, so its dismissal need not be remembered.
     runtime.onStep(itemChart, ({ actor: { id, context, active } }) => {
       if (context.topic === name && active.has("closed.dismissed")) runtime.tell(itemChart, id, { type: "withdraw" });

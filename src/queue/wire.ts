@@ -3,6 +3,7 @@ import type { Subject } from "../../actors/core.ts";
 import { reportUnheard } from "../../actors/mail/unheard.ts";
 import { Asks } from "../../actors/queue/asks.ts";
 import { AttentionItems } from "../../actors/queue/attention.ts";
+import { mailDialogReasons } from "../../actors/queue/dialog-reasons.ts";
 import { Items } from "../../actors/queue/items.ts";
 import { Listing } from "../../actors/queue/listing.ts";
 import type { Surroundings } from "../../actors/queue/ports.ts";
@@ -73,7 +74,7 @@ export function wireQueue(net: Net): QueueParts {
   const queue: Queue = {
     items,
     listing: new Listing(core, items, around),
-    asks: new Asks(core, items, "ask", "withdraw"),
+    asks: new Asks(core, items, "ask", "withdraw", mailDialogReasons(core)),
     auto: new AutoMode(runtime, items),
   };
   presence.onLink((id, connected) => connected && queue.asks.expectCallers(resentWithinMs, id));

@@ -28,6 +28,7 @@ test("the terminal view answers with keys, and an arrival never takes the place 
   await view.shows(/Push\?[\s\S]*not on a Friday/);
   view.keys("Enter");
   expect(await deploy).toMatchObject({ verdict: "deny", reason: "not on a Friday" });
+  expect((await bob.received("not on a Friday")).content).toMatch(/from the boss[\s\S]*"Deploy\?"/);
 
   await view.shows(/> permission .*ada[\s\S]*a allow/);
   view.keys("s");
