@@ -98,6 +98,8 @@ test("the boss talks to the head and sees what it handed on, then a tower's runs
   await press(page, "Talk");
   await press(page, "Start afresh");
   await sees(page, "Talk to the tower of shop");
+  await net.agent("namesake", { cwd: net.repo("old/shop") });
+  await sees(page, /Talk to the tower of \S+\/shop/);
   await press(page, "Runs");
   await press(page.getByRole("listitem").filter({ hasText: "Told the head" }), "Transcript");
   await sees(page, "Report on the checks");

@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { connection } from "../net/connection.ts";
 import { useWaiting } from "../net/queue-store.ts";
+import { useFreshNames } from "../net/workspace-names.ts";
 import KeysHelp from "../palette/keys-help.tsx";
 import Palette from "../palette/palette.tsx";
 import { Icon } from "../ui/icon.tsx";
@@ -32,6 +33,7 @@ export function App(): JSX.Element {
   const route = useRoute();
   const state = useSelector(connection, (it) => it);
   const above = useSelector(overlay, (it) => it);
+  useFreshNames();
   const [id, ...path] = route;
   const view = viewOf(id);
   useEffect(() => overlay.set((open) => (open === "menu" ? null : open)), [route]);

@@ -4,7 +4,7 @@ import { counted } from "../../../machines/words.ts";
 import type { ClaimView } from "../../../src/protocol/commands/claims.ts";
 import { run, useQuery } from "../../net/commands.ts";
 import { usePlaced } from "../../net/positions.ts";
-import { meetWorkspaces, shownName } from "../../net/workspace-names.ts";
+import { shownName, useWorkspaces } from "../../net/workspace-names.ts";
 import { go } from "../../shell/route.ts";
 import type { ViewProps } from "../../shell/view.ts";
 import { ActorLink } from "../../ui/actor-link.tsx";
@@ -86,7 +86,7 @@ function claimOf({ id, name, state, resources, waitsFor, workspace, since }: Cla
 function Work(): JSX.Element {
   const { data, error } = useQuery("board.read", {}, useVersion(["board"]));
   const own = data?.filter(({ device }) => !device) ?? [];
-  meetWorkspaces(own.map(({ workspace }) => workspace));
+  useWorkspaces(own.map(({ workspace }) => workspace));
   return (
     <>
       <Problem>{error}</Problem>

@@ -4,7 +4,7 @@ import type { Decision, ReportedCar, ReportedItem } from "../../../machines/auto
 import { dollars } from "../../../machines/spend/amounts.ts";
 import { useQuery } from "../../net/commands.ts";
 import { gistOf } from "../../net/gist.ts";
-import { meetWorkspaces, shownName } from "../../net/workspace-names.ts";
+import { shownName, useWorkspaces } from "../../net/workspace-names.ts";
 import { go } from "../../shell/route.ts";
 import { Button, Choice } from "../../ui/button.tsx";
 import { Page, Problem, Section } from "../../ui/layout.tsx";
@@ -42,7 +42,7 @@ function entryOf(thing: ReportedCar | ReportedItem | Decision, tone: Tone): JSX.
 export default function ReportView(): JSX.Element {
   const [span, setSpan] = useState<(typeof spans)[number][0]>("");
   const { data, error } = useQuery("report", span ? { since: span } : {}, useVersion(["item", "auto", "car"], 500));
-  meetWorkspaces([...(data?.dropped ?? []), ...(data?.landed ?? [])].map(({ workspace }) => workspace));
+  useWorkspaces([...(data?.dropped ?? []), ...(data?.landed ?? [])].map(({ workspace }) => workspace));
   const parts = data
     ? ([
         ["Waits for you", data.parked, "attention"],

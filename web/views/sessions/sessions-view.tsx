@@ -4,7 +4,7 @@ import { run, useQuery } from "../../net/commands.ts";
 import { useNetLoaded } from "../../net/net-store.ts";
 import { type Placed, usePositions } from "../../net/positions.ts";
 import { kindOf } from "../../net/status.ts";
-import { meetWorkspaces, shownName } from "../../net/workspace-names.ts";
+import { shownName, useWorkspaces } from "../../net/workspace-names.ts";
 import { ActorLink } from "../../ui/actor-link.tsx";
 import { Age } from "../../ui/age.tsx";
 import { Icon } from "../../ui/icon.tsx";
@@ -138,7 +138,7 @@ export default function SessionsView(): JSX.Element {
   const version = `${useVersion(["opening", "closing"])}/${sessions.length}/${lastGone}`;
   const stashed = useQuery("stash.list", {}, version);
   const lost = useQuery("restore", { dryRun: true }, version);
-  meetWorkspaces([...(stashed.data ?? []), ...(lost.data?.sessions ?? [])].map(({ workspace }) => workspace));
+  useWorkspaces([...(stashed.data ?? []), ...(lost.data?.sessions ?? [])].map(({ workspace }) => workspace));
   const byWorkspace = [...Map.groupBy(sessions, ({ workspace }) => workspace ?? "")].sort(([a], [b]) =>
     a.localeCompare(b),
   );

@@ -6,7 +6,7 @@ import type { CostGrouping } from "../../../machines/spend/ledger.ts";
 import { counted } from "../../../machines/words.ts";
 import { act, useQuery } from "../../net/commands.ts";
 import { useActors } from "../../net/net-store.ts";
-import { meetWorkspaces, shownName } from "../../net/workspace-names.ts";
+import { shownName, useWorkspaces } from "../../net/workspace-names.ts";
 import { useTick } from "../../ui/age.tsx";
 import { Button, Choice } from "../../ui/button.tsx";
 import { Page, Problem, Section } from "../../ui/layout.tsx";
@@ -42,7 +42,7 @@ export default function SpendView(): JSX.Element {
   const version = useVersion("any", 2000) + useTick();
   const daily = useQuery("cost", { by: "day", since }, version);
   const { data: split } = useQuery("cost", { by, since }, version);
-  if (by === "workspace") meetWorkspaces(split?.rows.map(({ label }) => label) ?? []);
+  useWorkspaces(by === "workspace" && split ? split.rows.map(({ label }) => label) : []);
   const measure = split?.total.cost ? "cost" : "tokens";
   const today = daily.data?.rows.find(({ key }) => key === dayOf(Date.now()));
   return (

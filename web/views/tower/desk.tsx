@@ -2,7 +2,7 @@ import "./tower.css";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { act, run, useStream } from "../../net/commands.ts";
-import { shownName } from "../../net/workspace-names.ts";
+import { shownName, useFreshNames } from "../../net/workspace-names.ts";
 import { Button, Choice } from "../../ui/button.tsx";
 import { Composer } from "../../ui/composer.tsx";
 import { Empty, Problem, Scroll } from "../../ui/layout.tsx";
@@ -22,6 +22,7 @@ interface DeskProps {
 export function Desk({ id, workspace }: DeskProps): JSX.Element {
   const [tab, setTab] = useState<"talk" | "runs" | "memory">("talk");
   const { data: view, error } = useStream("tower.watch", id ? { who: id } : null);
+  useFreshNames();
   const command = workspace ? "tower" : "head";
   const address = { wait: 0, ...(workspace && { workspace }) };
   const name = workspace ? `the tower of ${shownName(workspace)}` : "the head tower";

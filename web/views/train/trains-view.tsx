@@ -4,7 +4,7 @@ import { short } from "../../../machines/train/texts.ts";
 import type { CarView, LineView } from "../../../machines/train/views.ts";
 import { counted } from "../../../machines/words.ts";
 import { act, run, useQuery } from "../../net/commands.ts";
-import { meetWorkspaces, shownName } from "../../net/workspace-names.ts";
+import { shownName, useWorkspaces } from "../../net/workspace-names.ts";
 import { go, hrefOf } from "../../shell/route.ts";
 import type { ViewProps } from "../../shell/view.ts";
 import { ActorLink } from "../../ui/actor-link.tsx";
@@ -131,7 +131,7 @@ export default function TrainsView({ path: [picked] }: ViewProps): JSX.Element {
   const version = useVersion(trainCharts);
   const { data: lines, error, reload } = useQuery("train.ls", {}, version);
   const line = lines?.find(({ repository }) => repository === picked) ?? lines?.[0];
-  meetWorkspaces(lines?.map(({ repository }) => repository) ?? []);
+  useWorkspaces(lines?.map(({ repository }) => repository) ?? []);
   async function writeRules({ repo, check, base }: Values): Promise<void> {
     const { repository, file, notes } = await run("train.init", { repo, check, base });
     toast([`Wrote ${file}. Commit it to share it.`, ...notes].join(" "));
