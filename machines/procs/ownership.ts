@@ -17,8 +17,8 @@ export interface SeenProcess extends ProcessId {
   memory: number;
   command: string;
   marks: Marks;
-  /** tmux, Herdr or the like. A name may spare a process, and never condemns one. */
-  isHost: boolean;
+  /** A host such as tmux, or a daemon such as Gradle's. A name may spare a process, and never condemns one. */
+  isShared: boolean;
 }
 
 export interface Ownership {
@@ -38,13 +38,13 @@ export interface OwnershipFacts {
 
 /**
  * A process belongs to the agent that it is, else to the owner whose mark it bears, else to its parent's owner.
- * A host hands its mark to every pane that anybody opens in it, so from there on that mark proves nothing.
+ * A shared one hands its mark to whatever anybody starts through it, so from there on that mark proves nothing.
  */
 export function ownershipsOf(table: readonly SeenProcess[], facts: OwnershipFacts): Ownership[] {
   const byPid = new Map(table.map((process) => [process.pid, process]));
   const hostOwner = (pid: number | undefined): string | null => {
     const host = byPid.get(pid ?? 0);
-    return host?.isHost ? facts.markedOwner(host.marks) : null;
+    return host?.isShared ? facts.markedOwner(host.marks) : null;
   };
   const children = Map.groupBy(table, ({ parent, startedAt }) =>
     // A parent that is younger than its child has only taken over the pid.
@@ -60,7 +60,7 @@ export function ownershipsOf(table: readonly SeenProcess[], facts: OwnershipFact
     const agent = facts.agentOf(process);
     const marked = facts.markedOwner(process.marks);
     const proven = marked === diluted || marked === hostOwner(process.marks.tmux) ? null : marked;
-    const isSpared = process.isHost || process.pid === facts.server;
+    const isSpared = process.isShared || process.pid === facts.server;
     const owner = isSpared ? null : (agent ?? proven ?? inherited);
     if (owner) found.push({ process, owner, isAgent: agent !== undefined });
     for (const child of children.get(process.pid) ?? []) {

@@ -1,9 +1,11 @@
+import { basename } from "node:path";
 import { expect, test } from "vitest";
 import { ownershipsOf } from "../../machines/procs/ownership.ts";
 import { processesOf } from "../../src/procs/platforms/macos.ts";
+import { isShared } from "../../src/procs/platforms/port.ts";
 
 test("a process belongs to its agent, its mark or its parent, and hosts and the server to nobody", () => {
-  const seen = (pid, parent, more) => ({ pid, parent, start: "", startedAt: pid, marks: {}, isHost: false, ...more });
+  const seen = (pid, parent, more) => ({ pid, parent, start: "", startedAt: pid, marks: {}, isShared: false, ...more });
   const marks = { token: "worker" };
   const table = [
     seen(1, 0),
@@ -13,7 +15,7 @@ test("a process belongs to its agent, its mark or its parent, and hosts and the 
     seen(13, 12),
     seen(20, 10),
     seen(21, 20),
-    seen(30, 1, { marks, isHost: true }),
+    seen(30, 1, { marks, isShared: true }),
     seen(31, 30, { marks }),
     seen(32, 1, { marks: { ...marks, tmux: 30 } }),
     seen(33, 30, { marks: { token: "other", tmux: 30 } }),
@@ -36,6 +38,26 @@ test("a process belongs to its agent, its mark or its parent, and hosts and the 
     50: "member",
     51: "member",
   });
+});
+
+test("a daemon that serves all of a user's programs is shared, and its clients are not", () => {
+  const daemons = [
+    "gpg-agent --homedir /home/a/.gnupg --use-standard-socket --daemon",
+    "/usr/lib/git-core/git credential-cache--daemon /home/a/.cache/git/credential/socket",
+    "/usr/bin/java -cp gradle.jar org.gradle.launcher.daemon.bootstrap.GradleDaemon 8.10",
+    "/usr/bin/sccache",
+    "adb -L tcp:5037 fork-server server --reply-fd 4",
+  ];
+  const others = [
+    "sh -c gpg-agent --daemon; npm test",
+    "git log -S credential-cache--daemon .",
+    "java -jar gradle-wrapper.jar test",
+    "grep -r bootstrap.GradleDaemon",
+    "sccache rustc main.rs",
+    "adb logcat",
+  ];
+  const shared = [...daemons, ...others].filter((command) => isShared(basename(command.split(" ")[0]), command));
+  expect(shared).toEqual(daemons);
 });
 
 test("in the output of BSD ps, a token in the environment is a mark, and one in the arguments is none", () => {

@@ -3,7 +3,7 @@ import { readdir, readFile, readlink, writeFile } from "node:fs/promises";
 import { uptime } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { SeenProcess } from "../../../machines/procs/ownership.ts";
-import { isHostProgram, marksOf, type Platform, type ProcessFacts } from "./port.ts";
+import { isShared, marksOf, type Platform, type ProcessFacts } from "./port.ts";
 import { awakeWhile, posix, terminalFacts } from "./posix.ts";
 
 /** /proc counts in USER_HZ, which is 100 whatever the kernel's own rate. */
@@ -80,15 +80,16 @@ export function linux(): Platform {
       const facts = factsOf(pid);
       // If the pid changed hands meanwhile, these marks are another process's.
       if (facts?.start !== `${boot}.${stat.field(22)}`) return null;
+      const words = command?.replaceAll("\0", " ").trim() ?? "";
       return {
         ...facts,
         startedAt: bootedAt + stat.field(22) * tickMs,
         cpuMs: (stat.field(14) + stat.field(15)) * tickMs,
         isRunnable: stat.state === "R",
         memory: stat.field(24) * pageBytes,
-        command: command?.slice(0, 1000).replaceAll("\0", " ").trim() || stat.name,
+        command: words.slice(0, 1000) || stat.name,
         marks: marksOf(environment?.split("\0") ?? []),
-        isHost: isHostProgram(stat.name),
+        isShared: isShared(stat.name, words),
       };
     });
   }

@@ -2,7 +2,7 @@ import { execFile, spawnSync } from "node:child_process";
 import { basename } from "node:path";
 import { promisify } from "node:util";
 import type { SeenProcess } from "../../../machines/procs/ownership.ts";
-import { isHostProgram, marksOf, type Platform, type ProcessFacts } from "./port.ts";
+import { isShared, marksOf, type Platform, type ProcessFacts } from "./port.ts";
 import { awakeWhile, posix, terminalFacts } from "./posix.ts";
 
 const columns = "pid=,ppid=,stat=,rss=,time=,lstart=,command=";
@@ -33,7 +33,7 @@ function rowsOf(text: string): SeenProcess[] {
       memory: Number(kilobytes) * 1024,
       command,
       marks: {},
-      isHost: isHostProgram(nameIn(command)),
+      isShared: isShared(nameIn(command), command),
     };
   });
 }

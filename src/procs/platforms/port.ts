@@ -48,4 +48,17 @@ export function marksOf(variables: readonly string[]): Marks {
   return { token: read(tokenVariable), slot: read(slotVariable), tmux: tmux ? Number(tmux) : undefined };
 }
 
-export const isHostProgram = (program: string): boolean => /^(tmux|herdr|screen|zellij)\b/i.test(program);
+const isHostProgram = (program: string): boolean => /^(tmux|herdr|screen|zellij)\b/i.test(program);
+
+/** Each serves all of a user's programs, whichever of them needed it first. By program, what its command line holds. */
+const sharedDaemons: readonly (readonly [program: RegExp, command: RegExp])[] = [
+  [/^(ssh-agent|gpg-agent|dirmngr|keyboxd)$/, /./],
+  [/^git/, /^(\S*\/)?git[ -]credential-cache--daemon /],
+  [/^java$/, /\.(GradleDaemon|KotlinCompileDaemon)( |$)/],
+  [/^sccache$/, /sccache(\.exe"?)?$/],
+  [/^watchman$/, / --foreground /],
+  [/^adb$/, / fork-server /],
+];
+
+export const isShared = (program: string, command: string): boolean =>
+  isHostProgram(program) || sharedDaemons.some(([name, words]) => name.test(program) && words.test(command));

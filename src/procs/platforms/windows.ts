@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { userInfo } from "node:os";
 import { win32 } from "node:path";
 import type { SeenProcess } from "../../../machines/procs/ownership.ts";
-import { isHostProgram, type Platform, type ProcessFacts } from "./port.ts";
+import { isShared, type Platform, type ProcessFacts } from "./port.ts";
 import { shellShim } from "./posix.ts";
 import { type Win32Process, win32Api } from "./win32-api.ts";
 
@@ -18,7 +18,7 @@ function seen({ created, program, command, ...facts }: Win32Process): SeenProces
     command: command.slice(0, 1000) || program,
     marks: {},
     isRunnable: false,
-    isHost: isHostProgram(name),
+    isShared: isShared(name, command),
   };
 }
 
