@@ -1,7 +1,11 @@
 import { openingChart } from "../../machines/hosts/opening.ts";
 import type { Envelope } from "../../machines/message.ts";
+import { sessionChart } from "../../machines/session/chart.ts";
+import { isOpen } from "../../machines/session/todos.ts";
 import { type BreakerContext, breakerChart } from "../../machines/spend/breaker-chart.ts";
+import { type Headway, madeHeadway } from "../../machines/spend/headway.ts";
 import { subagentChart } from "../../machines/subagent/chart.ts";
+import { carChart } from "../../machines/train/car-chart.ts";
 import type { Core } from "../core.ts";
 import { interrupt } from "../fleet/workforce.ts";
 import type { Actor } from "../runtime/actor.ts";
@@ -28,7 +32,9 @@ export class Breakers {
   readonly #runtime: Runtime;
   readonly #spawns: WindowCount;
   readonly #respawns: WindowCount;
-  readonly #exchanges: WindowCount[];
+  readonly #exchanges: WindowCount<Headway>[];
+  /** For each agent, how many of its cars have landed. */
+  readonly #landed = new Map<string, number>();
   /** For each launcher, when children came to no result that no other has followed yet. */
   readonly #setbacks = new Map<string, number[]>();
   /** For each agent, the others whose messages led to the last one that woke it, in order. */
@@ -36,7 +42,7 @@ export class Breakers {
 
   constructor({ runtime, mail }: Core, { exchanges, spawns, respawns, windowMinutes }: BreakerSettings) {
     this.#runtime = runtime;
-    const count = (limit: number | null, minutes: number): WindowCount =>
+    const count = <Note>(limit: number | null, minutes: number): WindowCount<Note> =>
       new WindowCount(runtime.clock, limit, minutes);
     this.#spawns = count(spawns, windowMinutes);
     this.#respawns = count(respawns, windowMinutes);
@@ -60,10 +66,23 @@ export class Breakers {
     runtime.onStep(openingChart, ({ before, actor: { context } }) => {
       if (!before && context.opener && context.resumes === null) this.#spawned(context.opener, this.#respawns, "mains");
     });
+    runtime.onStep(
+      carChart,
+      ({
+        event,
+        actor: {
+          active,
+          context: { author },
+        },
+      }) => {
+        if (event.type !== "land" || !active.has("landed") || !author || runtime.actors.get(author)?.ended !== false)
+          return;
+        this.#landed.set(author, (this.#landed.get(author) ?? 0) + 1);
+      },
+    );
     runtime.onAnyStep(({ before, actor }) => {
       if (!actor.ended || before?.ended) return;
-      this.#setbacks.delete(actor.id);
-      this.#wokenThrough.delete(actor.id);
+      for (const records of [this.#setbacks, this.#wokenThrough, this.#landed]) records.delete(actor.id);
       for (const { id, context } of runtime.actors.living(breakerChart)) {
         if (context.agents.includes(actor.id)) runtime.tell(breakerChart, id, { type: "agentEnded" });
       }
@@ -78,7 +97,7 @@ export class Breakers {
 
   #spawned(by: string, count: WindowCount, what: string): void {
     const launcher = this.#runtime.actors.get(by);
-    if (!launcher || !count.add(by)) return;
+    if (!launcher || !count.add(by, null)) return;
     const cause = `${launcher.about.name} started ${count.limit} ${what} within ${count.minutes} minutes`;
     this.#trip({ kind: "storm", agents: [by], workspace: launcher.about.workspace, cause });
   }
@@ -95,7 +114,11 @@ export class Breakers {
 
   #exchanged(among: string[], sender: string): void {
     const ids = among.toSorted();
-    const count = this.#exchanges.filter((each) => each.add(ids.join(), sender)).at(0);
+    const headway = this.#headwayOf(ids);
+    const [count] = this.#exchanges.filter((each) => {
+      const window = each.add(ids.join(), headway, sender);
+      return window && !madeHeadway(window);
+    });
     if (!count) return;
     const agents = ids.flatMap((id) => this.#runtime.actors.get(id) ?? []);
     const names = agents.map(({ about }) => about.name).join(" and ");
@@ -104,6 +127,12 @@ export class Breakers {
     // A tower serves others too, so it is held only for a loop among towers.
     const held = agents.every(isTower) ? agents : agents.filter((agent) => !isTower(agent));
     this.#trip({ kind: "loop", agents: held.map(({ id }) => id), workspace: held[0]?.about.workspace ?? null, cause });
+  }
+
+  #headwayOf(agents: readonly string[]): Headway {
+    const todos = agents.flatMap((id) => this.#runtime.actors.of(sessionChart, id)?.context.todos ?? []);
+    const landedCars = agents.reduce((cars, id) => cars + (this.#landed.get(id) ?? 0), 0);
+    return { landedCars, openTodos: todos.filter(isOpen).length };
   }
 
   #trip(breaker: BreakerContext): void {

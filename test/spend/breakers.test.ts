@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 import { senderOf } from "../../actors/mail/mail.ts";
 import { Breakers } from "../../actors/spend/breakers.ts";
+import { sessionChart } from "../../machines/session/chart.ts";
 import { breakerChart } from "../../machines/spend/breaker-chart.ts";
 import { subagentChart } from "../../machines/subagent/chart.ts";
+import { carChart } from "../../machines/train/car-chart.ts";
 import { fleetSettings } from "../../src/fleet/settings.ts";
 import { playedNet } from "../tower/played-net.ts";
 
@@ -64,6 +66,29 @@ test("three agents that wake each other in a ring are a loop, and one that deals
   expect(await repeat(36, 1, along(lead, peer, lead, third))).toEqual([]);
   await repeat(1, 7200, () => {});
   expect(await repeat(24, 1, along(lead, peer, third))).toEqual([expect.stringContaining("20 messages in a ring")]);
+});
+
+test("a ring that lands cars or works off a plan is a pipeline, and one that makes a todo for each message is a loop", async () => {
+  const { net, lead, peer, third, along, repeat } = breakerNet();
+  const message = along(lead, peer, third);
+  const todo = (change) => net.runtime.tell(sessionChart, lead.id, { type: "todo", change });
+  const plan = () => todo({ action: "create", fields: { subject: "Next" } });
+  let [finished, cars] = [0, 0];
+  const finish = () => todo({ action: "update", id: ++finished, fields: { status: "completed" } });
+  function land() {
+    const { id } = net.runtime.create(carChart, `car-${++cars}`, { author: third.id, branch: "b", after: [] });
+    net.runtime.tell(carChart, id, { type: "board", train: "t" });
+    net.runtime.tell(carChart, id, { type: "land", commit: "c" });
+  }
+  const laps = (count, ...steps) =>
+    repeat(count, 60, () => {
+      for (const step of steps) step();
+    });
+
+  expect(await laps(40, message, message, message, land)).toEqual([]);
+  await repeat(40, 0, plan);
+  expect(await laps(40, message, message, message, finish)).toEqual([]);
+  expect(await laps(20, plan, message, finish, message, message)).toEqual([expect.stringContaining("in a ring")]);
 });
 
 test("an agent that asks a failing tower again and again is in a loop with it", async () => {
