@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Evidence, noEvidence, reasonsOfEvidence } from "../../machines/reaper/evidence.ts";
 import { git, tryGit } from "../git/git.ts";
 import { lines, namesIn, readClone, readGitFolder } from "./git-folders.ts";
-import { fingerprintOf, ignoredIn, isCache, look, records, statusOf } from "./ignored-files.ts";
+import { fingerprintOf, ignoredIn, isCache, look, pathIn, records, statusOf } from "./ignored-files.ts";
 
 export interface Rebuildable {
   caches: readonly string[];
@@ -18,8 +18,6 @@ interface Reading {
   /** The checkouts that were read and the caches in them, each as a path from the top that ends in a slash. */
   seen: Map<string, "checkout" | "cache">;
 }
-
-const pathIn = (entry: string): string => entry.slice(entry.indexOf("\t") + 1);
 
 /** A checkout would give a file git's line endings, whichever its author chose. */
 const withLf = (text: string): string => text.replaceAll("\r\n", "\n");

@@ -29,6 +29,9 @@ const distrust = ["core.fsmonitor=false", "core.untrackedCache=false", "core.che
 
 export const records = (output: string): string[] => output.split("\0").filter(Boolean);
 
+/** Of a record of `ls-files --stage`. */
+export const pathIn = (entry: string): string => entry.slice(entry.indexOf("\t") + 1);
+
 /** For a command that reads the index. It overrules any setting by which git would trust a cache. */
 export async function look(checkout: string, args: readonly string[]): Promise<GitOutcome> {
   const options = { env: { ...process.env, LC_ALL: "C" }, signal: AbortSignal.timeout(readingMs) };
