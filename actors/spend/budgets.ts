@@ -6,6 +6,7 @@ import {
   type BudgetScope,
   type BudgetView,
   budgetId,
+  counts,
   covers,
   launchedLabel,
   spentWords,
@@ -16,6 +17,7 @@ import type { Charge, Spender } from "../../machines/spend/ledger.ts";
 import type { Core, Subject } from "../core.ts";
 import { newId } from "../runtime/new-id.ts";
 import type { Collection } from "../runtime/ports.ts";
+import { groupOf } from "../runtime/registry.ts";
 import type { Ledger } from "./ledger.ts";
 
 export interface BudgetSettings {
@@ -118,13 +120,20 @@ export class Budgets implements Subject {
     }
   }
 
-  /** A session is back in another tab. If its old one is no more, that is the same tab to the boss. */
+  /** A session is back in another tab. If the old one is empty and the new one was, they are the same tab to the boss. */
   #followTab(from: string, to: string): void {
+    const { runtime } = this.#core;
     const [budget, taken] = [from, to].map((target) => this.#set.get(budgetId({ scope: "tab", target })));
-    if (!budget || taken) return;
-    if (this.#core.runtime.actors.living(sessionChart).some(({ context }) => context.tab === from)) return;
-    this.remove(budget);
-    this.set({ ...budget, target: to, formerTabs: [...(budget.formerTabs ?? []), from].slice(-formerTabsKept) });
+    const sessionsIn = (tab: string): number => runtime.actors.living(sessionChart, groupOf.tab(tab)).length;
+    if (!budget || taken || sessionsIn(from) > 0 || sessionsIn(to) > 1) return;
+    const formerTabs = [...(budget.formerTabs ?? []), { tab: from, lastDay: dayOf(runtime.clock.now()) }];
+    const moved = { ...budget, target: to, formerTabs: formerTabs.slice(-formerTabsKept) };
+    // Its tally and its actor go along, and with them what the boss has answered.
+    const tally = this.#tallies.get(budgetId(budget));
+    for (const records of [this.#set, this.#tallies]) records.delete(budgetId(budget));
+    this.#set.put(budgetId(moved), moved);
+    if (tally) this.#tallies.put(budgetId(moved), tally);
+    if (tally?.alarm) runtime.tell(budgetChart, tally.alarm, { type: "moved", target: to });
   }
 
   #all(): Budget[] {
@@ -141,12 +150,12 @@ export class Budgets implements Subject {
     const stored = this.#tallies.get(budgetId(budget));
     if (stored?.terms === terms) return stored;
     const bookings = this.#ledger.since(budget.per === "day" ? new Date(now).setHours(0, 0, 0, 0) : 0);
-    return { terms, spent: sum(bookings.filter((booking) => covers(budget, booking))), alarm: null };
+    return { terms, spent: sum(bookings.filter((booking) => counts(budget, booking))), alarm: null };
   }
 
   #review(budget: Budget, tally: Tally): Tally {
     const { runtime } = this.#core;
-    const { per, ceiling, ...covered } = budget;
+    const { scope, target, label, per, ceiling } = budget;
     const news = { used: usedOf(ceiling, tally.spent), words: spentWords(ceiling, tally.spent) };
     let { alarm } = tally;
     // Yesterday's, if the computer slept through midnight.
@@ -154,7 +163,7 @@ export class Budgets implements Subject {
     if (!alarm && news.used >= this.#settings.warnAt) {
       const now = runtime.clock.now();
       const endsInMs = per === "day" ? nextMidnight(now) - now : null;
-      alarm = runtime.create(budgetChart, newId("budget"), { ...covered, endsInMs, ...news }).id;
+      alarm = runtime.create(budgetChart, newId("budget"), { scope, target, label, endsInMs, ...news }).id;
     }
     if (alarm) runtime.tell(budgetChart, alarm, { type: "spent", ...news });
     this.#tallies.put(budgetId(budget), { ...tally, alarm });

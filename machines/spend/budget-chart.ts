@@ -18,6 +18,7 @@ export interface BudgetContext extends BudgetInput {
 
 export type BudgetEvent =
   | { type: "spent"; used: number; words: string }
+  | { type: "moved"; target: string }
   | { type: "allowMore" | "waive" | "keepPaused" | "dayEnded" | "changed" };
 
 export type BudgetEffect = RuntimeEffect;
@@ -29,6 +30,7 @@ const budgetMachine = setup({
   },
   actions: {
     noteSpent: assign(({ event }) => (event.type === "spent" ? { used: event.used, words: event.words } : {})),
+    followTab: assign(({ event }) => (event.type === "moved" ? { target: event.target } : {})),
     raiseAllowance: assign({ allowance: ({ context }) => context.used + 1 }),
     awaitMidnight: emit(({ context }) =>
       context.endsInMs === null
@@ -46,7 +48,7 @@ const budgetMachine = setup({
       initial: "warned",
       entry: "awaitMidnight",
       exit: "forgetMidnight",
-      on: { dayEnded: "closed", changed: "closed" },
+      on: { dayEnded: "closed", changed: "closed", moved: { actions: "followTab" } },
       states: {
         warned: {
           description: "Most of it is spent.",

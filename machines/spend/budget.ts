@@ -1,12 +1,10 @@
 import { type Amounts, dollars, grouped } from "./amounts.ts";
-import { type Spender, worksFor } from "./ledger.ts";
+import { type Booking, type Spender, worksFor } from "./ledger.ts";
 
 export interface BudgetScope {
   scope: "launched" | "net" | "workspace" | "tab" | "agent";
   /** The workspace, the tab or the agent's id. */
   target: string | null;
-  /** A tab's earlier ids: it gets a new one when a pop or a restore makes it anew. */
-  formerTabs?: string[] | undefined;
 }
 
 const measures = ["cost", "tokens", "unpricedTokens"] as const;
@@ -17,6 +15,8 @@ export interface Budget extends BudgetScope {
   label: string;
   per: "day" | "total";
   ceiling: Ceiling;
+  /** A tab gets a new id when a pop or a restore makes it anew, and a host may give the old one to another. */
+  formerTabs?: { tab: string; lastDay: string }[];
 }
 
 export interface BudgetView extends Budget {
@@ -35,11 +35,14 @@ export const launchedLabel = "the agents that the net starts";
 export const budgetId = ({ scope, target }: BudgetScope): string => `budget:${scope}${target ? `:${target}` : ""}`;
 
 /** An agent's budget covers its subagents too. */
-export function covers({ scope, target, formerTabs }: BudgetScope, spender: Spender): boolean {
+export function covers({ scope, target }: BudgetScope, spender: Spender): boolean {
   if (scope === "agent") return worksFor(spender, target ?? "");
-  if (spender.tab && formerTabs?.includes(spender.tab)) return true;
   return scope === "net" || (scope === "launched" ? spender.launched : spender[scope] === target);
 }
+
+export const counts = (budget: Budget, booking: Booking): boolean =>
+  covers(budget, booking) ||
+  (budget.formerTabs ?? []).some(({ tab, lastDay }) => tab === booking.tab && booking.day <= lastDay);
 
 export const usedOf = (ceiling: Ceiling, spent: Amounts): number =>
   Math.max(...measures.map((measure) => spent[measure] / (ceiling[measure] ?? Number.POSITIVE_INFINITY)));

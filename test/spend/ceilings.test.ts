@@ -5,6 +5,7 @@ import { Budgets } from "../../actors/spend/budgets.ts";
 import { Ledger } from "../../actors/spend/ledger.ts";
 import { openingChart } from "../../machines/hosts/opening.ts";
 import { nextMidnight, nothing } from "../../machines/spend/amounts.ts";
+import { budgetChart } from "../../machines/spend/budget-chart.ts";
 import { playedNet } from "../tower/played-net.ts";
 
 const spenderOf = ({ id, about }) => ({ ...about, agent: id, launched: true });
@@ -52,19 +53,42 @@ test.each(["runs", "is down"])(
   },
 );
 
-test("a tab's budget follows its sessions into the tab that a restore makes, with what they have spent", async () => {
+test("a tab's budget follows its sessions into the tab that a restore makes, with its sum and its waiver, and covers no others", async () => {
   const net = playedNet();
   const ledger = new Ledger(net.runtime);
   const budgets = new Budgets(net, ledger, { warnAt: 0.8 }, { raise() {}, withdraw() {} });
   const holds = new Holds(net, spenderOf);
-  const lead = net.runtime.actors.get(net.main("lead").id);
-  ledger.book(spenderOf(lead), [{ ...nothing, cost: 11, at: net.clock.now(), model: "m" }], "first");
-  budgets.set({ scope: "tab", target: lead.about.tab, label: "the tab", per: "total", ceiling: { cost: 10 } });
-  net.sessions.ask(lead.id, { type: "died", pid: lead.about.process.pid });
-  net.sessions.join({ ...lead.context, tab: "anew" });
-  await net.settle();
+  const [lead, other] = ["lead", "other"].map((name) => net.runtime.actors.get(net.main(name).id));
+  function spend({ id }, cost) {
+    const spender = spenderOf(net.runtime.actors.get(id));
+    const charges = [{ ...nothing, cost, at: net.clock.now(), model: "m" }];
+    budgets.charge(spender, charges);
+    ledger.book(spender, charges, `${cost}`);
+  }
+  async function returnIn({ id, about, context }, tab) {
+    net.sessions.ask(id, { type: "died", pid: about.process.pid });
+    net.sessions.join({ ...context, tab });
+    await net.settle();
+  }
+  const set = (target) => budgets.set({ scope: "tab", target, label: "the tab", per: "total", ceiling: { cost: 10 } });
+  spend(lead, 11);
+  const { id: alarm } = set(lead.about.tab);
+  await returnIn(lead, "anew");
   expect(budgets.views()).toMatchObject([{ target: "anew", spent: { cost: 11 }, state: "exhausted" }]);
-  expect(holds.reasonFor(lead.id)).toContain("the tab");
+
+  // A host gives the old id to another tab.
+  await net.pass(24 * 60);
+  await returnIn(other, lead.about.tab);
+  spend(other, 100);
+  expect([lead, other].map(({ id }) => holds.reasonFor(id))).toEqual([expect.stringContaining("the tab"), null]);
+
+  net.runtime.ask(budgetChart, alarm, { type: "waive" });
+  await returnIn(lead, "again");
+  expect(budgets.views()).toMatchObject([{ target: "again", spent: { cost: 11 }, state: "waived" }]);
+  expect(set("again").spent.cost).toBe(11);
+
+  await returnIn(lead, lead.about.tab);
+  expect([budgets.views()[0].target, holds.reasonFor(other.id)]).toEqual(["again", null]);
 });
 
 test("the mains that a tower opens count towards its spawn breaker, and restored ones do not", async () => {
