@@ -2,6 +2,7 @@ import { type WorktreeContext, worktreeChart, worktreeId } from "../../machines/
 import { reasonsOfOccupancy } from "../../machines/reaper/evidence.ts";
 import { subagentChart } from "../../machines/subagent/chart.ts";
 import type { Worktree } from "../../machines/subagent/types.ts";
+import type { Subject } from "../core.ts";
 import { Turns } from "../fleet/turns.ts";
 import type { Actor } from "../runtime/actor.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -16,14 +17,16 @@ export interface Reaping {
 }
 
 /** Gives each worktree that the net makes an actor. Only those are ever removed. */
-export class Reaper {
+export class Reaper implements Subject {
   readonly #runtime: Runtime;
   readonly #reaping: Reaping;
+  readonly #restMs: number | null;
 
   constructor(runtime: Runtime, reaping: Reaping, { afterMinutes }: { afterMinutes: number | null }) {
     this.#runtime = runtime;
     this.#reaping = reaping;
     const restMs = afterMinutes && afterMinutes * 60_000;
+    this.#restMs = restMs;
     runtime.onStep(subagentChart, ({ before, actor: { id: owner, ended, context } }) => {
       const { worktree, name, workspace } = context;
       if (!worktree || before?.ended === ended) return;
@@ -37,6 +40,17 @@ export class Reaper {
       reasons: await oneAtATime.take("", () => reaping.reap(context.worktree, () => this.#isPinned(id))),
     }));
     runtime.onEffect(worktreeChart, "ports.release", (_, { context }) => reaping.forget(context.worktree));
+  }
+
+  /** config.json may have turned the reaper on or off. */
+  start(): void {
+    const restMs = this.#restMs;
+    this.#runtime.transaction.insist(() => {
+      for (const { id, active, context } of this.trees()) {
+        if (active.has("standing.use.inUse") || (context.restMs === null) === (restMs === null)) continue;
+        this.#runtime.tell(worktreeChart, id, { type: "switched", restMs });
+      }
+    });
   }
 
   trees(): Actor<WorktreeContext>[] {

@@ -19,7 +19,7 @@ export interface WorktreeContext extends WorktreeInput {
 
 export type WorktreeEvent =
   | JobFailed
-  | { type: "ownerEnded"; restMs: number | null }
+  | { type: "ownerEnded" | "switched"; restMs: number | null }
   | { type: "judged"; reasons: string[] }
   | { type: "ownerResumed" | "due" | "reap" | "pin" | "unpin" };
 
@@ -37,6 +37,7 @@ const worktreeMachine = setup({
     judgeAndRemove: emit({ type: "worktree.reap" }),
     releasePorts: emit({ type: "ports.release" }),
     noteRest: assign(({ event }) => (event.type === "ownerEnded" ? { restMs: event.restMs, reasons: [] } : {})),
+    noteSwitch: assign(({ event }) => (event.type === "switched" ? { restMs: event.restMs } : {})),
     noteReasons: assign(({ context: { restMs }, event }) => ({
       reasons: event.type === "judged" ? event.reasons : event.type === "job.failed" ? [event.reason] : [],
       restMs: restMs === null ? null : Math.min(Math.max(restMs * 2, 60_000), longestRestMs),
@@ -59,7 +60,10 @@ const worktreeMachine = setup({
         use: {
           initial: "inUse",
           exit: "clearTimer",
-          on: { ownerResumed: { target: ".inUse", actions: "clearTimer" } },
+          on: {
+            ownerResumed: { target: ".inUse", actions: "clearTimer" },
+            switched: { actions: ["noteSwitch", "armTimer"] },
+          },
           states: {
             inUse: { on: { ownerEnded: { target: "resting", actions: "noteRest" } } },
             resting: {
