@@ -1,5 +1,6 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { outsiderToken, tokenVariable } from "../src/protocol/environment.ts";
+import { isOnAgentsAccount } from "../src/protocol/one-shot.ts";
 import { statePaths } from "../src/protocol/paths.ts";
 import { staysOut } from "../src/protocol/stays-out.ts";
 import { ActivityReporter } from "./activity.ts";
@@ -8,6 +9,7 @@ import { claimsFeatures } from "./claims/features.ts";
 import { connect } from "./connect.ts";
 import { prepareFarewell } from "./farewell.ts";
 import { fleetFeatures } from "./fleet/features.ts";
+import { accountToAgent } from "./fleet/one-shot.ts";
 import { showFooter } from "./footer.ts";
 import { hostsFeatures } from "./hosts/features.ts";
 import { Inbox } from "./inbox.ts";
@@ -45,6 +47,7 @@ export default function strawBoss(pi: ExtensionAPI): void {
     process.env[tokenVariable] ||= outsiderToken;
     const paths = statePaths();
     const oneShot = context.mode !== "tui" && context.mode !== "rpc";
+    if (oneShot && !processFacts.launch && isOnAgentsAccount(paths, context.cwd)) accountToAgent(pi, context, paths);
     if (session || (!processFacts.launch && staysOut(paths, { cwd: context.cwd, oneShot }))) return;
     const membership = new Membership(pi, context, paths, reason);
     const inbox = new Inbox(membership, new ActivityReporter(membership));

@@ -43,11 +43,13 @@ interface Source {
   completeAt?: number;
 }
 
+type Reader = (transcript: string, from: Cursor) => Promise<{ charges: Charge[]; cursor: Cursor }>;
+
 export interface SpendParts {
   ledger: Ledger;
   budgets: Budgets;
   spenderOf(agent: Actor): Spender;
-  readers: Record<Program, (transcript: string, from: Cursor) => Promise<{ charges: Charge[]; cursor: Cursor }>>;
+  readers: Record<Program, Reader>;
 }
 
 /** A file that is named by its conversation's id is the same one wherever it is moved, with a home folder or by Claude Code. */
@@ -82,11 +84,7 @@ export class Spend implements Subject {
       const transcript = before?.about.transcript;
       if (!before || !transcript || before.ended) return;
       if (!actor.ended && actor.about.transcript === transcript) return;
-      const source = this.#sourceOf(before, transcript);
-      const waitMs = lastLinesMs[source.program];
-      const left = { ...source, completeAt: runtime.clock.now() + waitMs };
-      this.#left.put(transcript, left);
-      runtime.transaction.afterCommit(() => runtime.clock.after(waitMs * 1.1, () => void this.#read(left)));
+      this.#leave(this.#sourceOf(before, transcript));
     });
   }
 
@@ -99,10 +97,25 @@ export class Spend implements Subject {
     if (transcript) await this.#read(this.#sourceOf(agent, transcript));
   }
 
+  /** Books the file of a one-shot run in an agent's shell. Any report may be the run's last. */
+  readFor(agent: Actor, transcript: string, program: Program): Promise<void> {
+    const source = { ...this.#sourceOf(agent, transcript), program };
+    if (lastLinesMs[program] > 0) this.#leave(source);
+    return this.#read(source);
+  }
+
+  /** The same for a run without a file. Its cursor counts entries, so those that are sent again are booked once. */
+  bookFor(agent: Actor, run: string, skipped: number, entries: readonly (Charge | undefined)[]): Promise<void> {
+    return this.#read(this.#sourceOf(agent, run), async (_, { offset }) => ({
+      charges: entries.slice(Math.max(0, offset - skipped)).filter((charge) => charge !== undefined),
+      cursor: { offset: Math.max(offset, skipped + entries.length), forkedAt: 0 },
+    }));
+  }
+
   /** For a file whose own entries do not say that it is a fork. */
-  forked(transcript: string): void {
+  forked(transcript: string, forkedAt = this.#runtime.clock.now()): void {
     const key = fileKey(transcript);
-    if (!this.#cursors.get(key)?.offset) this.#cursors.put(key, { offset: 0, forkedAt: this.#runtime.clock.now() });
+    if (!this.#cursors.get(key)?.offset) this.#cursors.put(key, { offset: 0, forkedAt });
   }
 
   /** Reads the files first, which finds what pi spends between turns, such as on keeping its cache warm. */
@@ -135,17 +148,25 @@ export class Spend implements Subject {
     for (const [key, cursor] of spared) if (cursor && !this.#cursors.get(key)) this.#cursors.put(key, cursor);
   }
 
+  #leave(source: Source): void {
+    const { clock, transaction } = this.#runtime;
+    const waitMs = lastLinesMs[source.program];
+    const left = { ...source, completeAt: clock.now() + waitMs };
+    this.#left.put(source.transcript, left);
+    transaction.afterCommit(() => clock.after(waitMs * 1.1, () => void this.#read(left)));
+  }
+
   #sourceOf(agent: Actor, transcript: string): Source {
     return { transcript, program: isClaude(agent) ? "claude" : "pi", spender: this.#parts.spenderOf(agent) };
   }
 
-  #read({ transcript, program, spender, completeAt }: Source): Promise<void> {
+  #read({ transcript, program, spender, completeAt }: Source, reader = this.#parts.readers[program]): Promise<void> {
     const { transaction, log, clock } = this.#runtime;
     const key = fileKey(transcript);
     const read = async (): Promise<void> => {
       const from = this.#cursors.get(key) ?? { offset: 0, forkedAt: 0 };
       const isLast = completeAt !== undefined && clock.now() >= completeAt;
-      const { charges, cursor } = await this.#parts.readers[program](transcript, from);
+      const { charges, cursor } = await reader(transcript, from);
       if (!isLast && cursor.offset === from.offset && charges.length === 0) return;
       transaction.atomically(() => {
         if (isLast) this.#left.delete(transcript);

@@ -34,6 +34,7 @@ export type FleetParts = {
   procs: Procs;
   slots: Slots;
   reaping: Reaping & Subject;
+  reaper: Reaper;
   spend: Spend;
   budgets: Budgets;
   holds: Holds & Subject;
@@ -122,7 +123,7 @@ export function wireFleet(net: Net): FleetParts {
     ...procsHandlers(core, procs),
     ...slotsHandlers(core, slots, tokens),
     ...reaperHandlers(core, reaper, procs),
-    ...spendHandlers(core, { spend, budgets, holds, limits, stalls, outfit }),
+    ...spendHandlers(core, { spend, budgets, holds, limits, stalls, outfit }, net.hosts.absentees),
   });
-  return { procs, slots, reaping, spend, budgets, holds, stalls, limits, outfit, wakefulness };
+  return { procs, slots, reaping, reaper, spend, budgets, holds, stalls, limits, outfit, wakefulness };
 }

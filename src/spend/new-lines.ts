@@ -29,7 +29,7 @@ export async function readNewLines(
 }
 
 /** Undefined for another kind of entry, or a line that a death cut short. */
-export function entryIn<Entry>(line: Buffer, shape: z.ZodType<Entry>): Entry | undefined {
+export function entryIn<Entry>(line: Buffer | string, shape: z.ZodType<Entry>): Entry | undefined {
   try {
     return shape.safeParse(JSON.parse(line.toString())).data;
   } catch {

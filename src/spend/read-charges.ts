@@ -39,6 +39,11 @@ function chargeOf(found: z.output<typeof entry>): Charge | undefined {
   };
 }
 
+export function chargeIn(line: string): Charge | undefined {
+  const found = entryIn(line, entry);
+  return found && chargeOf(found);
+}
+
 /** The usage in the whole lines that one of pi's session files has gained. */
 export async function readCharges(path: string, from: Cursor): Promise<{ charges: Charge[]; cursor: Cursor }> {
   const charges: Charge[] = [];

@@ -4,10 +4,12 @@ import type { Client } from "../../protocol/client.ts";
 import type { HookPayload } from "../../protocol/commands/claude.ts";
 import { outsiderToken, tokenVariable } from "../../protocol/environment.ts";
 import { inTime } from "../../protocol/in-time.ts";
+import { isOnAgentsAccount } from "../../protocol/one-shot.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import { shellQuote } from "../../protocol/shell-quote.ts";
 import { staysOut } from "../../protocol/stays-out.ts";
 import { dialogClosed } from "../claude/dialog-watch.ts";
+import { accountToAgent } from "../claude/report-one-shot.ts";
 import type { LocalCall } from "../local-command.ts";
 
 /** Claude Code waits for most hooks, so a server that hangs is given no longer. */
@@ -82,6 +84,9 @@ export default async function hook({
   // Whether it stays out or the server is down, its `sb` is not the boss's. A session that joins gets its own token.
   if (payload.hook_event_name === "SessionStart" && !input.listen && !process.env[tokenVariable])
     exportToShell(`${tokenVariable}=${outsiderToken}`);
+  // Not under the Agent SDK, where the token may be that of another member in the same process.
+  if (process.env.CLAUDE_CODE_ENTRYPOINT === "sdk-cli" && !input.listen && isOnAgentsAccount(paths, cwd))
+    await accountToAgent(paths, payload, patienceMs);
   if (staysOut(paths, { cwd, oneShot }) || (oneShot && input.listen)) return 0;
   if (input.listen) return withServer(({ client }) => wake(client, payload), { waits: true }).catch(() => 0);
   const waits = isRequest(payload);

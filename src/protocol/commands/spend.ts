@@ -75,6 +75,28 @@ export const spendCommands = {
     output: returns<null>(),
     repeatable: true,
   },
+  "oneShot.report": {
+    help: "Book what a one-shot run has spent to the agent in whose shell it runs. Answers why that agent is held, if it is",
+    input: z.object({
+      program: z.enum(["pi", "claude"]),
+      transcript: z.string().max(4096).nullable(),
+      /** For a conversation that it has resumed. What is older was spent by somebody else. */
+      since: z.number().optional(),
+      /** For a pi without a session file: the entries that hold usage, after `skipped` that were taken earlier. */
+      unsaved: z.object({ run: z.uuid(), skipped: z.int().min(0), lines: z.array(z.string()) }).optional(),
+    }),
+    callers: anyone,
+    output: returns<{ held: string | null }>(),
+    repeatable: true,
+  },
+  "oneShot.wait": {
+    help: "Wait until the agent in whose shell a one-shot run runs is no longer held",
+    input: noInput,
+    callers: anyone,
+    output: returns<null>(),
+    repeatable: true,
+    waits: true,
+  },
   "agent.pulse": {
     help: "Answer a probe: how long the calling agent has been without progress",
     input: z.object({

@@ -1,7 +1,11 @@
 import { resolve } from "node:path";
 import type { Core } from "../../../actors/core.ts";
-import { isWorking } from "../../../actors/fleet/workforce.ts";
+import { isClaude, isWorking } from "../../../actors/fleet/workforce.ts";
+import type { Absentee, Absentees } from "../../../actors/hosts/absentees.ts";
 import { findActor } from "../../../actors/presence/directory.ts";
+import type { Actor } from "../../../actors/runtime/actor.ts";
+import { groupOf } from "../../../actors/runtime/registry.ts";
+import { until } from "../../../actors/runtime/until.ts";
 import { Refusal } from "../../../machines/refusal.ts";
 import { type Amounts, dollars, grouped } from "../../../machines/spend/amounts.ts";
 import { type BudgetScope, type BudgetView, launchedLabel, spentWords } from "../../../machines/spend/budget.ts";
@@ -11,6 +15,7 @@ import type { FleetServices } from "../../fleet/services.ts";
 import { ownWorkspace } from "../../hosts/own-workspace.ts";
 import type { spendCommands } from "../../protocol/commands/spend.ts";
 import { expandHome } from "../../protocol/paths.ts";
+import { chargeIn } from "../../spend/read-charges.ts";
 import type { Caller, Handlers } from "../handler.ts";
 import { table } from "../words.ts";
 import { callingAgent } from "./agent.ts";
@@ -37,9 +42,14 @@ type NamedScope = Pick<BudgetScope, "scope"> & { who?: string | undefined };
 
 const labelOf = ({ scope, who = "" }: NamedScope): string => (scope === "tab" ? `the tab of ${who}` : who);
 
-function budgetText(views: readonly BudgetView[], isLeftOver: (view: BudgetScope) => boolean): string {
+const withNote = (label: string, note: string | null): string => (note ? `${label} (${note})` : label);
+
+/** Why a budget covers nobody now. A pop or a restore brings back what is stashed or lost. */
+type Absence = "stashed" | "lost" | "gone" | null;
+
+function budgetText(views: readonly BudgetView[], absenceOf: (view: BudgetScope) => Absence): string {
   const rows = views.map(({ scope, target, label, per, ceiling, spent, state, allowance }) => [
-    isLeftOver({ scope, target }) ? `${label} (gone)` : label,
+    withNote(label, absenceOf({ scope, target })),
     per,
     spentWords(ceiling, spent),
     allowance > 1 ? `${state}; ${Math.round(allowance * 100)}% allowed` : state,
@@ -50,13 +60,24 @@ function budgetText(views: readonly BudgetView[], isLeftOver: (view: BudgetScope
   return rows.length > 0 ? table([["BUDGET OF", "PER", "SPENT", "STATE"], ...rows]) + remedy : "There is no budget.";
 }
 
-export function spendHandlers({ runtime }: Core, fleet: FleetServices): Handlers<typeof spendCommands> {
+/** pi sets this variable for its shell alone. A run that one of its tools starts is that tool's to report as usage. */
+const shellOwner = ({ actor, env }: Caller): Actor | null =>
+  actor && (env.PI_SESSION_ID || isClaude(actor)) ? actor : null;
+
+export function spendHandlers(
+  { runtime }: Core,
+  fleet: FleetServices,
+  absentees: Absentees,
+): Handlers<typeof spendCommands> {
   const { actors, clock } = runtime;
   const { spend, budgets, holds, limits, stalls } = fleet;
 
-  function isLeftOver({ scope, target }: BudgetScope): boolean {
-    if (scope === "agent") return actors.get(target ?? "")?.ended ?? true;
-    return scope === "tab" && !actors.all().some(({ about }) => about.tab === target);
+  function absenceOf({ scope, target }: BudgetScope): Absence {
+    if (!target || scope === "workspace") return null;
+    if (scope === "tab" ? actors.groupSize(groupOf.tab(target)) > 0 : actors.get(target)?.ended === false) return null;
+    const isCovered = ({ session }: Absentee): boolean => target === (scope === "tab" ? session.about.tab : session.id);
+    if (absentees.stashed().some(isCovered)) return "stashed";
+    return Object.values(absentees.lost()).flat().some(isCovered) ? "lost" : "gone";
   }
 
   function sinceOf(since: string | number): number {
@@ -110,24 +131,24 @@ export function spendHandlers({ runtime }: Core, fleet: FleetServices): Handlers
         spend.report({ by, since: sinceOf(since), agent: agent && findActor(actors, agent, caller.actor).id }),
       text: costText,
     },
-    budget: { run: () => budgets.views(), text: (views) => budgetText(views, isLeftOver) },
+    budget: { run: () => budgets.views(), text: (views) => budgetText(views, absenceOf) },
     "budget.set": {
       run({ input: { usd, tokens, total, ...scope }, caller }) {
         const ceiling = { ...(usd && { cost: usd }), ...(tokens && { tokens }) };
         return budgets.set({ ...scopeOf(scope, caller), per: total ? "total" : "day", ceiling });
       },
-      text: (view) => budgetText([view], isLeftOver),
+      text: (view) => budgetText([view], absenceOf),
     },
     "budget.remove": {
       run({ input, caller }) {
         // Its agent may be forgotten by now, or have left its name to another.
         const leftOver = budgets
           .views()
-          .find((view) => view.scope === input.scope && view.label === labelOf(input) && isLeftOver(view));
+          .find((view) => view.scope === input.scope && view.label === labelOf(input) && absenceOf(view));
         budgets.remove(leftOver ?? scopeOf(input, caller));
         return null;
       },
-      text: () => budgetText(budgets.views(), isLeftOver),
+      text: () => budgetText(budgets.views(), absenceOf),
     },
     pause: pausing(true, "Paused. What runs now finishes, and nothing more starts until: sb resume"),
     resume: pausing(false, "Resumed."),
@@ -143,6 +164,24 @@ export function spendHandlers({ runtime }: Core, fleet: FleetServices): Handlers
         await runtime.transaction.committed();
         holds.refresh(agent.id);
         fleet.outfit.update(agent.id);
+        return null;
+      },
+    },
+    "oneShot.report": {
+      async run({ input: { program, transcript, since, unsaved }, caller }) {
+        const agent = shellOwner(caller);
+        if (!agent) return { held: null };
+        if (transcript && since && transcript !== agent.about.transcript) spend.forked(transcript, since);
+        if (transcript) await spend.readFor(agent, transcript, program);
+        else if (unsaved) await spend.bookFor(agent, unsaved.run, unsaved.skipped, unsaved.lines.map(chargeIn));
+        // The call that started the run is in a turn that has not ended yet.
+        await spend.readFrom(agent);
+        return { held: holds.reasonFor(agent.id) };
+      },
+    },
+    "oneShot.wait": {
+      async run({ caller: { actor }, signal }) {
+        await until(runtime, () => !actor || !holds.of(actor.id), signal);
         return null;
       },
     },

@@ -1,0 +1,53 @@
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { reportOneShot } from "../../src/protocol/one-shot.ts";
+import type { Paths } from "../../src/protocol/paths.ts";
+
+/** A server that is hung is waited for once. */
+const patienceMs = { usual: 10_000, afterSilence: 500 };
+/** What the server reads of an entry, at any depth. No text goes along. */
+const figures = "type timestamp message provider model usage input output cacheRead cacheWrite cost total".split(" ");
+
+/** A one-shot run stays out of the net. In an agent's shell it spends on that agent's account, and is held with it. */
+export function accountToAgent(pi: ExtensionAPI, context: ExtensionContext, paths: Paths): void {
+  const { sessionManager } = context;
+  const [run, since, earlier] = [crypto.randomUUID(), Date.now(), sessionManager.getEntries().length];
+  const quitting = new AbortController();
+  let skipped = 0;
+  let wasTaken = true;
+  let isWaiting = false;
+
+  function unreported(): string[] {
+    const lines = sessionManager
+      .getEntries()
+      .slice(earlier)
+      .map((entry) => JSON.stringify(entry, figures));
+    return lines.filter((line) => line.includes('"usage"')).slice(skipped);
+  }
+
+  async function report(signal?: AbortSignal): Promise<void> {
+    const transcript = sessionManager.getSessionFile() ?? null;
+    const unsaved = { run, skipped, lines: transcript ? [] : unreported() };
+    wasTaken = await reportOneShot(
+      paths,
+      { program: "pi", transcript, since, unsaved },
+      {
+        patienceMs: wasTaken ? patienceMs.usual : patienceMs.afterSilence,
+        isBeforeRequest: signal !== undefined,
+        signal,
+      },
+    );
+    if (wasTaken) skipped = unsaved.skipped + unsaved.lines.length;
+  }
+
+  pi.on("turn_start", async () => {
+    isWaiting = true;
+    await report(AbortSignal.any([quitting.signal, ...(context.signal ? [context.signal] : [])]));
+    isWaiting = false;
+  });
+  pi.on("session_shutdown", () => {
+    // As after SIGTERM. The turn that was held must not start now.
+    if (isWaiting) context.abort();
+    quitting.abort();
+    return report();
+  });
+}
