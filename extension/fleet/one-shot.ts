@@ -1,11 +1,24 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { reportOneShot } from "../../src/protocol/one-shot.ts";
+import { Client } from "../../src/protocol/client.ts";
+import { reportOneShot, type WithServer } from "../../src/protocol/one-shot.ts";
 import type { Paths } from "../../src/protocol/paths.ts";
+import { noServer } from "../../src/protocol/refusal.ts";
 
 /** A server that is hung is waited for once. */
 const patienceMs = { usual: 10_000, afterSilence: 500 };
 /** What the server reads of an entry, at any depth. No text goes along. */
 const figures = "type timestamp message provider model usage input output cacheRead cacheWrite cost total".split(" ");
+
+/** Its connections last until `over` aborts. */
+function dialling({ socket }: Paths, over: AbortSignal): WithServer {
+  return async (work) => {
+    const { dial, processHello } = await import("../../src/protocol/dial.ts");
+    const client = new Client();
+    const { closed } = await dial(socket, client, processHello, over);
+    void closed.then(() => client.failPending(noServer()));
+    return work({ client });
+  };
+}
 
 /** A one-shot run stays out of the net. In an agent's shell it spends on that agent's account, and is held with it. */
 export function accountToAgent(pi: ExtensionAPI, context: ExtensionContext, paths: Paths): void {
@@ -27,8 +40,9 @@ export function accountToAgent(pi: ExtensionAPI, context: ExtensionContext, path
   async function report(signal?: AbortSignal): Promise<void> {
     const transcript = sessionManager.getSessionFile() ?? null;
     const unsaved = { run, skipped, lines: transcript ? [] : unreported() };
+    const over = new AbortController();
     wasTaken = await reportOneShot(
-      paths,
+      dialling(paths, over.signal),
       { program: "pi", transcript, since, unsaved },
       {
         patienceMs: wasTaken ? patienceMs.usual : patienceMs.afterSilence,
@@ -36,6 +50,7 @@ export function accountToAgent(pi: ExtensionAPI, context: ExtensionContext, path
         signal,
       },
     );
+    over.abort();
     if (wasTaken) skipped = unsaved.skipped + unsaved.lines.length;
   }
 

@@ -1,9 +1,8 @@
-import { Client, type InputOf } from "./client.ts";
+import type { Client, InputOf } from "./client.ts";
 import { outsiderToken, tokenVariable } from "./environment.ts";
 import { inTime } from "./in-time.ts";
 import type { Paths } from "./paths.ts";
 import { printable } from "./printable.ts";
-import { noServer } from "./refusal.ts";
 import { staysOut } from "./stays-out.ts";
 
 /** Whether an agent answers for a one-shot run here. `STRAW_BOSS=off` and an ignored folder tell the server nothing. */
@@ -20,25 +19,23 @@ export interface Manner {
   signal?: AbortSignal | undefined;
 }
 
-/** Returns whether the server took the report. It starts no server, and without one the run goes on. */
+/** Lends a connection. It starts no server. */
+export type WithServer = <Result>(
+  work: (session: { client: Client }) => Promise<Result>,
+  options?: { waits?: boolean },
+) => Promise<Result>;
+
+/** Returns whether the server took the report. Without a server the run goes on. */
 export async function reportOneShot(
-  paths: Paths,
+  withServer: WithServer,
   report: InputOf<"oneShot.report">,
   { patienceMs, isBeforeRequest, signal }: Manner,
 ): Promise<boolean> {
-  // Loaded only now: ws is most of the extension's weight.
-  const { dial, processHello } = await import("./dial.ts");
-  const client = new Client();
-  const over = new AbortController();
-  const answered = dial(paths.socket, client, processHello, over.signal).then(({ closed }) => {
-    void closed.then(() => client.failPending(noServer()));
-    return client.request("oneShot.report", report, { signal });
-  });
+  const answered = withServer(({ client }) => client.request("oneShot.report", report, { signal }));
   const answer = await inTime(patienceMs, answered).catch(() => undefined);
   if (answer?.held && isBeforeRequest) {
     process.stderr.write(`sb: the agent that started this run is held: ${printable(answer.held)}\n`);
-    await client.request("oneShot.wait", {}, { signal }).catch(() => {});
+    await withServer(({ client }) => client.request("oneShot.wait", {}, { signal }), { waits: true }).catch(() => {});
   }
-  over.abort();
   return answer !== undefined;
 }

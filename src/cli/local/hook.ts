@@ -86,7 +86,7 @@ export default async function hook({
     exportToShell(`${tokenVariable}=${outsiderToken}`);
   // Not under the Agent SDK, where the token may be that of another member in the same process.
   if (process.env.CLAUDE_CODE_ENTRYPOINT === "sdk-cli" && !input.listen && isOnAgentsAccount(paths, cwd))
-    await accountToAgent(paths, payload, patienceMs);
+    await accountToAgent(withServer, payload, patienceMs);
   if (staysOut(paths, { cwd, oneShot }) || (oneShot && input.listen)) return 0;
   if (input.listen) return withServer(({ client }) => wake(client, payload), { waits: true }).catch(() => 0);
   const waits = isRequest(payload);
