@@ -321,6 +321,8 @@ export const recipes = {
     );
     return taken;
   }),
+  "oneShot.report": byPeer({ program: "pi", transcript: null }),
+  "oneShot.wait": byPeer({}),
   "budget.set": how(everyAgent, undoneBy("budget.remove", { scope: "net", usd: 500 }, { scope: "net" })),
   "budget.remove": following("budget.set", { scope: "net", usd: 500 }, { scope: "net" }),
   pause: how(everyAgent, undoneBy("resume")),

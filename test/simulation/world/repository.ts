@@ -157,7 +157,7 @@ export class Repository {
   }
 
   #boundary(lines) {
-    const tips = lines.filter((line) => line.startsWith("^")).map((line) => line.slice(1));
+    const tips = lines.flatMap((line) => (line.startsWith("^") && this.refs.get(line.slice(1))) || []);
     const isOld = (commit) => tips.some((tip) => this.contains(tip, commit));
     const listed = new Set(lines.filter((line) => !line.startsWith("^") && !isOld(line)));
     const rows = [];
