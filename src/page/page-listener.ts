@@ -1,12 +1,12 @@
 import type { IncomingMessage } from "node:http";
 import type { Collection } from "../../actors/runtime/ports.ts";
 import { LoopbackListener, type PageServices } from "./loopback-listener.ts";
-import { PairingCode } from "./pairing-code.ts";
 import { Phones } from "./phones.ts";
 import { answer, serveFile } from "./serve-file.ts";
 
-/** A browser that is slow to start still gets in when `sb gui` is typed again. */
-const ticketsKept = 3;
+/** A browser that is slow to start still gets in, though a flood of queue items makes a ticket each. */
+const ticketsKept = 1000;
+const ticketMs = 10 * 60_000;
 
 /** The page, on loopback. The token is the first part of each path: a cookie would go to every port of the host. */
 export class PageListener {
@@ -15,7 +15,8 @@ export class PageListener {
   readonly #listener: LoopbackListener;
   /** How often the token was rotated. */
   readonly #rotations: Collection<number>;
-  #tickets: PairingCode[] = [];
+  /** When each expires, oldest first. */
+  readonly #tickets = new Map<string, number>();
 
   constructor(services: PageServices) {
     this.#services = services;
@@ -43,9 +44,11 @@ export class PageListener {
 
   /** An address that leads to the page once. A browser's command line is open to every user, for as long as it runs. */
   newTicket(): string {
-    const ticket = new PairingCode(this.#services.runtime.clock.now());
-    this.#tickets = [...this.#tickets, ticket].slice(-ticketsKept);
-    return `${this.#listener.origin}/open/${ticket.text}`;
+    const [oldest = ""] = this.#tickets.keys();
+    if (this.#tickets.size >= ticketsKept) this.#tickets.delete(oldest);
+    const ticket = crypto.randomUUID();
+    this.#tickets.set(ticket, this.#services.runtime.clock.now() + ticketMs);
+    return `${this.#listener.origin}/open/${ticket}`;
   }
 
   async listen(): Promise<void> {
@@ -56,7 +59,7 @@ export class PageListener {
   /** Signs everyone out, and returns the new address. */
   rotate(): string {
     this.#rotations.put("count", (this.#rotations.get("count") ?? 0) + 1);
-    this.#tickets = [];
+    this.#tickets.clear();
     this.#listener.evict();
     this.phones.turnOff();
     return this.url;
@@ -79,7 +82,9 @@ export class PageListener {
   #redeems(request: IncomingMessage): boolean {
     const code = request.url?.match(/^\/open\/([\w-]+)$/)?.[1];
     if (!code || !this.#hasOwnHeaders(request)) return false;
-    return this.#tickets.some((ticket) => ticket.redeem(code, this.#services.runtime.clock.now()));
+    const expiresAt = this.#tickets.get(code) ?? 0;
+    this.#tickets.delete(code);
+    return this.#services.runtime.clock.now() < expiresAt;
   }
 
   /** The path after the token, or null if the token, Host or Origin is wrong. */

@@ -14,7 +14,7 @@ export interface NotifierParts {
   isSeen(item: QueueItem): Promise<boolean>;
   /** For a paired phone. It holds no token. */
   linkTo(item: QueueItem): string;
-  /** For this computer. It holds the page's token, so it stays out of the JSON, which gets passed on whole. */
+  /** For this computer. It signs a browser in, once, so it stays out of the JSON, which gets passed on whole. */
   deskLinkTo(item: QueueItem): string;
   environment(item: QueueItem): Environment;
 }

@@ -52,7 +52,7 @@ function notifyOfItems(net: Net, { items, listing }: Queue, { hasFocus }: Surrou
     listed: (id) =>
       [items.get(id)].filter(({ active }) => active.has("open.place.listed")).map((item) => listing.view(item))[0],
     linkTo: ({ id }) => (net.page.phones.origin ? `${net.page.phones.origin}/#/queue/${id}` : ""),
-    deskLinkTo: ({ id }) => `${net.page.url}#/queue/${id}`,
+    deskLinkTo: ({ id }) => `${net.page.newTicket()}#/queue/${id}`,
     environment: ({ workspace }) => ({
       ...environments.of(workspace ?? ""),
       [tokenVariable]: net.tokens.issue(outsiderId),

@@ -29,8 +29,12 @@ test("a blocking item reaches the desktop and the user's command as data, and th
     ["command", "desktop"].map((name) => readFile(join(net.home, name), "utf8")),
   );
   const [fields, item] = told.split("\n");
-  const deskLink = `${net.status.url}#/queue/${JSON.parse(item).id}`;
-  expect(item).not.toContain(net.status.url);
+  const deskLink = fields.split("|")[4];
+  const [ticket, route] = deskLink.split("#");
+  const open = async () => (await fetch(ticket, { redirect: "manual" })).headers.get("location");
+  expect([route, await open(), await open()]).toEqual([`/queue/${JSON.parse(item).id}`, net.status.url, null]);
+  expect(told).not.toContain(net.status.url);
+  expect(item).not.toContain(ticket);
   expect(fields).toContain(`question|ada|${masked}||${deskLink}|sb: sb queue answer is only for: boss`);
   expect(JSON.parse(item)).toMatchObject({ actor: ada.id, text: asked });
   expect(desktop).toContain(`--\nada: question\n${masked}\n`);
