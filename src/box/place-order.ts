@@ -27,6 +27,7 @@ export async function sourceAt(
   cwd: string,
   { commit = "HEAD", folder: typed = "." }: { commit?: string | undefined; folder?: string | undefined },
   env: Environment,
+  cancelled: AbortSignal,
 ): Promise<Source> {
   const found = await realpath(cwd).then(locateRepository, () => null);
   if (!found) throw new Refusal("no-repository", `${cwd} is in no git repository. Run this in one, or pass --repo.`);
@@ -41,7 +42,7 @@ export async function sourceAt(
     (await tryGit(main, ["cat-file", "-t", `${base}:${folder === "." ? "" : folder}`])).stdout.trim();
   if (![repository, folder].every(isPlainFolder) || (await kindOf()) !== "tree")
     throw new Refusal("bad-folder", `${typed} is no folder of that commit. Give one from the repository's top.`);
-  if (!(await (await Remote.of(main, env)).has(base))) {
+  if (!(await (await Remote.of(main, env, cancelled)).has(base))) {
     const cause = `${commit} (${base.slice(0, 10)}) is not pushed, so a box cannot get it`;
     throw new Refusal("unpushed", `${cause}. Push it, or name a pushed commit.`);
   }

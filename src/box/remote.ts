@@ -2,7 +2,8 @@ import type { Environment } from "../../actors/presence/ports.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { commitOf, type GitOptions, git, tryGit } from "../git/git.ts";
 
-const transferMs = 10 * 60_000;
+const [listingMs, transferMs] = [60_000, 10 * 60_000];
+const sshWouldAsk = /Host key verification failed|Permission denied \(/;
 
 /**
  * A repository's own remote, by which code travels between computers. No address comes from a teammate, commits are
@@ -12,19 +13,21 @@ export class Remote {
   readonly #repository: string;
   readonly #name: string;
   readonly #env: Environment;
+  readonly #cancelled: AbortSignal[];
 
-  private constructor(repository: string, name: string, env: Environment) {
+  private constructor(repository: string, name: string, env: Environment, cancelled?: AbortSignal) {
     this.#repository = repository;
     this.#name = name;
+    this.#cancelled = cancelled ? [cancelled] : [];
     // Nobody is there to type a password or to accept a host's key.
     this.#env = { ...env, SSH_ASKPASS: "false", SSH_ASKPASS_REQUIRE: "force", GCM_INTERACTIVE: "never" };
   }
 
   /** `origin`, or the only one. */
-  static async of(repository: string, env: Environment): Promise<Remote> {
+  static async of(repository: string, env: Environment, cancelled?: AbortSignal): Promise<Remote> {
     const names = (await git(repository, ["remote"])).split("\n").filter(Boolean);
     const name = names.length === 1 ? names[0] : names.find((one) => one === "origin");
-    if (name) return new Remote(repository, name, env);
+    if (name) return new Remote(repository, name, env, cancelled);
     throw new Refusal("no-remote", `code travels by git, and ${repository} has no remote called origin. Add one.`);
   }
 
@@ -59,7 +62,7 @@ export class Remote {
   }
 
   async #heads(...patterns: string[]): Promise<Map<string, string>> {
-    const lines = await this.#run(["ls-remote", "--heads", "--", this.#name, ...patterns]);
+    const lines = await this.#run(["ls-remote", "--heads", "--", this.#name, ...patterns], { ms: listingMs });
     return new Map([...lines.matchAll(/^([0-9a-f]+)\t(.+)$/gm)].map(([, commit = "", ref = ""]) => [ref, commit]));
   }
 
@@ -78,10 +81,11 @@ export class Remote {
   }
 
   /** Git's words may go to another computer, so they lose any password in an address. */
-  #run(args: readonly string[], options: GitOptions = {}): Promise<string> {
-    const settings = { ...options, env: this.#env, signal: AbortSignal.timeout(transferMs) };
-    return git(this.#repository, args, settings).catch(({ message }: Error) => {
-      throw new Refusal("git-failed", message.replaceAll(/(?<=:\/\/)[^/\s]+@/g, ""));
+  #run(args: readonly string[], { ms = transferMs, ...options }: GitOptions & { ms?: number } = {}): Promise<string> {
+    const signal = AbortSignal.any([AbortSignal.timeout(ms), ...this.#cancelled]);
+    return git(this.#repository, args, { ...options, env: this.#env, signal }).catch(({ message }: Error) => {
+      const hint = sshWouldAsk.test(message) ? "\nNobody is asked for a passphrase, or about a host's key." : "";
+      throw new Refusal("git-failed", message.replaceAll(/(?<=:\/\/)[^/\s]+@/g, "") + hint);
     });
   }
 }

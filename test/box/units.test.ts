@@ -1,4 +1,6 @@
+import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { bash, call, gate, say } from "../support/model.ts";
@@ -39,6 +41,20 @@ test("a dispatch is refused unless its commit is pushed, and its folder is a rea
   await expect(send()).rejects.toThrow(/does not let this computer dispatch/);
   expect((await box.sb("link", "trust", "ann", "dispatch")).stderr).toMatch(/the policy says who/);
   expect(box.model.requests).toEqual([]);
+});
+
+test("a dispatch that is cancelled while the remote is silent ends its git, and so sends nothing", async () => {
+  // It says nothing, and holds the FIFO open for as long as it lives.
+  const fifo = join(ann.home, "fifo");
+  execFileSync("mkfifo", [fifo]);
+  ann.git(ann.project, "config", "remote.origin.uploadpack", `read _ 3>${fifo} #`);
+  const [before, cancel] = [await ann.ask("link.units"), new AbortController()];
+  ann.boss.request("link.dispatch", { request: "Never", repo: ann.project }, { signal: cancel.signal }).catch(() => {});
+  const alive = await open(fifo);
+  ann.git(ann.project, "config", "--unset", "remote.origin.uploadpack");
+  cancel.abort();
+  await alive.readFile().finally(() => alive.close());
+  expect(await ann.ask("link.units")).toEqual(before);
 });
 
 test("a unit waits for a slot, does nothing under a broken policy, and survives kill -9 of both servers and its pi", async () => {

@@ -68,7 +68,10 @@ export function boxHandlers(net: Net, services: BoxServices): Handlers<typeof bo
         if (request.length > longestText)
           throw new Refusal("message-too-large", "a request holds at most 128 KB. Commit the rest, and name the file.");
         const cwd = run ? folderOf(caller.workspace ?? "") : typedPath(input.repo ?? ".", caller.cwd);
-        const { team, main, ...source } = await sourceAt(teams, cwd, input, environments.of(caller.workspace ?? cwd));
+        const env = environments.of(caller.workspace ?? cwd);
+        const { team, main, ...source } = await sourceAt(teams, cwd, input, env, signal);
+        // Whoever gave up on a slow remote will send it again.
+        if (signal.aborted) throw new Refusal("cancelled", "the dispatch was cancelled, and nothing was sent.");
         const asker = run?.context.desk ?? null;
         const { id } = finish(() => {
           const key = asker && keyOf(asker, input, source);
