@@ -8,7 +8,7 @@ import type {
   MemberView,
   TeamView,
 } from "../../machines/link/views.ts";
-import { counted } from "../../machines/words.ts";
+import { counted, lasting } from "../../machines/words.ts";
 import { table, timeOfDay } from "../server/words.ts";
 
 const indented = (text: string): string => text.replaceAll(/^(?=.)/gm, "  ");
@@ -72,4 +72,4 @@ export function letterWords({ id, at, direction, name, text, inReplyTo, state, r
 }
 
 export const confirmWords = ({ id, text, expiresAt }: ConfirmView): string =>
-  `${id}, denied at ${timeOfDay(expiresAt)} unless answered\n${indented(text)}`;
+  `${id}, denied in ${lasting(expiresAt - Date.now())} unless answered\n${indented(text)}`;
