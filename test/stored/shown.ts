@@ -3,6 +3,8 @@ export async function shownBy(net, repository) {
   const { client } = await net.connect({ cwd: repository });
   const actors = (await client.request("actor.ls", { all: true })).filter(({ position }) => position !== "train");
   const rows = (steps) => steps.map(({ seq, event, refusal }) => [seq, event, refusal?.code ?? null].join(" "));
+  const { device, teams } = await client.request("link", {});
+  const letters = await client.request("link.messages", {});
   return {
     actors: Object.fromEntries(
       actors.map(({ id, name, position, parent, ended }) => [id, { name, position, parent, ended }]),
@@ -14,7 +16,13 @@ export async function shownBy(net, repository) {
     claims: (await client.request("claims", {})).map(({ resources }) => resources),
     conversation: (await client.request("transcript.page", { who: "w" })).entries.map(({ role, text }) => [role, text]),
     spent: (await client.request("cost", { since: "7d" })).total,
-    device: (await client.request("link", {})).device,
+    device,
+    // The names come out of the roster only with this computer's keys.
+    teams: teams.map(({ id, name, epoch, members }) => ({
+      ...{ id, name, epoch },
+      members: members.map((member) => [member.device, member.name, member.role, member.trust].join(" ")),
+    })),
+    letters: letters.map(({ id, direction, name, state, text }) => [id, direction, name, state, text].join(" ")),
     cars: (await client.request("train.log", {})).cars.map(({ branch, head, state }) => ({ branch, head, state })),
   };
 }
