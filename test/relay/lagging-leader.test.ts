@@ -3,6 +3,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { Asker } from "../../src/relay/nats/asker.ts";
 import { FirstWins } from "../../src/relay/nats/first-wins.ts";
 import { Mailbox } from "../../src/relay/nats/mailbox.ts";
+import { isTooOldForReplicas } from "../../src/relay/nats/relay-store.ts";
 import { Stream } from "../../src/relay/nats/stream.ts";
 
 /** A stream whose leader has applied only the first `applied` messages, as just after an election. */
@@ -29,6 +30,11 @@ test("mail that a new leader does not have yet is found again, in order", async 
   stream.applied = 4;
   await put("4");
   expect(await read(1)).toEqual(["2", "3", "4"]);
+});
+
+test("a cluster's version is compared by its numbers", () => {
+  const versions = ["2.9.10", "2.10.27", "2.14.4", "2.14.5", "2.14.10", "2.15.1", "3.0.0"];
+  expect(versions.filter(isTooOldForReplicas)).toEqual(["2.9.10", "2.10.27", "2.14.4"]);
 });
 
 test("a place that a new leader does not show yet is not taken for lost to another", async () => {

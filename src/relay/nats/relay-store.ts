@@ -16,6 +16,12 @@ import { type Cluster, NatsTeamStore } from "./team-store.ts";
 const keptMs: Record<StreamKind, number> = { records: 0, invites: 3 * inviteMs, mail: mailMs };
 const issued = Buffer.from("issued");
 
+/** The releases up to it mend many ways for a replica to fall out of step. No release is proved to have none. */
+const oldestForReplicas = "2.14.5";
+
+export const isTooOldForReplicas = (version: string): boolean =>
+  version.localeCompare(oldestForReplicas, "en", { numeric: true }) < 0;
+
 export interface NatsOptions extends NatsAccess {
   log: Logger;
   /** Of streams that do not exist yet: 3 in a cluster, else 1. */
@@ -120,6 +126,11 @@ export class NatsRelayStore implements RelayStore {
     const copies = await Promise.all(Object.values(streams).map(ensure));
     this.id = (await new FirstWins(streams.records, "relay.id").claim(0, randomBytes(16)))?.toString("hex") ?? "";
     log.info({ version, replicas: Math.min(...copies) }, "connected to NATS");
+    if (Math.max(...copies) > 1 && isTooOldForReplicas(version ?? ""))
+      log.warn(
+        { version },
+        `a cluster of this NATS can lose what it has acknowledged. Use ${oldestForReplicas} or newer`,
+      );
   }
 
   /** Its first place says that it was issued, and its second names the team that has spent it. */
