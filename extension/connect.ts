@@ -7,7 +7,7 @@ const longestDelayMs = 300;
 /** pi comes first: one that was started with a prompt sends its model request before it connects. */
 export function connect(membership: Membership, { isStartup }: { isStartup: boolean }): void {
   const { pi, context, line } = membership;
-  if (!isStartup || processFacts.launch) return void line.keepUp();
+  if (!isStartup || processFacts.launch || membership.mayBeHeld) return void line.keepUp();
   const now = (): void => {
     cancel();
     void line.keepUp();

@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { outsiderToken, tokenVariable } from "../src/protocol/environment.ts";
 import { isOnAgentsAccount } from "../src/protocol/one-shot.ts";
+import { holdMarker } from "../src/protocol/hold-marker.ts";
 import { statePaths } from "../src/protocol/paths.ts";
 import { staysOut } from "../src/protocol/stays-out.ts";
 import { ActivityReporter } from "./activity.ts";
@@ -50,6 +52,7 @@ export default function strawBoss(pi: ExtensionAPI): void {
     if (oneShot && !processFacts.launch && isOnAgentsAccount(paths, context.cwd)) accountToAgent(pi, context, paths);
     if (session || (!processFacts.launch && staysOut(paths, { cwd: context.cwd, oneShot }))) return;
     const membership = new Membership(pi, context, paths, reason);
+    membership.mayBeHeld = reason === "startup" && existsSync(holdMarker(paths)) && !membership.line.isStopped();
     const inbox = new Inbox(membership, new ActivityReporter(membership));
     session = { membership, inbox, farewell: prepareFarewell(membership) };
     for (const feature of features) feature(membership);

@@ -52,6 +52,8 @@ export class Membership {
   readonly context: ExtensionContext;
   readonly paths: Paths;
   readonly line: StandingLine;
+  /** Somebody was held as this pi started, so its first request waits to hear whether it is too. */
+  mayBeHeld = false;
   readonly #listeners: { [Name in keyof MembershipEvents]: ((data: MembershipEvents[Name]) => void)[] } = {
     welcome: [],
     profile: [],

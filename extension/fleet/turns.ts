@@ -64,6 +64,13 @@ export function keepTurns(membership: Membership): void {
 
   setHold(processFacts.hold ?? null);
   membership.onPush("hold", setHold);
+  if (membership.mayBeHeld) {
+    const told = Promise.withResolvers<void>();
+    giveUp = told.resolve;
+    // The server tells each pi that connects, also one that is free.
+    membership.onPush("hold", () => told.resolve());
+    verdict = inTime(patienceMs.usual, told.promise);
+  }
   // A crashed server comes back by itself. Without one for good, a human's pi works as usual.
   membership.on("down", ({ code }) => {
     giveUp();

@@ -1,6 +1,7 @@
 import { printable } from "../../src/protocol/printable.ts";
 import { type Answer, type AskInput, askResult, type Outcome, requestOfAsk } from "../../src/protocol/queue-view.ts";
 import { Refusal } from "../../src/protocol/refusal.ts";
+import { stoppedByBoss } from "../../src/protocol/start-server.ts";
 import type { Membership } from "../membership.ts";
 import type { Dialogs } from "./dialogs.ts";
 import { race } from "./race.ts";
@@ -41,13 +42,17 @@ export function offerBossAsk(membership: Membership, ui: Dialogs): void {
   membership.toolRunners.set("ask", async (given, signal) => {
     const ask = { ...(given as unknown as AskInput), options: optionsOf(given.options) };
     if (!ask.question.trim()) throw new Refusal("usage", "question: must not be empty");
+    // In a one-shot run pi's dialogs return at once, as if the boss had closed them.
+    const { hasUI } = membership.context;
+    if (!hasUI && membership.line.isStopped()) throw stoppedByBoss("no-server");
+    const inTerminal = async (over: AbortSignal): Promise<Outcome | null> => {
+      const answer = await askInTerminal(ui, ask, over);
+      return answer && { ...answer, by: "boss" };
+    };
     const outcome = await race(membership, {
       command: "ask",
       input: ask,
-      local: async (over): Promise<Outcome | null> => {
-        const answer = await askInTerminal(ui, ask, over);
-        return answer && { ...answer, by: "boss" };
-      },
+      local: hasUI ? inTerminal : null,
       fromQueue: (answer) => answer,
       failsWithQueue: true,
       signal,

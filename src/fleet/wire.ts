@@ -28,6 +28,7 @@ import { spendHandlers } from "../server/commands/spend.ts";
 import type { Net } from "../server/net.ts";
 import { readCharges } from "../spend/read-charges.ts";
 import { readClaudeCharges } from "../spend/read-claude-charges.ts";
+import { markHolds } from "./mark-holds.ts";
 import { type Outfit, outfitAgents } from "./outfit.ts";
 
 export type FleetParts = {
@@ -42,6 +43,7 @@ export type FleetParts = {
   limits: Limits & Subject;
   outfit: Outfit & Subject;
   wakefulness: Subject;
+  holdMarker: Subject;
 };
 
 function wireSlots({ core, config, paths, tokens }: Net, procs: Procs): Slots {
@@ -100,6 +102,7 @@ export function wireFleet(net: Net): FleetParts {
   net.tower.runs.holdWhile((id) => holds.reasonFor(id) !== null);
   holds.onChange(() => net.tower.runs.schedule());
   holds.onChange(() => net.claude.courier.offerAll());
+  const holdMarker = markHolds(runtime, holds, paths);
   const limits = new Limits(runtime, config.usageLimits);
   new Breakers(core, config.breakers);
 
@@ -125,5 +128,5 @@ export function wireFleet(net: Net): FleetParts {
     ...reaperHandlers(core, reaper, procs),
     ...spendHandlers(core, { spend, budgets, holds, limits, stalls, outfit }, net.hosts.absentees),
   });
-  return { procs, slots, reaping, reaper, spend, budgets, holds, stalls, limits, outfit, wakefulness };
+  return { procs, slots, reaping, reaper, spend, budgets, holds, stalls, limits, outfit, wakefulness, holdMarker };
 }

@@ -2,6 +2,7 @@ import { execFile, execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { watchQueue } from "../queue/watch-queue.ts";
 import { bash, call, gate, plan } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 import { piCli } from "../support/pi.ts";
@@ -105,6 +106,15 @@ test("a session stays out by STRAW_BOSS=off, an ignored folder, or being one-sho
   expect(execFileSync("sh", shell, { env: net.env, encoding: "utf8" })).toContain("you are outside the net");
   expect(await net.boss.request("actor.ls", { all: true })).toEqual([]);
 
+  // Brought in, a one-shot run has no terminal to ask in.
+  const ask = net.model.script(call("boss_ask", { question: "Which store?" }));
+  const options = { cwd: join(net.home, "private"), env: { ...net.env, STRAW_BOSS: "on" } };
+  const queue = await watchQueue(net);
+  const asking = promisify(execFile)(process.execPath, [piCli, "-p", ask], options);
+  asking.child.stdin.end();
+  await queue.answer(await queue.item("Which store?"), "SQLite");
+  await Promise.all([asking, net.model.request("The boss answered: SQLite")]);
+
   const roamer = await net.pi({ name: "roamer" });
   await roamer.rpc("switch_session", { sessionPath: (await secluded.rpc("get_state")).sessionFile });
   await net.actor("roamer", "quit");
@@ -117,10 +127,15 @@ test("activity tells working, waiting on the boss, failed and idle apart; /boss 
     "asks.js",
     `export default (pi) => pi.registerCommand("ask", { handler: (_, ctx) => ctx.ui.confirm("Sure?", "") });`,
   );
-  const pi = await net.pi({ name: "lead", args: ["-e", asks] });
+  // A prompt that is there before pi has joined waits under a pause too.
+  await net.boss.request("pause", {});
+  const pi = await net.pi({ name: "lead", args: ["-e", asks], join: false });
   const busy = gate({ fail: { status: 400, message: "no such model" } });
   await pi.rpc("prompt", { message: net.model.script(busy) });
-  await net.actor("lead", "working");
+  pi.id = (await net.actor("lead", "working")).id;
+  await pi.event(({ statusText }) => statusText?.includes("until sb resume"));
+  expect(net.model.requests).toEqual([]);
+  await net.boss.request("resume", {});
   busy.open();
   await net.actor("lead", "failed");
   expect((await pi.run(net.model.script(bash("sb leave"))))[0].text).toContain("sb leave is only for: boss");
