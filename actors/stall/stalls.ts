@@ -1,4 +1,5 @@
 import { oneLine } from "../../machines/one-line.ts";
+import { sessionChart, waitsOnBackground } from "../../machines/session/chart.ts";
 import { type StallContext, stallChart } from "../../machines/stall/chart.ts";
 import type { Core, Subject } from "../core.ts";
 import type { Holds } from "../fleet/holds.ts";
@@ -52,6 +53,10 @@ export class Stalls implements Subject {
       if (working) this.#lookLater();
       else this.#tell(id, "agentStopped");
     });
+    runtime.onStep(sessionChart, ({ before, actor }) => {
+      if (waitsOnBackground(actor)) this.#lookLater();
+      else if (before && waitsOnBackground(before)) this.#tell(actor.id, "agentStopped");
+    });
     runtime.onEffect(stallChart, "agent.interrupt", (_, { context }) => interrupt(runtime, context.agent));
     runtime.onEffect(stallChart, "tower.tell", (_, { context: { agent, name, workspace, cause, backoffMs } }) => {
       const text = `Stall: ${name} (${agent}) ${cause}. Nothing was stopped. If it lasts another ${spanWords(backoffMs)}, the boss is asked.`;
@@ -77,7 +82,7 @@ export class Stalls implements Subject {
     const { runtime, presence } = this.#core;
     this.#isLooking = true;
     runtime.clock.after(this.#lookMs, () => {
-      const working = runtime.actors.all().filter(isWorking);
+      const working = runtime.actors.all().filter((agent) => this.#isWatched(agent));
       const { claudes = [], pis = [] } = Object.groupBy(working, (agent) => (isClaude(agent) ? "claudes" : "pis"));
       const failed = (err: unknown): void => runtime.log.warn({ err }, "stall not judged");
       for (const { id } of claudes)
@@ -121,6 +126,8 @@ export class Stalls implements Subject {
     const tool = pulse.tool && oneLine(pulse.tool.name, 60);
     if (isBurning)
       this.#raise(id, "cpu", `uses ${cpu}% of a core, and has shown no progress for ${spanWords(quietMs)}`);
+    else if (isHung && this.#waitsOnBackground(id))
+      this.#raise(id, "tool", `has waited ${spanWords(toolMs)} for its background work`);
     else if (isHung) this.#raise(id, "tool", `has been in one ${tool} call for ${spanWords(toolMs)}`);
     else if (!tool) this.#raise(id, "silent", `is working, but has been silent for ${spanWords(quietMs)}`);
   }
@@ -129,7 +136,7 @@ export class Stalls implements Subject {
     const { runtime } = this.#core;
     runtime.transaction.insist(() => {
       const agent = runtime.actors.get(id);
-      if (!agent || !isWorking(agent) || this.#of(id)) return;
+      if (!agent || !this.#isWatched(agent) || this.#of(id)) return;
       const { name, workspace, actsFor } = agent.about;
       const backoffMs = this.#parts.settings.backoffMinutes * minute;
       const stall = runtime.create(stallChart, newId("stall"), { agent: id, name, workspace, kind, cause, backoffMs });
@@ -137,6 +144,15 @@ export class Stalls implements Subject {
       const hasTower = !actsFor && workspace !== null && this.#parts.hasTower(workspace);
       runtime.tell(stallChart, stall.id, { type: "report", facts: { hasTower } });
     });
+  }
+
+  #isWatched(agent: Actor): boolean {
+    return isWorking(agent) || this.#waitsOnBackground(agent.id);
+  }
+
+  #waitsOnBackground(id: string): boolean {
+    const session = this.#core.runtime.actors.of(sessionChart, id);
+    return session !== undefined && waitsOnBackground(session);
   }
 
   #of(agent: string): Actor<StallContext> | undefined {

@@ -24,6 +24,10 @@ const dutyPaths = duties.map((duty) => [duty, `role.main.${duty}`] as const);
 export const dutyOf = ({ active }: SessionState): Duty | null =>
   dutyPaths.find(([, path]) => active.has(path))?.[0] ?? null;
 
+/** Claude Code's background commands and subagents are no actors, so the session answers for them. */
+export const waitsOnBackground = ({ active, context }: SessionState): boolean =>
+  context.program === "claude" && active.has("activity.present.commanding") && context.children > (context.crons ?? 0);
+
 function explain(code: string, { context }: SessionState, event: SessionEvent): string {
   if (event.type === "promote") {
     return `this tab already has a main, ${event.facts.tabMain}. Stay a member and reach it with boss_send; only the boss can replace it, by typing /boss here.`;

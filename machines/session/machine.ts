@@ -4,6 +4,8 @@ import { needsPlan } from "../subagent/kind.ts";
 import { applyChange, blockersOf, findCycle, maxTodos, namesGraph, unknownIds } from "./todos.ts";
 import type { SessionContext, SessionEffect, SessionEvent, SessionInput } from "./types.ts";
 
+const inTurn = [stateIn("#session.activity.present.working"), stateIn("#session.activity.present.waiting")];
+
 const sessionSetup = setup({
   types: {} as { context: SessionContext; events: SessionEvent; emitted: SessionEffect; input: SessionInput },
   guards: {
@@ -27,6 +29,12 @@ const sessionSetup = setup({
     hadNoRun: ({ event }) => event.type === "report" && event.activity === "fresh",
     hasChildren: ({ context, event }) => (event.type === "children" ? event.count : context.children) > 0,
     lastChildEnded: ({ event }) => event.type === "children" && event.count === 0,
+    isClaude: ({ context }) => context.program === "claude",
+    isStopped: ({ context }) => context.turn?.isStopped === true,
+    // A hook that was held sends its prompt again.
+    beginsAnotherTurn: ({ context, event }) =>
+      event.type === "prompt" && (event.prompt === null || event.prompt !== context.turn?.prompt),
+    beganThisTurn: ({ context, event }) => event.type === "promptTakenBack" && event.prompt === context.turn?.prompt,
 
     namesUnknownTodo: ({ context, event }) => event.type === "todo" && unknownIds(context, event.change).length > 0,
     makesCycle: ({ context, event }) =>
@@ -49,6 +57,12 @@ const sessionSetup = setup({
     refuse: emit((_, params: { code: string }) => ({ type: "refuse" as const, ...params })),
     interruptChildren: emit({ type: "children.interrupt" }),
     abortTurn: emit({ type: "turn.abort" }),
+    beginTurn: assign(({ event }) => {
+      assertEvent(event, "prompt");
+      return { turn: { prompt: event.prompt, isStopped: false } };
+    }),
+    stopAtNextHook: assign({ turn: ({ context }) => ({ prompt: context.turn?.prompt ?? null, isStopped: true }) }),
+    forgetTurn: assign({ turn: { prompt: null, isStopped: false } }),
     bind: assign(({ event }) => {
       assertEvent(event, "connected");
       return event.binding;
@@ -66,7 +80,7 @@ const sessionSetup = setup({
     noteDialog: assign({ dialog: ({ event }) => (event.type === "report" ? event.dialog : null) }),
     countChildren: assign(({ event }) => {
       assertEvent(event, "children");
-      return { children: event.count };
+      return { children: event.count, ...(event.crons !== undefined && { crons: event.crons }) };
     }),
     changeTodos: assign(({ context, event }) =>
       applyChange(context, event.type === "todo" ? event.change : { action: "clear" }),
@@ -85,6 +99,8 @@ const sessionSetup = setup({
     isNotRunning: not("hasProcess"),
     canReturn: and([stateIn({ connection: "left" }), "hasProcess"]),
     isInNet: not(stateIn({ connection: "left" })),
+    isClaudeInTurn: and(["isClaude", or(inTurn)]),
+    stoppedTurnIsOver: and(["isStopped", not(or(inTurn))]),
   },
 });
 
@@ -137,6 +153,7 @@ const role = sessionSetup.createStateConfig({
 const activity = sessionSetup.createStateConfig({
   initial: "present",
   on: { children: { actions: "countChildren" } },
+  always: { guard: "stoppedTurnIsOver", actions: "forgetTurn" },
   states: {
     present: {
       initial: "fresh",
@@ -150,7 +167,9 @@ const activity = sessionSetup.createStateConfig({
           { guard: "hadNoRun", target: ".fresh" },
           { target: ".idle" },
         ],
-        interrupt: { actions: "abortTurn" },
+        prompt: { guard: "beginsAnotherTurn", actions: "beginTurn" },
+        // Escape needs a pane, and comes too late for a hook whose hold is lifted in the same commit.
+        interrupt: [{ guard: "isClaudeInTurn", actions: ["stopAtNextHook", "abortTurn"] }, { actions: "abortTurn" }],
         result: {},
         died: { guard: "isOwnProcess", target: "ended" },
         quit: "ended",
@@ -160,11 +179,14 @@ const activity = sessionSetup.createStateConfig({
       },
       states: {
         fresh: { description: "Has had no turn since it started." },
-        working: {},
+        working: { on: { promptTakenBack: { guard: "beganThisTurn", target: "interrupted" } } },
         waiting: { description: "Shows a dialog, and waits on the boss.", exit: "noteDialog" },
         commanding: {
           description: "Idle while its subagents work.",
-          on: { children: { guard: "lastChildEnded", target: "idle", actions: "countChildren" } },
+          on: {
+            children: { guard: "lastChildEnded", target: "idle", actions: "countChildren" },
+            interrupt: { guard: "isClaude", target: "interrupted" },
+          },
         },
         idle: { on: { children: { guard: "hasChildren", target: "commanding", actions: "countChildren" } } },
         interrupted: { description: "The boss stopped its turn. Only the boss's words wake it." },

@@ -36,6 +36,15 @@ export interface SessionContext extends SessionInput, Plan {
   children: number;
   dialog: string | null;
   dutyReason: string | null;
+  /** Only Claude Code has one, which no connection reaches while it works. */
+  turn?: {
+    /** Claude Code's id for the prompt that began it. */
+    prompt: string | null;
+    /** The boss has stopped it, so it ends at its next hook. */
+    isStopped: boolean;
+  };
+  /** How many of Claude Code's `children` only wait for their time of day. */
+  crons?: number;
 }
 
 /** Names of the other living sessions that hold what this one might want. */
@@ -63,7 +72,8 @@ export type SessionEvent =
   | { type: "rename"; name: string; facts: { taken: boolean } }
   | { type: "todo"; change: TodoChange }
   | { type: "dispatch"; name: string; kind: SubagentKind; facts: DispatchFacts }
-  | { type: "children"; count: number }
+  | { type: "children"; count: number; crons?: number }
+  | { type: "prompt" | "promptTakenBack"; prompt: string | null }
   | { type: "result"; name: string; outcome: string };
 
 export type SessionEffect = RuntimeEffect | { type: "children.interrupt" } | { type: "turn.abort" };

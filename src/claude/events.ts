@@ -47,9 +47,10 @@ const asPreToolUse = (decision: Decision): object =>
     ? { permissionDecision: "allow", updatedInput: decision.updatedInput }
     : { permissionDecision: "deny", permissionDecisionReason: decision.message };
 
-function backgroundWork({ background_tasks: tasks, session_crons: crons }: HookPayload): number {
+function backgroundWork({ background_tasks: tasks, session_crons }: HookPayload): { count: number; crons: number } {
   const unfinished = (tasks ?? []).filter(({ status }) => !["completed", "failed", "killed"].includes(status ?? ""));
-  return unfinished.length + (crons?.length ?? 0);
+  const crons = session_crons?.length ?? 0;
+  return { count: unfinished.length + crons, crons };
 }
 
 /** What each of Claude Code's hook events means for its session, by the event's name. */
@@ -69,11 +70,12 @@ export function claudeEvents(net: Net, { requests, courier, gate }: ClaudeServic
 
   async function rest(call: HookCall, activity: "idle" | "failed", words: string): Promise<undefined> {
     const { id, context } = call.session;
-    const count = backgroundWork(call.payload);
+    const { count, crons } = backgroundWork(call.payload);
     // The same words again are a repeated signal. Other words ended a turn, even if its start was missed.
     const isRepeat = net.queue.items.of(id).some((item) => net.queue.items.request(item.id).text === words);
     if (words && !isRepeat) report(call.session, "working");
-    if (count !== context.children) runtime.tell(sessionChart, id, { type: "children", count });
+    if (count !== context.children || crons !== (context.crons ?? 0))
+      runtime.tell(sessionChart, id, { type: "children", count, crons });
     endTurn(call, activity);
     void net.fleet.spend.readFrom(call.session);
     await net.queue.resting.raise(id, words || undefined);
@@ -129,6 +131,7 @@ export function claudeEvents(net: Net, { requests, courier, gate }: ClaudeServic
     async UserPromptSubmit(call) {
       const { session, payload } = call;
       courier.sawPrompt(session.id, payload.prompt ?? "");
+      runtime.tell(sessionChart, session.id, { type: "prompt", prompt: payload.prompt_id ?? null });
       endTurn(call, "working");
       net.fleet.limits.prompted(session.id);
       return (await gateRequest(call)) ?? withMail(call, false);

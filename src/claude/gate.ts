@@ -1,5 +1,4 @@
 import { hash } from "node:crypto";
-import { isInTurn } from "../../actors/claude/courier.ts";
 import { isClaude, isWorking } from "../../actors/fleet/workforce.ts";
 import { newId } from "../../actors/runtime/new-id.ts";
 import { until } from "../../actors/runtime/until.ts";
@@ -26,10 +25,6 @@ export const stoppedWords = "sb: the boss stopped this turn.";
 /** Claude Code waits for its hooks. That is where it is held: before a model request, and before a tool call. */
 export class ClaudeGate {
   readonly #net: Net;
-  /** Sessions whose turn ends at its next hook. */
-  readonly #stopped = new Set<string>();
-  /** The id of the prompt that a session is held at. No hook says so when Escape takes that prompt back. */
-  readonly #heldAtPrompt = new Map<string, string>();
 
   constructor(net: Net) {
     this.#net = net;
@@ -37,28 +32,17 @@ export class ClaudeGate {
     net.core.runtime.onStep(sessionChart, ({ actor }) => {
       if (!isClaude(actor) || isWorking(actor)) return;
       const { id, ended, active, context } = actor;
-      if (!isInTurn(actor)) for (const marks of [this.#stopped, this.#heldAtPrompt]) marks.delete(id);
       const subagentsWorkOn = !ended && context.children > 0 && !active.has("activity.present.interrupted");
       this.#release(id, subagentsWorkOn ? slotsOfAsker({}) : slotPrefix);
     });
   }
 
-  /** Escape needs a pane, and comes too late for a hook whose hold is lifted in the same commit. */
-  stopTurn({ id }: Session): void {
-    this.#stopped.add(id);
-  }
-
   /** Books what the session has spent, so that a budget which is used up holds this very request. */
   async beforeRequest(session: Session, payload: HookPayload): Promise<"held" | "stopped" | "free"> {
-    const isPrompt = payload.hook_event_name === "UserPromptSubmit";
-    const prompt = payload.prompt_id ?? "";
-    // A new prompt begins another turn than the one that was stopped.
-    if (isPrompt && this.#heldAtPrompt.get(session.id) !== prompt) this.#stopped.delete(session.id);
     this.toolEnded(session, payload);
     await this.#net.fleet.spend.readFrom(session);
-    if (!this.#isHeld(session, payload)) return this.#stopped.has(session.id) ? "stopped" : "free";
-    if (isPrompt && prompt) this.#heldAtPrompt.set(session.id, prompt);
-    return "held";
+    if (this.#isStopped(session.id)) return "stopped";
+    return this.#isHeld(session, payload) ? "held" : "free";
   }
 
   /**
@@ -82,7 +66,7 @@ export class ClaudeGate {
   /** Why this call must not run. */
   async objectionTo({ id, context }: Session, payload: HookPayload): Promise<string | null> {
     const { core, fleet } = this.#net;
-    if (this.#stopped.has(id)) return stoppedWords;
+    if (this.#isStopped(id)) return stoppedWords;
     const command = commandOf(payload);
     if (!removesWorktree(command)) return null;
     const asker = { id, cwd: payload.cwd ?? context.cwd };
@@ -97,12 +81,23 @@ export class ClaudeGate {
   }
 
   async opened(session: Session, payload: HookPayload, signal: AbortSignal): Promise<void> {
-    await until(this.#net.core.runtime, () => !this.#isHeld(session, payload), signal);
-    if (signal.aborted) this.#net.core.runtime.transaction.insist(() => this.toolEnded(session, payload));
+    const { runtime } = this.#net.core;
+    await until(runtime, () => !this.#isHeld(session, payload), signal);
+    if (!signal.aborted) return;
+    runtime.transaction.insist(() => {
+      this.toolEnded(session, payload);
+      // When Escape takes a held prompt back, Claude Code ends its hook, and fires no other.
+      if (payload.hook_event_name === "UserPromptSubmit")
+        runtime.tell(sessionChart, session.id, { type: "promptTakenBack", prompt: payload.prompt_id ?? null });
+    });
+  }
+
+  #isStopped(id: string): boolean {
+    return this.#net.core.runtime.actors.of(sessionChart, id)?.context.turn?.isStopped === true;
   }
 
   #isHeld({ id }: Session, payload: HookPayload): boolean {
-    if (this.#stopped.has(id)) return false;
+    if (this.#isStopped(id)) return false;
     const hold = this.#net.fleet.holds.of(id);
     if (payload.hook_event_name !== "PreToolUse") return hold !== null;
     return hold?.tools || this.#slots(id, slotsOfAsker(payload)).some(({ active }) => active.has("waiting"));

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isClaude, onWorkChange } from "../../actors/fleet/workforce.ts";
 import type { Session } from "../../actors/session/sessions.ts";
 import type { Pulse } from "../../actors/stall/stalls.ts";
-import { sessionChart } from "../../machines/session/chart.ts";
+import { sessionChart, waitsOnBackground } from "../../machines/session/chart.ts";
 import type { HookPayload } from "../protocol/commands/claude.ts";
 import type { Net } from "../server/net.ts";
 
@@ -72,6 +72,10 @@ export class ClaudePulses {
       const now = performance.now();
       return { quietMs: now - signs.progressAt, tool: oldest ? { name: oldest.name, ms: now - oldest.since } : null };
     };
+    if (session && waitsOnBackground(session)) {
+      const { quietMs, tool } = pulse();
+      return { quietMs, tool: tool ?? { name: "background", ms: quietMs } };
+    }
     // The end of its turn came while the server was down.
     if (session && (await saysIdle(session)) && signs.progressAt === progressAt && !fleet.limits.has(id)) {
       const report = { type: "report", activity: "idle", dialog: null } as const;

@@ -25,9 +25,7 @@ export function wireClaude(net: Net): ClaudeParts {
     const isAboutToWork =
       net.fleet.limits.has(id) || (!isInTurn(session) && core.mail.inbox(id).some(({ wakes }) => wakes));
     if (isAboutToWork) core.runtime.tell(sessionChart, id, { type: "report", activity: "interrupted", dialog: null });
-    if (!isInTurn(session)) return;
-    gate.stopTurn(session);
-    if (core.presence.isConnected(id)) return;
+    if (!isInTurn(session) || core.presence.isConnected(id)) return;
     core.runtime.transaction.afterCommit(() => void net.hosts.panes.keys(id, escapeKey).catch(() => {}));
   });
   wakeAfterLimits(net, courier);

@@ -130,16 +130,27 @@ test("a pause holds a tool call and a budget the next request, a heavy command t
   const ended = { output: { continue: false } };
   await send("UserPromptSubmit");
   await stop();
+  await net.killServer();
+  await net.up();
   expect((await send("PreToolUse Bash")).output.hookSpecificOutput.permissionDecision).toBe("deny");
   expect(await send("Stop", batch)).toMatchObject(ended);
   await net.boss.request("pause", {});
   expect(await send("UserPromptSubmit")).toMatchObject({ held: true });
   await stop();
   expect(await send("UserPromptSubmit")).toMatchObject(ended);
-  // A held prompt that Escape takes back sends no event.
+  // A stop does not outlast its prompt.
   await send("UserPromptSubmit");
   await stop();
   expect(await send("UserPromptSubmit", { prompt_id: "later" })).toMatchObject({ held: true });
+
+  // Escape takes a held prompt back, which only the end of its hook shows.
+  const pressed = new AbortController();
+  const payload = JSON.parse(payloadOf(net, "UserPromptSubmit", { prompt_id: "later", transcript_path: transcript }));
+  const takenBack = net.boss.request("claude.wait", { payload }, { signal: pressed.signal }).catch(() => {});
+  expect(await isNow("working")).toBe(true);
+  pressed.abort();
+  await takenBack;
+  await net.until(() => isNow("interrupted"));
 
   // At rest behind a hold, it is not woken by the mail that waited.
   await send("Stop");
@@ -169,4 +180,12 @@ test("a worktree in use is not removed, a hung call is reported though the budge
   const { id, pid } = await net.actor("app");
   net.write(`.claude/sessions/${pid}.json`, JSON.stringify({ status: "idle", sessionId: "one" }));
   await Promise.all([net.actor(id, "idle"), net.actor(stall.id, "over")]);
+
+  // Claude Code calls itself idle beside its background work too.
+  await net.boss.request("budget.remove", { scope: "net" });
+  await send("UserPromptSubmit");
+  await send("Stop", { background_tasks: [{ status: "running" }], session_crons: [{}] });
+  const next = await net.actor(({ task }) => task?.includes("for its background work"), "withBoss");
+  await send("Stop", { session_crons: [{}] });
+  await net.actor(next.id, "over");
 });
