@@ -14,6 +14,7 @@ declare module "../../machines/agent.ts" {
 }
 
 const wordsKept = 2000;
+export const saidNothing = "(It said nothing.)";
 
 export interface BossWords {
   id: string;
@@ -47,11 +48,15 @@ export class Conversations {
     this.#listeners.put(desk.id, session);
   }
 
-  say({ id, context: { name, conversation } }: Desk, text: string): void {
-    const { runtime, presence } = this.#core;
-    this.#lines.add(id, { id: newId("m"), at: runtime.clock.now(), from: "tower", text, conversation });
-    const session = this.#listeners.get(id);
-    if (session) runtime.transaction.afterCommit(() => presence.push(session, "answer", `${name}: ${text}`));
+  say(desk: Desk, text: string): void {
+    const [at, { conversation }] = [this.#core.runtime.clock.now(), desk.context];
+    this.#lines.add(desk.id, { id: newId("m"), at, from: "tower", text, conversation });
+    this.#showInPi(desk, text);
+  }
+
+  /** A run is done with this message of the boss. If it said nothing, its note stands for the answer. */
+  handled(desk: Desk, message: string, note: string | null): void {
+    if (this.answersTo(desk, message).length === 0) this.#showInPi(desk, note ?? saidNothing);
   }
 
   lines({ id, context }: Desk, limit: number): ConversationLine[] {
@@ -91,5 +96,11 @@ export class Conversations {
         note,
       };
     });
+  }
+
+  #showInPi({ id, context: { name } }: Desk, text: string): void {
+    const { runtime, presence } = this.#core;
+    const session = this.#listeners.get(id);
+    if (session) runtime.transaction.afterCommit(() => presence.push(session, "answer", `${name}: ${text}`));
   }
 }

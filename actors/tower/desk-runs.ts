@@ -68,6 +68,7 @@ export class DeskRuns implements RunPolicy {
     runtime.onStep(runChart, ({ before, actor }) => {
       const run = actor.ended && !before?.ended && runs.get(actor.id);
       if (!run || towers.desk(run.context.desk)?.context.run !== run.id) return;
+      this.#answerByNote(run);
       const facts = { eventsWait: towers.inbox.next(run.context.desk) !== undefined };
       towers.tell(run.context.desk, { type: "runEnded", outcome: run.context.outcome ?? "failed", facts });
     });
@@ -139,6 +140,16 @@ export class DeskRuns implements RunPolicy {
     if (briefed) records.markSeen(desk.id, briefed.reader, briefed.mark);
     if (note) records.leaveNote(desk.id, note, peer);
     towers.tell(desk.id, { type: "done", wakeAfter });
+  }
+
+  /** Only at the run's end, since its last words come after its `tower_done`. The head may answer in a later run. */
+  #answerByNote(run: Run): void {
+    const { records, conversations } = this.#parts.towers;
+    const { kind, workspace, outcome, boss, desk } = run.context;
+    const asked = boss.at(-1);
+    if (!asked || kind !== "conversation" || workspace === null || (outcome !== "done" && outcome !== "idled")) return;
+    const record = records.runs.latest(desk, 1).find(({ id }) => id === run.id);
+    conversations.handled(this.#deskOf(run), asked, record?.note ?? null);
   }
 
   #deskOf({ context }: Run): Desk {

@@ -33,6 +33,22 @@ test("towers ask and answer each other, with all recipients listed; a workspace 
   expect(await net.starting()).toEqual([]);
 });
 
+test("the pi where the boss asked a tower is shown its words, or else its note", async () => {
+  const net = playedNet();
+  const [lead, shown] = [net.main("lead"), []];
+  const push = (topic, data) => topic === "answer" && shown.push(data);
+  net.presence.attach(net.runtime.actors.get(lead.id), { close() {}, push });
+  net.towers.conversations.answerIn(net.tower(), lead.id);
+  for (const said of ["", "Nobody has it"]) {
+    net.boss(net.tower(), "Who has port 80?");
+    const run = await net.run();
+    net.runs.finish(run.now(), { note: "Looked it up", wakeAfter: null });
+    net.runs.turnEnded(run.id, said);
+    await net.settle();
+  }
+  expect(shown).toEqual(["tower-app: Looked it up", "tower-app: Nobody has it"]);
+});
+
 test("two towers that wait on each other's reply are both told at once", async () => {
   const net = playedNet();
   net.towers.wake("/app", "Work");

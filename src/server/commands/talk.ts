@@ -2,6 +2,7 @@ import type * as z from "zod";
 import type { Core } from "../../../actors/core.ts";
 import { findActor } from "../../../actors/presence/directory.ts";
 import { timeLimit, until } from "../../../actors/runtime/until.ts";
+import { saidNothing } from "../../../actors/tower/conversations.ts";
 import type { Desk } from "../../../actors/tower/ports.ts";
 import { theBoss } from "../../../machines/message.ts";
 import { Refusal } from "../../../machines/refusal.ts";
@@ -94,7 +95,7 @@ export function talkHandlers(
     const view = deskViewOf(services, now(desk));
     const said = towers.conversations.answersTo(desk, id);
     const words = desk.context.workspace === null ? said.at(-1) : said.join("\n\n");
-    return { ...view, id, answer: words || (answered ? (view.runs.at(-1)?.note ?? "(It said nothing.)") : null) };
+    return { ...view, id, answer: words || (answered ? (view.runs.at(-1)?.note ?? saidNothing) : null) };
   }
 
   return {
