@@ -90,7 +90,8 @@ export function claimsHandlers(
       async run({ input, caller, signal, finish }) {
         const wanted = await resolveAll(input.what, caller);
         const holder = holderOf(caller);
-        const earlier = new Set(claimsOf(actors, holder).map(({ id }) => id));
+        // Another command of the boss's may be waiting for the same claim.
+        const bossHad = holder === bossHolder ? claimsOf(actors, holder) : [];
         // No message tells the boss of a grant, so a claim that no command waits for would be held for ever.
         const withdraw = ({ id, context: { resources } }: Claim): void =>
           finish(() => runtime.tell(claimChart, id, { type: "release", resources }));
@@ -101,7 +102,7 @@ export function claimsHandlers(
           // Refusals, so that `sb claim … && deploy` does not deploy.
           if (!input.wait) {
             if (holder !== bossHolder) throw new Refusal("claim-queued", claimText(view));
-            if (!earlier.has(claim.id)) withdraw(claim);
+            if (!bossHad.some(({ id }) => id === claim.id)) withdraw(claim);
             throw new Refusal("claim-taken", `${takenText(view)} To wait for it, add --wait.`);
           }
           const isOver = await until(runtime, () => !actors.get(claim.id)?.active.has("open.waiting"), signal);

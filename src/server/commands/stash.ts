@@ -7,6 +7,7 @@ import { slowHost } from "../../hosts/own-workspace.ts";
 import type { Absent, Returned, stashCommands } from "../../protocol/commands/stash.ts";
 import { withoutIdentity } from "../../protocol/environment.ts";
 import { age } from "../../protocol/glance.ts";
+import { shellQuote } from "../../protocol/shell-quote.ts";
 import type { Call, Caller, Handlers } from "../handler.ts";
 import type { Net } from "../net.ts";
 import { table } from "../words.ts";
@@ -102,7 +103,8 @@ export function stashHandlers(net: Net): Handlers<typeof stashCommands> {
   return {
     stash: {
       run: (call) => closeWorkspace(net, call, true),
-      text: (closed) => `Stashed ${namesOf(closed)}. To bring them back: sb pop`,
+      text: (closed, { input: { workspace } }) =>
+        `Stashed ${namesOf(closed)}. To bring them back: sb pop${workspace ? ` ${shellQuote(workspace)}` : ""}`,
     },
     "stash.list": {
       run: () => net.hosts.absentees.stashed().map(({ session }) => absentOf(session)),
