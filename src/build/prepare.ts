@@ -4,7 +4,7 @@
  * a link to the clone, which npm deletes a moment later.
  */
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, realpathSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import packageJson from "../../package.json" with { type: "json" };
 
@@ -20,10 +20,15 @@ function npm(program: string, ...args: string[]): string {
 
 const isGlobalClone = isGlobal === "true" && isClone && npmProgram;
 const installed = isGlobalClone && join(npm(npmProgram, "root", "--global"), packageJson.name);
+const isLinked = installed && existsSync(installed) && realpathSync(installed) === root;
+const modules = join(root, "node_modules");
+if (isLinked) {
+  // First, since the outer npm is still unpacking dependencies there, and through the link half of them land here.
+  rmSync(installed);
+  mkdirSync(installed, { recursive: true });
+  rmSync(modules, { recursive: true, force: true, maxRetries: 5 });
+}
 if (isGlobalClone) npm(npmProgram, "install", "--global=false", "--prefix", root, "--omit=dev", "--ignore-scripts");
 await import("./build.ts");
-if (installed && existsSync(installed) && realpathSync(installed) === root) {
-  rmSync(installed);
-  // With the link went the dependencies that npm had already unpacked there.
-  cpSync(join(root, "node_modules"), join(installed, "node_modules"), { recursive: true, verbatimSymlinks: true });
-}
+// With the link went the dependencies that npm had already unpacked there.
+if (isLinked) cpSync(modules, join(installed, "node_modules"), { recursive: true, verbatimSymlinks: true });
