@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { outsiderToken, tokenVariable } from "../src/protocol/environment.ts";
-import { isOnAgentsAccount } from "../src/protocol/one-shot.ts";
 import { holdMarker } from "../src/protocol/hold-marker.ts";
+import { isOnAgentsAccount } from "../src/protocol/one-shot.ts";
 import { statePaths } from "../src/protocol/paths.ts";
 import { staysOut } from "../src/protocol/stays-out.ts";
 import { ActivityReporter } from "./activity.ts";
