@@ -4,6 +4,8 @@ import { chartMetrics, type DrawnTransition, isWithin, type Size } from "../prot
 
 const { nameSize, rowSize, head, row, inset, labelInset } = chartMetrics;
 const padding = 12;
+/** A name is bold. DejaVu Sans, the default of many Linux systems, grows by this much. */
+const boldWidth = 1.14;
 
 export type Direction = "RIGHT" | "DOWN";
 
@@ -76,7 +78,7 @@ export function sortTransitions({ root, edges }: Outline): Transitions {
 /** The room for a state's name and the transitions listed under it. */
 export function headSize(node: OutlineNode, { staying }: Transitions): Size {
   const rows = staying.get(node.path) ?? [];
-  const name = textWidth(node.name, nameSize) + (node.type === "parallel" ? 64 : 11);
+  const name = textWidth(node.name, nameSize * boldWidth) + (node.type === "parallel" ? 64 : 11);
   return {
     width: Math.ceil(Math.max(name, rowsWidth(rows)) + 2 * inset),
     height: head + (rows.length > 0 ? rows.length * row + 6 : 0),

@@ -84,7 +84,7 @@ test.runIf(process.platform === "linux")("sb gui hands the browser an address th
   await expect.poll(() => readFileSync(opened, "utf8"), { timeout: 30_000 }).toContain("\n");
 
   const { origin, pathname } = new URL(readFileSync(opened, "utf8"));
-  expect(pathname).toMatch(/^\/open\/\w{4}-\w{4}$/);
+  expect(pathname).toMatch(/^\/open\/[\w-]{36}$/);
   // A newer one does not void it.
   await net.boss.request("gui.ticket", {});
   expect((await ask(origin, pathname, { headers: { host: "other.example" } })).status).toBe(403);
