@@ -6,6 +6,7 @@ import { writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { makeManifest } from "../../src/build/make-manifest.ts";
+import { inTime } from "../../src/protocol/in-time.ts";
 import { Box } from "../box/setup.ts";
 import { Computer } from "../link/computer.ts";
 import { RelayProcess } from "../relay/relay-process.ts";
@@ -20,6 +21,7 @@ const tableFile = join(tmpdir(), "straw-boss-sweep.md");
 /** A gap below this is lost in the machine's noise. */
 const noiseMs = 5;
 const pairsForMiss = 41;
+const patienceMs = 60_000;
 
 async function timeOnce(world, command, door, { how, input }) {
   const undos = [];
@@ -29,10 +31,12 @@ async function timeOnce(world, command, door, { how, input }) {
     // What the preparation or the last call set going is not this call's cost.
     if (!how.once) await world.ask("gui.ping");
     const start = performance.now();
-    const answer = await doors[door].run(world, command, given, { ...how, ...step }).catch((error) => {
+    const answered = doors[door].run(world, command, given, { ...how, ...step }).catch((error) => {
       if (!how.refused?.test(error.message)) throw error;
       return error.message;
     });
+    const answer = await inTime(patienceMs, answered);
+    if (answer === undefined) throw new Error("no answer");
     return { ms: performance.now() - start, job: how.job?.of(world) ?? Math.max(answer.length, 1) };
   } finally {
     for (const undo of undos) await undo();

@@ -44,6 +44,17 @@ async function boss({ typist }, command, input) {
 
 const puppetOf = ({ tool }) => ["main", "tower"].find((position) => tool.positions.includes(position)) ?? "watchdog";
 
+const isLive = (path) => path.startsWith("live");
+
+async function tool(world, command, input) {
+  const puppet = world.puppets[puppetOf(command)];
+  if (!command.tool.ends) return unlessRefused(await puppet.call(command.tool.name, input));
+  // The model is not asked again, so no result reaches it.
+  puppet.start(command.tool.name, input);
+  await world.settled(async () => !(await world.ask("actor.show", { who: world.run.id })).states.some(isLive));
+  return "";
+}
+
 async function overProtocol(world, client, { name, streams }, input) {
   const reply = await (streams ? world.first(client, name, input) : client.request(name, input));
   return JSON.stringify(reply) ?? "";
@@ -55,10 +66,7 @@ const forBoss = ({ callers }) => callers.includes("boss");
 export const doors = {
   sb: { has: ({ cli }) => cli, run: sb },
   "/boss": { has: (command, { as }) => command.cli && !command.cli.ownTerminal && (!as || command.tool), run: boss },
-  tool: {
-    has: ({ tool }) => tool,
-    run: (world, command, input) => world.puppets[puppetOf(command)].call(command.tool.name, input).then(unlessRefused),
-  },
+  tool: { has: (command) => command.tool, run: tool },
   page: {
     has: (command, { as }) => forBoss(command) && command.cli?.local !== "only" && !as,
     run: (world, command, input) => overProtocol(world, world.page, command, input),

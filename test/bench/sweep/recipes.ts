@@ -123,12 +123,26 @@ async function unitAtWork(world) {
   return label;
 }
 
-const hookOf = ({ app }, name) => ({ hook_event_name: name, session_id: "claude", cwd: app, tool_name: "Read" });
+const hookOf = ({ app }, name, id = "claude") => ({
+  hook_event_name: name,
+  session_id: id,
+  cwd: app,
+  tool_name: "Read",
+});
 const sidebar = ({ home }) => ({ host: "tmux", file: `${home}/tmux.conf` });
 const slot = () => ({ id: `slot-${crypto.randomUUID()}` });
-const ofRuns = "only a tower's run sends it, around each of its tool calls, so the towers' tools include it";
+const byRun = (input) => how({ as: "run" }, input);
+const bySdk = (name, more = () => ({})) =>
+  how({ as: "sdk" }, async (world) => ({ payload: hookOf(world, name, "sdk"), ...(await more(world)) }));
+const ticket = (world) => ({ ticket: world.unique("t") });
+const mailForSdk = async (world) => ({ ids: [(await world.ask("send", { to: "sdk", message })).id] });
 
 export const recipes = {
+  // First, while no other run waits for the place that it frees.
+  "tower.done": (world, { after }) => {
+    after(() => world.wakeTower());
+    return { note: message };
+  },
   ...each(
     "up status logs gui gui.ticket gui.ping gui.devices gui.watch actor.ls net.watch messages messages.watch stash.list",
     {},
@@ -141,7 +155,9 @@ export const recipes = {
   ...each("sidebar sidebar.install sidebar.remove", sidebar),
   ...each("train.status train.log train.wait train.depart", inApp),
   ...each("branch.diff reap.pin reap.unpin", { who: "worker" }),
-  ...each("run.vet run.turn run.search", notTimed(ofRuns)),
+  "run.vet": byRun((world) => ({ id: world.unique("call"), tool: "read", input: { path: "README.md" } })),
+  "run.search": byRun({ tool: "grep", input: { pattern: "check" } }),
+  "run.turn": byRun({ said: "" }),
   serve: notTimed("the restart row of the history benchmark times it"),
   demo: notTimed("it plays in a net of its own"),
   completion: how(everyAgent, { shell: "bash", line: "sb send pe" }),
@@ -236,7 +252,6 @@ export const recipes = {
   "tower.call": { message, why: "milestone" },
   "tower.send": { message, workspace: "project-0", reply: false },
   "tower.reply": { to: "peer", message },
-  "tower.done": notTimed("it ends the run, so the model gets no result to time it by"),
   memory: ({ app }) => ({ workspace: app }),
   "memory.add": (world, step) => ({ ...remembering(world, step), workspace: world.app }),
   "memory.edit": async (world, step) => ({ ...(await entry(world, step)), text: message }),
@@ -306,7 +321,15 @@ export const recipes = {
     step.stdin = JSON.stringify(hookOf(world, "PostToolUse"));
     return {};
   },
-  ...each("claude.event claude.answeredInPane claude.taken claude.listen claude.wait", notTimed("sb hook sends it")),
+  ...each("claude.event claude.answeredInPane", bySdk("PostToolUse", ticket)),
+  "claude.wait": bySdk("PreToolUse"),
+  "claude.taken": bySdk("PostToolUse", mailForSdk),
+  "claude.listen": how({ as: "hooks" }, async (world) => {
+    const payload = { ...hookOf(world, "Stop", "hooked"), cwd: world.folder("hooked") };
+    await world.hooks.client.request("claude.event", { payload, ...ticket(world) });
+    await world.ask("send", { to: "hooked", message });
+    return { payload };
+  }),
 
   slot: { command: ["true"] },
   "slot.take": byPeer((world, { after }) => {

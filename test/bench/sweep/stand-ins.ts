@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { openSync, rmSync } from "node:fs";
+import { openSync, readFileSync, rmSync } from "node:fs";
 import { Socket } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -21,7 +21,7 @@ export class StandIns {
     const fifo = join(net.home, "started");
     execFileSync("mkfifo", [fifo]);
     const script = `#!/bin/sh
-[ -e "$HOME/real-pi" ] && exec '${process.execPath}' '${piCli}' "$@"
+[ -e "$HOME/real-pi" ] && echo "$STRAW_BOSS_LAUNCH" > "$HOME/real-pi" && exec '${process.execPath}' '${piCli}' "$@"
 echo "$$ $STRAW_BOSS_LAUNCH $PWD $4" > '${fifo}'
 exec sleep 600\n`;
     this.command = [net.write("stand-in", script, { mode: 0o755 })];
@@ -30,10 +30,15 @@ exec sleep 600\n`;
     createInterface(started).on("line", (line) => this.#join(...line.split(" ")).catch(() => {}));
   }
 
-  /** While `work` runs, the net starts real pis. */
+  /** While `work` runs, the net starts real pis. Resolves with the token of the last. */
   async real(work) {
     const marker = this.#net.write("real-pi", "");
-    return work().finally(() => rmSync(marker));
+    try {
+      await work();
+      return readFileSync(marker, "utf8").trim().split(":")[1];
+    } finally {
+      rmSync(marker);
+    }
   }
 
   async #join(pid, launch, cwd, transcript) {

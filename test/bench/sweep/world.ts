@@ -61,17 +61,22 @@ class Puppet {
     this.ready = this.#request.promise;
   }
 
-  /** Resolves with the tool's result, as the model gets it. */
-  async call(tool, args) {
+  start(tool, args) {
     this.#request = Promise.withResolvers();
     this.#turn.resolve(call(tool, args));
+  }
+
+  /** Resolves with the tool's result, as the model gets it. */
+  async call(tool, args) {
+    this.start(tool, args);
     return (await this.#request.promise).messages.findLast(({ role }) => role === "tool").text;
   }
 }
 
 /**
  * A net to sweep. Both sizes have the same cast in the repository `app`: `lead` (a real pi, main and integrator), `typist`
- * (a real pi for `/boss`), `peer` (a main), `paned` (in tmux), a watchdog and a tower's run (real pis). `size` adds the rest.
+ * (a real pi for `/boss`), `peer` (a main), `paned` (in tmux), `sdk` (a Claude Code session), a watchdog and a tower's run
+ * (real pis). `size` adds the rest.
  */
 export class World extends TestNet {
   #count = 0;
@@ -160,15 +165,14 @@ export class World extends TestNet {
     for (const who of ["lead", "typist", "peer"]) await this.ask("session.promote", { who });
     await this.ask("session.duty", { who: "lead", duty: "integrator", reason: "To hold cars" });
 
-    const [main, tower, watchdog] = times(3, () => new Puppet(this.model));
-    this.puppets = { main, tower, watchdog };
+    const [main, watchdog] = times(2, () => new Puppet(this.model));
+    this.puppets = { main, watchdog };
     await this.standIns.real(async () => {
       await lead.rpc("prompt", { message: main.prompt });
       await dispatch(this.peer, "watchdog", watchdog.prompt, { agent: "watchdog" });
-      const { id, desk } = await this.ask("tower", { text: tower.prompt, wait: 0 });
-      [this.bossMessage, this.tower] = [id, desk.id];
-      await Promise.all([main.ready, tower.ready, watchdog.ready]);
+      await Promise.all([main.ready, watchdog.ready]);
     });
+    await this.wakeTower();
     const { worktree } = await dispatch(this.peer, "worker", "Work", { agent: "worker" });
     await this.reaches("worker", "running");
     this.write(join(worktree.path, "work.txt"), "work\n");
@@ -185,6 +189,25 @@ export class World extends TestNet {
     const env = { ...this.env, TMUX: `${socket},${server},0`, TMUX_PANE: pane };
     const hello = { pid: Number(pid), cwd: this.folder("paned"), env, agent: { sessionId: "paned", name: "paned" } };
     this.paned = await this.joinAs(hello);
+
+    const claude = { program: "claude", sessionId: "sdk", name: "sdk", sharesProcess: true };
+    this.sdk = await this.joinAs({ pid: process.pid, cwd: this.folder("sdk"), env: this.env, agent: claude });
+    this.hooks = await this.connect({ cwd: this.folder("hooked") });
+  }
+
+  /** Starts the tower's run, a real pi. `run` is then a protocol client that calls in its name. */
+  async wakeTower() {
+    const tower = new Puppet(this.model);
+    this.puppets.tower = tower;
+    const token = await this.standIns.real(async () => {
+      const { id, desk } = await this.ask("tower", { text: tower.prompt, wait: 0 });
+      [this.bossMessage, this.tower] = [id, desk.id];
+      await tower.ready;
+    });
+    this.run = {
+      id: token.split(".")[0],
+      ...(await this.connect({ cwd: this.app, env: { STRAW_BOSS_TOKEN: token } })),
+    };
   }
 
   async joinAs(hello) {
