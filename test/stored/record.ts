@@ -2,7 +2,7 @@
  * Records the fixture of the present schema version: the state folder of a net that has been used, beside the shapes of
  * its charts, what `sb` showed of it, and its team's relay. Run it once for each new version. A released version's fixture never changes.
  */
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -96,6 +96,11 @@ function filesOf({ paths, home }) {
 }
 
 const folder = join(import.meta.dirname, `version-${netDatabase.migrations.length}`);
+if (existsSync(folder) && !process.argv.includes("--again")) {
+  console.error(`${folder} exists. Recording it again would hide a missing migration, so add one first.
+Only for a version that was never released: --again records it anew.`);
+  process.exit(1);
+}
 const parts = [new Computer("desk", { config: { towerRuns: { max: 2 } } }), new Computer("mate"), new LocalRelay()];
 try {
   const [net, mate, relay] = await Promise.all(parts.map((part) => part.start()));
