@@ -14,7 +14,7 @@ import { manifest } from "../protocol/manifest.ts";
 import { isNewer } from "../protocol/newest-package.ts";
 import type { Paths } from "../protocol/paths.ts";
 import { shellQuote } from "../protocol/shell-quote.ts";
-import { isListening } from "../protocol/start-server.ts";
+import { isListening, startCommand } from "../protocol/start-server.ts";
 import { type Config, readConfig } from "../server/config.ts";
 import { ok, outputOf, problem, type Verdict, versionVerdict, warning } from "./finding.ts";
 import { checkModels, checkPi } from "./pi-checks.ts";
@@ -77,9 +77,11 @@ async function checkServer({ paths, status }: Patient): Promise<Verdict[]> {
       : "sb restart";
     return [warning(`${running.version} runs, and this sb is ${manifest.version}`, fix)];
   }
+  const start = startCommand(paths);
   if (await isListening(paths.socket))
-    return [problem("it runs, and does not answer", `End the process that has ${paths.lock} open, then run sb up.`)];
-  if (existsSync(paths.stopped)) return [warning("stopped on purpose, so no pi joins", "sb up")];
+    return [problem("it runs, and does not answer", `End the process that has ${paths.lock} open, then run ${start}.`)];
+  if (existsSync(paths.stopped)) return [warning("stopped on purpose, so no pi joins", start)];
+  if (existsSync(paths.supervised)) return [warning("not running, and only its service starts it", start)];
   const said = existsSync(paths.serverErrors) && readFileSync(paths.serverErrors, "utf8").trimEnd().split("\n").at(-1);
   if (typeof said === "string" && said.startsWith("sb: "))
     return [warning(`not running. A start once failed: ${said.slice(4)}`, "sb up")];

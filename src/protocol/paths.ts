@@ -13,6 +13,8 @@ export interface Paths {
   lock: string;
   /** Present from `sb stop` until `sb up`. */
   stopped: string;
+  /** Present once `sb serve --supervised` has run: from then on, only that starts the server. */
+  supervised: string;
   logs: string;
   /** The server's stderr: why it would not start, or how it crashed. */
   serverErrors: string;
@@ -47,6 +49,7 @@ export function statePaths(env: NodeJS.ProcessEnv = process.env): Paths {
     database: join(state, "net.db"),
     lock: join(state, "server.lock"),
     stopped: join(state, "stopped"),
+    supervised: join(state, "supervised"),
     logs: join(state, "logs"),
     serverErrors: join(state, "logs", "server.err"),
     bin: join(state, "bin"),

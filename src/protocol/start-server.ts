@@ -26,7 +26,7 @@ const smallHeap = [
 ];
 /** glibc would keep a pool of freed memory for each of V8's threads, and large freed blocks as well. */
 export const smallMalloc = { MALLOC_ARENA_MAX: "1", MALLOC_MMAP_THRESHOLD_: "131072" };
-const startMs = 30_000;
+export const startMs = 30_000;
 const errorFileBytes = 1024 * 1024;
 
 export function isListening(socketPath: string): Promise<boolean> {
@@ -73,8 +73,24 @@ export function spawnServer(dist: string, paths: Paths): { server: ChildProcess;
   return { server, offset };
 }
 
+const serviceCommand = "systemctl start straw-boss";
+
+export const startCommand = (paths: Paths): string => (existsSync(paths.supervised) ? serviceCommand : "sb up");
+
+export const stoppedText = (paths: Paths): string => `Stopped, until ${startCommand(paths)}.`;
+
+/** A server beside the service would lack its environment, such as the model's key, and keep it from starting. */
+function leaveToService(paths: Paths): void {
+  if (!existsSync(paths.supervised)) return;
+  throw new Refusal(
+    "no-server",
+    `only its service starts this server. Run ${serviceCommand} as root, or delete ${paths.supervised} to do without the service.`,
+  );
+}
+
 /** Starts a detached server and waits until one listens. If several start at once, the lock picks one. */
 export async function startServer(dist: string, paths: Paths, signal?: AbortSignal): Promise<void> {
+  leaveToService(paths);
   const { server, offset } = spawnServer(dist, paths);
   for (const deadline = Date.now() + startMs; Date.now() < deadline; await sleep(10, null, { signal })) {
     const ended = server.exitCode !== null || server.signalCode !== null;
@@ -100,6 +116,8 @@ export function liftStop(paths: Paths, isBoss = !process.env[tokenVariable]): vo
 
 /** Lifts a deliberate stop, and starts the server unless it runs. */
 export async function bringUp(dist: string, paths: Paths, { isBoss }: { isBoss?: boolean } = {}): Promise<void> {
+  const isUp = await isListening(paths.socket);
+  if (!isUp) leaveToService(paths);
   liftStop(paths, isBoss);
-  if (!(await isListening(paths.socket))) await startServer(dist, paths);
+  if (!isUp) await startServer(dist, paths);
 }

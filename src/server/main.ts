@@ -147,7 +147,7 @@ async function serve(paths: Paths, unlock: () => void): Promise<void> {
   const lifecycle = new Lifecycle({ runtime, dispatcher, paths, dist, subjects, close });
   const roleFolders = sharedRoleFolders(paths, dist);
   dispatcher.handle({
-    ...serverHandlers(runtime, lifecycle, page),
+    ...serverHandlers(runtime, lifecycle, page, paths),
     ...pageHandlers(page),
     ...agentHandlers(core),
     ...actorHandlers(core),

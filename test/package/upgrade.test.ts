@@ -1,6 +1,6 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
@@ -52,7 +52,7 @@ test("a newer package takes over from the running server, and no agent or messag
   expect((await net.json("messages")).filter(({ kind }) => kind === "message")).toHaveLength(1);
 });
 
-test("sb serve stays in the foreground through a restart, and ends with sb stop", async () => {
+test("sb serve stays in the foreground through a restart, and ends with sb stop; a service's server is started by nothing else", async () => {
   const net = await startNet({ up: false });
   const serve = spawn(process.execPath, [join(dist, "sb.cjs"), "serve"], { env: net.env });
   net.onClose(() => serve.kill());
@@ -67,8 +67,13 @@ test("sb serve stays in the foreground through a restart, and ends with sb stop"
   const supervised = spawn(process.execPath, [join(dist, "sb.cjs"), "serve", "--supervised"], { env: net.env });
   net.onClose(() => supervised.kill());
   await net.serverStarted();
-  const [ending] = await Promise.all([once(supervised, "exit"), net.sb("stop")]);
-  expect(ending).toEqual([3, null]);
+  const [ending, stopped] = await Promise.all([once(supervised, "exit"), net.sb("stop")]);
+  expect([ending, stopped.stdout]).toEqual([[3, null], "Stopped, until systemctl start straw-boss.\n"]);
+  for (const word of ["up", "restart"])
+    expect(await net.sb(word)).toMatchObject({ code: 3, stderr: expect.stringContaining("only its service starts") });
+  expect(existsSync(net.paths.stopped)).toBe(true);
+  rmSync(net.paths.supervised);
+  await net.up();
 });
 
 test("a shell completes commands, flags and names, and too old a Node gets one line", async () => {

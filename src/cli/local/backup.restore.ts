@@ -2,7 +2,7 @@ import { chmodSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } fro
 import { basename, join, resolve } from "node:path";
 import { expandHome } from "../../protocol/paths.ts";
 import { Refusal, reasonOf } from "../../protocol/refusal.ts";
-import { isListening } from "../../protocol/start-server.ts";
+import { isListening, startCommand } from "../../protocol/start-server.ts";
 import { copyBesideDatabase, copyDatabase, restoreFiles } from "../backup-files.ts";
 import type { LocalCall } from "../local-command.ts";
 
@@ -35,5 +35,5 @@ export default async function restore({ input, paths, print }: LocalCall<{ folde
   move(paths.state, replaced);
   move(incoming, paths.state);
   rmSync(incoming, { recursive: true });
-  print({ replaced }, `Restored. Start it with sb up. What it replaced is in ${replaced}.`);
+  print({ replaced }, `Restored. Start it with ${startCommand(paths)}. What it replaced is in ${replaced}.`);
 }

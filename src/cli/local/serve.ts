@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { Refusal } from "../../protocol/refusal.ts";
 import { isListening, liftStop, restartExitCode, serverCommand } from "../../protocol/start-server.ts";
 import type { LocalCall } from "../local-command.ts";
@@ -17,6 +17,10 @@ export default async function serve({
   if (await isListening(paths.socket))
     throw new Refusal("running", `a server already serves ${paths.state}. Run sb stop first.`);
   liftStop(paths);
+  if (input.supervised) {
+    mkdirSync(paths.state, { recursive: true, mode: 0o700 });
+    writeFileSync(paths.supervised, "", { mode: 0o600 });
+  }
   let server: ChildProcess;
   let code: number | null;
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const) process.on(signal, () => server.kill(signal));

@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { isListening } from "../../protocol/start-server.ts";
+import { isListening, stoppedText } from "../../protocol/start-server.ts";
 import type { LocalCall } from "../local-command.ts";
 
 export default async function stop({ paths, withServer, print }: LocalCall): Promise<undefined> {
@@ -9,5 +9,5 @@ export default async function stop({ paths, withServer, print }: LocalCall): Pro
     mkdirSync(paths.state, { recursive: true, mode: 0o700 });
     writeFileSync(paths.stopped, "", { mode: 0o600 });
   }
-  print({ running: false }, "Stopped, until sb up.");
+  print({ running: false }, stoppedText(paths));
 }

@@ -26,7 +26,7 @@ export const serverCommands = {
       supervised: z
         .boolean()
         .optional()
-        .describe("Exit with 3 after sb stop, so that a supervisor can leave it stopped"),
+        .describe("For a service: exit with 3 after sb stop, and let no pi or sb up start the server from now on"),
     }),
     cli: { words: "serve", local: "only", ownTerminal: true },
   },

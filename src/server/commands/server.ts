@@ -3,6 +3,8 @@ import type { Runtime } from "../../../actors/runtime/runtime.ts";
 import { counted } from "../../../machines/words.ts";
 import type { ServerStatus, serverCommands } from "../../protocol/commands/server.ts";
 import { manifest } from "../../protocol/manifest.ts";
+import type { Paths } from "../../protocol/paths.ts";
+import { stoppedText } from "../../protocol/start-server.ts";
 import type { Handlers } from "../handler.ts";
 import type { Lifecycle } from "../lifecycle.ts";
 
@@ -19,6 +21,7 @@ export function serverHandlers(
   runtime: Runtime,
   lifecycle: Lifecycle,
   page: { url: string },
+  paths: Paths,
 ): Handlers<typeof serverCommands> {
   return {
     status: {
@@ -43,7 +46,7 @@ export function serverHandlers(
         await lifecycle.stop();
         return { running: false };
       },
-      text: () => "Stopped, until sb up.",
+      text: () => stoppedText(paths),
     },
     restart: {
       run() {
