@@ -3,11 +3,20 @@ import { Refusal } from "../../machines/refusal.ts";
 import { type Actor, supervisorsAttention, viewOf } from "../runtime/actor.ts";
 import type { ChartOf } from "../runtime/registry.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import type { Items, Topic } from "./items.ts";
+import type { Item, Items, Topic } from "./items.ts";
+
+const topicName = "attention";
 
 /** One that has ended and is held could not be resumed either. */
 const attentionOf = (actor: Actor): Attention | null =>
   actor.ended && actor.supervision?.health !== "held" ? null : viewOf(actor).attention;
+
+/** The label of an item's only option, if all it does is to dismiss its actor's notice, such as a team's alarm. */
+export function dismissingOption({ actors }: Runtime, { context: { topic, key } }: Item): string | undefined {
+  const actor = topic === topicName ? actors.get(key) : undefined;
+  const [only, ...more] = (actor && attentionOf(actor)?.options) ?? [];
+  return only?.event === "dismiss" && more.length === 0 ? only.label : undefined;
+}
 
 /** An actor whose chart says that it needs the boss, or whose supervisor does, has an item for as long. */
 export class AttentionItems {
@@ -17,7 +26,7 @@ export class AttentionItems {
 
   constructor(runtime: Runtime, items: Items) {
     this.#runtime = runtime;
-    this.#topic = items.topic("attention", (outcome, { context: { key } }) => {
+    this.#topic = items.topic(topicName, (outcome, { context: { key } }) => {
       if (outcome.verdict === "pick") this.#sendPicked(key, outcome.picks[0]?.[0]);
     });
     runtime.onAnyStep(({ before, actor }) => {

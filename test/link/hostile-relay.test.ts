@@ -42,10 +42,10 @@ test("whatever a relay does to envelopes, knocks and the roster, nothing false i
     await computer.alarm(pattern);
     const item = (await computer.ask("queue")).find(({ actor }) => actor === computer.team.actor);
     expect(item.text).toMatch(pattern);
+    return item;
   }
   async function tells(computer, pattern) {
-    await shows(computer, pattern);
-    await computer.ask("actor.send", { who: computer.team.actor, event: "dismiss" });
+    await computer.ask("queue.dismiss", { id: (await shows(computer, pattern)).id });
     await computer.sees(() => computer.team.alarms.length === 0);
   }
 

@@ -1,4 +1,5 @@
 import type { Core } from "../../../actors/core.ts";
+import { dismissingOption } from "../../../actors/queue/attention.ts";
 import type { Actor } from "../../../actors/runtime/actor.ts";
 import { newId } from "../../../actors/runtime/new-id.ts";
 import { oneLine } from "../../../machines/one-line.ts";
@@ -69,11 +70,15 @@ export function queueHandlers(
       text: ({ id, until }) => `${id} is hidden until ${timeOfDay(until)}, and keeps its place.`,
     },
     "queue.dismiss": {
-      run({ input: { id } }) {
+      run({ input: { id }, caller }) {
         const chosen = id === "idle" ? items.open().filter(({ context }) => context.kind === "idle") : [items.get(id)];
-        return {
-          dismissed: chosen.filter(({ ended }) => !ended).map((item) => items.send(item.id, { type: "dismiss" }).id),
-        };
+        const open = chosen.filter(({ ended }) => !ended);
+        for (const item of open) {
+          const option = dismissingOption(runtime, item);
+          if (option) items.answer(item.id, { pick: [option] }, caller.sender);
+          else items.send(item.id, { type: "dismiss" });
+        }
+        return { dismissed: open.map((item) => item.id) };
       },
       text: ({ dismissed }) => `Dismissed ${counted(dismissed.length, "item")}.`,
     },
