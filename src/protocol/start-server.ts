@@ -100,8 +100,8 @@ export async function startServer(dist: string, paths: Paths, signal?: AbortSign
   const said = readFileSync(paths.serverErrors).subarray(offset).toString().trim();
   // It may have served others meanwhile, and the next one can start as usual.
   if (server.signalCode === "SIGKILL" && !said) throw new Refusal("no-server", "the server was killed as it started.");
-  const reason = said.match(/^sb: (.*)$/m)?.[1] ?? `the server did not start. ${said}`;
-  throw new Refusal("start-failed", reason.trim());
+  const cause = said || `It could not say why. Is the disk of ${paths.state} full? See: sb doctor`;
+  throw new Refusal("start-failed", said.match(/^sb: (.*)$/m)?.[1]?.trim() ?? `the server did not start. ${cause}`);
 }
 
 export const stoppedByBoss = (code: string): Refusal =>
