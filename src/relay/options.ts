@@ -17,7 +17,7 @@ export const usage = `Usage: straw-relay <command> [options]
   --port <n>           (8787; 0 picks a free one)
   --host <address>     (127.0.0.1)
   --mail-mb <n>        Stored mail per team (${usualQuotas.mailBytes / megabyte})
-  --rate <n>           Envelopes a second per team (${usualQuotas.perSecond})
+  --rate <n>           Envelopes a second per team, 200 or more (${usualQuotas.perSecond})
 
   --nats <url>[,...]   Keep all in NATS JetStream instead, shared with other relays: nats://host:4222, or tls://
   --replicas <n>       Copies of each stream, when it is first made (3 in a cluster, else 1)
