@@ -82,6 +82,8 @@ export async function checkModels(paths: Paths, wanted: Record<string, string | 
   const lines = listed.split("\n");
   const header = lines.findIndex((line) => /^provider\s+model\b/.test(line));
   const available = header < 0 ? [] : lines.slice(header + 1).map((line) => line.split(/\s+/, 2).join("/"));
+  if (available.length === 0 && existsSync(paths.supervised))
+    return [warning("not checked, since this shell has no key", "None is needed if the service's key file holds one.")];
   if (available.length === 0)
     return [problem("no model has a key", "Type /login in pi, or export your provider's key.")];
   const { defaultProvider, defaultModel } = piSettings(paths);
