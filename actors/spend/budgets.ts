@@ -89,8 +89,9 @@ export class Budgets implements Subject {
     }
     this.#forgetTally(budget);
     this.#set.put(budgetId(budget), budget);
-    this.#review(budget, this.#tallyOf(budget));
-    return this.#viewOf(budget);
+    const inForce = this.#inForce(budget);
+    this.#review(inForce, this.#tallyOf(inForce));
+    return this.#viewOf(inForce);
   }
 
   remove(scope: BudgetScope): void {
@@ -137,11 +138,19 @@ export class Budgets implements Subject {
   }
 
   #all(): Budget[] {
-    const set = this.#set.list();
+    const set = this.#set.list().map((budget) => this.#inForce(budget));
     const { dailyUsd: cost, dailyUnpricedTokens: unpricedTokens } = this.#settings;
     if ((!cost && !unpricedTokens) || set.some(({ scope }) => scope === "launched")) return set;
     const ceiling = { ...(cost && { cost }), ...(unpricedTokens && { unpricedTokens }) };
     return [{ scope: "launched", target: null, label: launchedLabel, per: "day", ceiling }, ...set];
+  }
+
+  /** Dollars put no bound on a model without a price, so the standing one on its tokens stays. */
+  #inForce(budget: Budget): Budget {
+    const { scope, per, ceiling } = budget;
+    const unpricedTokens = this.#settings.dailyUnpricedTokens;
+    if (scope !== "launched" || per !== "day" || ceiling.tokens || !unpricedTokens) return budget;
+    return { ...budget, ceiling: { ...ceiling, unpricedTokens } };
   }
 
   #tallyOf(budget: Budget): Tally {

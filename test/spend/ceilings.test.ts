@@ -53,6 +53,19 @@ test.each(["runs", "is down"])(
   },
 );
 
+test("raising the dollars of the agents that the net starts keeps the bound on models without a price", () => {
+  const net = playedNet();
+  const { id } = net.main("lead");
+  const settings = { dailyUsd: 10, dailyUnpricedTokens: 1000, warnAt: 0.8 };
+  const budgets = new Budgets(net, new Ledger(net.runtime), settings, { raise() {}, withdraw() {} });
+  const set = (ceiling) => budgets.set({ scope: "launched", target: null, label: "launched", per: "day", ceiling });
+  expect(set({ tokens: 5000 }).ceiling).toEqual({ tokens: 5000 });
+  set({ cost: 100 });
+  const charge = { ...nothing, tokens: 1000, unpricedTokens: 1000, at: net.clock.now(), model: "m" };
+  budgets.charge(spenderOf(net.runtime.actors.get(id)), [charge]);
+  expect(budgets.views()).toMatchObject([{ ceiling: { cost: 100 }, state: "exhausted" }]);
+});
+
 test("a tab's budget follows its sessions into the tab that a restore makes, with its sum and its waiver, and covers no others", async () => {
   const net = playedNet();
   const ledger = new Ledger(net.runtime);
