@@ -107,8 +107,9 @@ export class Stalls implements Subject {
     const { settings, holds, slots, procs } = this.#parts;
     const own = slots.of(id);
     const hold = holds.of(id);
-    // A budget holds the next request, and not the tool that runs now.
-    const isWaiting = (hold && (hold.tools || !pulse.tool)) || own.some(({ active }) => active.has("waiting"));
+    // A budget holds the next request, and not the tool that runs now. Background work may be a subagent at its request.
+    const isHeld = hold && (hold.tools || !pulse.tool || this.#waitsOnBackground(id));
+    const isWaiting = isHeld || own.some(({ active }) => active.has("waiting"));
     // The wait for its slot was no work.
     const counted = (ms: number): number => Math.min(ms, ...own.map(({ since }) => runtime.clock.now() - since));
     const [quietMs, toolMs] = [counted(pulse.quietMs), counted(pulse.tool?.ms ?? 0)];

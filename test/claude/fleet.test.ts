@@ -185,7 +185,13 @@ test("a worktree in use is not removed, a hung call is reported though the budge
   await net.boss.request("budget.remove", { scope: "net" });
   await send("UserPromptSubmit");
   await send("Stop", { background_tasks: [{ status: "running" }], session_crons: [{}] });
-  const next = await net.actor(({ task }) => task?.includes("for its background work"), "withBoss");
+  const inBackground = () => net.actor(({ task }) => task?.includes("for its background work"), "withBoss");
+  const first = await inBackground();
+  // That work may be a subagent, which the budget holds.
+  await net.boss.request("budget.set", { scope: "net", tokens: 1 });
+  await net.actor(first.id, "over");
+  await net.boss.request("budget.remove", { scope: "net" });
+  const next = await inBackground();
   await send("Stop", { session_crons: [{}] });
   await net.actor(next.id, "over");
 });
