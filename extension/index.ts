@@ -39,7 +39,7 @@ const features: readonly Feature[] = [
   ...fleetFeatures,
 ];
 
-/** A thin client: it reports, asks and injects. Nothing here makes pi wait for the server. */
+/** A thin client: it reports, asks and injects. Its start never waits for the server. */
 export default function strawBoss(pi: ExtensionAPI): void {
   if (processFacts.owner !== import.meta.url) return;
   let session: { membership: Membership; inbox: Inbox; farewell(): Promise<void> } | undefined;

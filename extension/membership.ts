@@ -11,6 +11,7 @@ import { noServer, Refusal } from "../src/protocol/refusal.ts";
 import { StandingLine } from "../src/protocol/standing-line.ts";
 import { stoppedByBoss } from "../src/protocol/start-server.ts";
 import { processFacts } from "./process-facts.ts";
+import { transcriptOf } from "./transcript-of.ts";
 
 const answerMs = 15_000;
 const retryMs = 250;
@@ -28,7 +29,7 @@ const asMember: Profile = {
 /** Until the server says what it is, a pi that the net started can do nothing. */
 const asUnknown: Profile = { ...asMember, position: null, prompt: "", allowedTools: [] };
 
-/** pi never waits for the server, so its first request may go out with this. */
+/** A pi's first request may go out with this, before the server has answered. */
 function expectedProfile({ sessionManager }: ExtensionContext): Profile {
   if (processFacts.launch) return asUnknown;
   const isNeighboursChild =
@@ -182,7 +183,7 @@ export class Membership {
       env: { ...(process.env as Record<string, string>), [tokenVariable]: processFacts.inheritedToken },
       agent: {
         sessionId: sessionManager.getSessionId(),
-        transcript: sessionManager.getSessionFile() ?? null,
+        transcript: transcriptOf(this.context),
         name: sessionManager.getSessionName() ?? null,
         newConversation: this.#newConversation,
         launch: processFacts.launch,

@@ -22,6 +22,8 @@ export interface Cursor {
   offset: number;
   /** A fork begins with its parent's entries, which were paid for there. */
   forkedAt: number;
+  /** Known only of a one-shot run's file. */
+  begunAt?: number;
   claude?: ClaudeCursor;
 }
 
@@ -118,6 +120,12 @@ export class Spend implements Subject {
     if (!this.#cursors.get(key)?.offset) this.#cursors.put(key, { offset: 0, forkedAt });
   }
 
+  /** For a file that was made after `at`. What was read earlier under its name was another file. */
+  begun(transcript: string, at: number): void {
+    const key = fileKey(transcript);
+    if ((this.#cursors.get(key)?.begunAt ?? 0) < at) this.#cursors.put(key, { offset: 0, forkedAt: at, begunAt: at });
+  }
+
   /** Reads the files first, which finds what pi spends between turns, such as on keeping its cache warm. */
   async report(question: CostQuestion): Promise<CostReport> {
     await this.#catchUp((spender) => concerns(question, spender));
@@ -174,7 +182,7 @@ export class Spend implements Subject {
         if (from.offset === 0) this.#trimCursors();
         if (charges.length === 0) return;
         this.#parts.budgets.charge(spender, charges);
-        this.#parts.ledger.book(spender, charges, `${key}:${from.offset}`);
+        this.#parts.ledger.book(spender, charges, `${key}${from.begunAt ?? ""}:${from.offset}`);
       });
       await transaction.committed();
     };

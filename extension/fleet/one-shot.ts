@@ -1,8 +1,8 @@
+import { existsSync } from "node:fs";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { Client } from "../../src/protocol/client.ts";
 import { reportOneShot, type WithServer } from "../../src/protocol/one-shot.ts";
 import type { Paths } from "../../src/protocol/paths.ts";
-import { noServer } from "../../src/protocol/refusal.ts";
+import { transcriptOf } from "../transcript-of.ts";
 
 /** A server that is hung is waited for once. */
 const patienceMs = { usual: 10_000, afterSilence: 500 };
@@ -10,13 +10,11 @@ const patienceMs = { usual: 10_000, afterSilence: 500 };
 const figures = "type timestamp message provider model usage input output cacheRead cacheWrite cost total".split(" ");
 
 /** Its connections last until `over` aborts. */
-function dialling({ socket }: Paths, over: AbortSignal): WithServer {
-  return async (work) => {
-    const { dial, processHello } = await import("../../src/protocol/dial.ts");
-    const client = new Client();
-    const { closed } = await dial(socket, client, processHello, over);
-    void closed.then(() => client.failPending(noServer()));
-    return work({ client });
+function dialling(paths: Paths, over: AbortSignal): WithServer {
+  return async (work, options) => {
+    const { processHello } = await import("../../src/protocol/dial.ts");
+    const { withServer } = await import("../../src/protocol/with-server.ts");
+    return withServer({ paths, hello: processHello, signal: over }, work, options);
   };
 }
 
@@ -24,6 +22,7 @@ function dialling({ socket }: Paths, over: AbortSignal): WithServer {
 export function accountToAgent(pi: ExtensionAPI, context: ExtensionContext, paths: Paths): void {
   const { sessionManager } = context;
   const [run, since, earlier] = [crypto.randomUUID(), Date.now(), sessionManager.getEntries().length];
+  const isNew = !existsSync(transcriptOf(context) ?? "");
   const quitting = new AbortController();
   let skipped = 0;
   let wasTaken = true;
@@ -38,12 +37,12 @@ export function accountToAgent(pi: ExtensionAPI, context: ExtensionContext, path
   }
 
   async function report(signal?: AbortSignal): Promise<void> {
-    const transcript = sessionManager.getSessionFile() ?? null;
+    const transcript = transcriptOf(context);
     const unsaved = { run, skipped, lines: transcript ? [] : unreported() };
     const over = new AbortController();
     wasTaken = await reportOneShot(
       dialling(paths, over.signal),
-      { program: "pi", transcript, since, unsaved },
+      { program: "pi", transcript, since, isNew, unsaved },
       {
         patienceMs: wasTaken ? patienceMs.usual : patienceMs.afterSilence,
         isBeforeRequest: signal !== undefined,

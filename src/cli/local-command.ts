@@ -1,5 +1,5 @@
 import type { Paths } from "../protocol/paths.ts";
-import type { Session } from "./call-server.ts";
+import type { Session } from "../protocol/with-server.ts";
 
 /** What `sb` hands to a command that runs in its own process. */
 export interface LocalCall<Input = Record<string, unknown>> {

@@ -1,13 +1,16 @@
 import { join } from "node:path";
 import { parseCommandLine } from "../protocol/command-line.ts";
+import type { Hello } from "../protocol/commands/agent.ts";
+import { processHello } from "../protocol/dial.ts";
 import { manifest } from "../protocol/manifest.ts";
 import { statePaths } from "../protocol/paths.ts";
 import { printable } from "../protocol/printable.ts";
 import { reasonOf } from "../protocol/refusal.ts";
-import { withServer } from "./call-server.ts";
+import { withServer } from "../protocol/with-server.ts";
 import type { LocalCall, LocalCommand } from "./local-command.ts";
 
 const dist = import.meta.dirname;
+const hello = (): Hello => ({ ...processHello(), package: { version: manifest.version, dist } });
 const exitCodes: Readonly<Record<string, number>> = { usage: 2, "no-server": 3 };
 
 function write(value: unknown, text: string, json: boolean): void {
@@ -35,13 +38,13 @@ async function run(args: string[]): Promise<number | undefined> {
       paths,
       dist,
       print,
-      withServer: (work, options) => withServer(paths, work, options),
+      withServer: (work, options) => withServer({ paths, hello }, work, options),
     };
     const loaded = require(join(dist, "local", `${command.name}.cjs`)) as { default: LocalCommand };
     return loaded.default(call as LocalCall<never>);
   }
   const options = { text: json ? false : ("only" as const), onItem: print };
-  const reply = await withServer(paths, ({ client }) => client.call(command.name, input, options), command);
+  const reply = await withServer({ paths, hello }, ({ client }) => client.call(command.name, input, options), command);
   if (!command.streams || reply.result !== null || reply.text) print(reply.result, reply.text);
   return 0;
 }

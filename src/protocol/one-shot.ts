@@ -31,11 +31,19 @@ export async function reportOneShot(
   report: InputOf<"oneShot.report">,
   { patienceMs, isBeforeRequest, signal }: Manner,
 ): Promise<boolean> {
-  const answered = withServer(({ client }) => client.request("oneShot.report", report, { signal }));
-  const answer = await inTime(patienceMs, answered).catch(() => undefined);
-  if (answer?.held && isBeforeRequest) {
-    process.stderr.write(`sb: the agent that started this run is held: ${printable(answer.held)}\n`);
-    await withServer(({ client }) => client.request("oneShot.wait", {}, { signal }), { waits: true }).catch(() => {});
+  const answered = Promise.withResolvers<boolean>();
+  let isTaken: boolean | undefined;
+  // One connection for both, since only one that stands is made again after a restart of the server.
+  async function reportAndWait({ client }: { client: Client }): Promise<void> {
+    const { held } = await client.request("oneShot.report", report, { signal });
+    answered.resolve(true);
+    const hasGoneOn = isTaken === false;
+    if (!held || !isBeforeRequest || hasGoneOn) return;
+    process.stderr.write(`sb: the agent that started this run is held: ${printable(held)}\n`);
+    await client.request("oneShot.wait", {}, { signal });
   }
-  return answer !== undefined;
+  const over = withServer(reportAndWait, { waits: isBeforeRequest }).catch(() => answered.resolve(false));
+  isTaken = (await inTime(patienceMs, answered.promise)) ?? false;
+  if (isTaken) await over;
+  return isTaken;
 }

@@ -54,5 +54,5 @@ export async function readCharges(path: string, from: Cursor): Promise<{ charges
     const charge = found && chargeOf(found);
     if (charge && charge.at >= forkedAt) charges.push(charge);
   });
-  return { charges, cursor: { offset, forkedAt } };
+  return { charges, cursor: { ...from, offset, forkedAt } };
 }

@@ -24,6 +24,8 @@ test("a one-shot run in an agent's shell stays out of the net, spends on that ag
   net.onClose(() => pi.kill("SIGKILL"));
   pi.stdin.end();
   expect((await once(pi.stderr, "data"))[0]).toContain("the budget of solo is used up");
+  await net.killServer();
+  await net.up();
   expect([net.model.requests.length, await spent()]).toEqual([1, expect.closeTo(callCost, 9)]);
   await net.boss.request("budget.remove", { scope: "agent", who: "solo" });
   expect([(await exited)[0], await spent()]).toEqual([0, expect.closeTo(callCost * 2, 9)]);
@@ -36,11 +38,18 @@ test("a one-shot run in an agent's shell stays out of the net, spends on that ag
   for (const lines of [[entry(1)], [entry(1), entry(2)]]) await report({ unsaved: { run, skipped: 0, lines } });
   const since = Date.now();
   await report({ transcript: net.write("resumed.jsonl", `${entry(100, since - 1)}\n${entry(4, since)}\n`), since });
+  // A script that deletes its session file, and makes it anew.
+  const anew = {
+    transcript: net.write("resumed.jsonl", `${entry(8, since + 1)}\n`),
+    since: since + 1,
+    isNew: true,
+  };
+  for (const again of [anew, anew]) await report(again);
   await report({ transcript: net.write("of-tool.jsonl", `${entry(100)}\n`) }, ofTool);
 
   const message = { id: "a", model: "claude-opus-5-6", usage: { input_tokens: 2e6 } };
   const transcript = net.write("c.jsonl", `${JSON.stringify({ type: "assistant", timestamp: new Date(), message })}\n`);
   await report({ program: "claude", transcript });
-  expect(await spent()).toBeCloseTo(15 + callCost * 2, 9);
+  expect(await spent()).toBeCloseTo(23 + callCost * 2, 9);
   expect((await net.boss.request("actor.ls", { all: true })).filter(({ position }) => position)).toHaveLength(1);
 });

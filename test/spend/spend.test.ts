@@ -24,7 +24,7 @@ test("sb cost equals pi's own figures, and a budget warns, pauses its agent at a
     "warm.js",
     `export default (pi) => pi.registerCommand("warm", { handler: () => pi.appendUsage({ kind: "cache_warm", provider: "p", model: "m", usage: ${JSON.stringify(usage)} }) });`,
   );
-  const lead = await net.pi({ name: "lead", args: ["-e", warming] });
+  const lead = await net.pi({ name: "lead", args: ["-e", warming, "--session-dir", "relative"] });
   const task = net.model.script(...Array(4).fill(bash("true")), say("done"));
   await lead.run(net.model.script(call("subagent", { name: "alpha", task })));
   const childCalls = () =>

@@ -82,6 +82,8 @@ export const spendCommands = {
       transcript: z.string().max(4096).nullable(),
       /** For a conversation that it has resumed. What is older was spent by somebody else. */
       since: z.number().optional(),
+      /** Its file was not there when it began. A deleted one may have had the same name. */
+      isNew: z.boolean().optional(),
       /** For a pi without a session file: the entries that hold usage, after `skipped` that were taken earlier. */
       unsaved: z.object({ run: z.uuid(), skipped: z.int().min(0), lines: z.array(z.string()) }).optional(),
     }),

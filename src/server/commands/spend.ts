@@ -168,10 +168,13 @@ export function spendHandlers(
       },
     },
     "oneShot.report": {
-      async run({ input: { program, transcript, since, unsaved }, caller }) {
+      async run({ input: { program, transcript, since, isNew, unsaved }, caller }) {
         const agent = shellOwner(caller);
         if (!agent) return { held: null };
-        if (transcript && since && transcript !== agent.about.transcript) spend.forked(transcript, since);
+        if (transcript && since && transcript !== agent.about.transcript) {
+          if (isNew) spend.begun(transcript, since);
+          else spend.forked(transcript, since);
+        }
         if (transcript) await spend.readFor(agent, transcript, program);
         else if (unsaved) await spend.bookFor(agent, unsaved.run, unsaved.skipped, unsaved.lines.map(chargeIn));
         // The call that started the run is in a turn that has not ended yet.

@@ -1,11 +1,8 @@
-import { Client } from "../protocol/client.ts";
-import type { Hello } from "../protocol/commands/agent.ts";
-import { dial, type Line, processHello } from "../protocol/dial.ts";
-import { manifest } from "../protocol/manifest.ts";
-import type { Paths } from "../protocol/paths.ts";
-import { Refusal } from "../protocol/refusal.ts";
-
-const hello = (): Hello => ({ ...processHello(), package: { version: manifest.version, dist: import.meta.dirname } });
+import { Client } from "./client.ts";
+import type { Hello } from "./commands/agent.ts";
+import { dial, type Line } from "./dial.ts";
+import type { Paths } from "./paths.ts";
+import { Refusal } from "./refusal.ts";
 
 const answerMs = 20_000;
 const reconnectMs = 10_000;
@@ -16,26 +13,34 @@ export interface Session {
   closed(): Promise<void>;
 }
 
+export interface Caller {
+  paths: Paths;
+  hello(): Hello;
+  /** Ends its connections, and so all that is still open. */
+  signal?: AbortSignal;
+}
+
 /**
  * Runs `work` with a connection. If the server restarts meanwhile, open requests are sent again and take
  * effect once. Unless the work `waits` by design, a server that stays silent is given up on.
  */
 export async function withServer<Result>(
-  paths: Paths,
+  { paths, hello, signal }: Caller,
   work: (session: Session) => Promise<Result>,
   { waits = false } = {},
 ): Promise<Result> {
   const client = new Client();
-  let line: Line = await dial(paths.socket, client, hello);
+  let line: Line = await dial(paths.socket, client, hello, signal);
   let done = false;
+  const isOver = (): boolean => done || signal?.aborted === true;
   const giveUp = (cause: string): void =>
     client.failPending(new Refusal("no-server", `${cause}, so the command may or may not have taken effect.`));
 
   async function stayConnected(): Promise<void> {
     await line.closed;
-    for (const deadline = Date.now() + reconnectMs; !done && Date.now() < deadline; ) {
+    for (const deadline = Date.now() + reconnectMs; !isOver() && Date.now() < deadline; ) {
       await new Promise((resolve) => setTimeout(resolve, 100));
-      const next = done ? null : await dial(paths.socket, client, hello).catch(() => null);
+      const next = isOver() ? null : await dial(paths.socket, client, hello, signal).catch(() => null);
       if (!next) continue;
       line = next;
       return done ? line.close() : stayConnected();
