@@ -37,6 +37,7 @@ export class StandingLine {
   readonly #paths: Paths;
   readonly #owner: LineOwner;
   readonly #closing = new AbortController();
+  #hasSeenStop = false;
   /** Why there is no connection; undefined while there is one, or the first attempt is under way. */
   down: Refusal | undefined;
   connected = false;
@@ -57,6 +58,7 @@ export class StandingLine {
           throw error;
         });
         failures = 0;
+        this.#hasSeenStop = false;
         this.connected = true;
         this.down = undefined;
         this.#owner.onWelcome(welcome);
@@ -78,8 +80,11 @@ export class StandingLine {
     }
   }
 
+  /** A stop holds until a server is back. Its marker also goes when the state folder is deleted, as to uninstall. */
   isStopped(): boolean {
-    return existsSync(this.#paths.stopped);
+    const isMarked = existsSync(this.#paths.stopped);
+    this.#hasSeenStop ||= isMarked;
+    return isMarked || (this.#hasSeenStop && !existsSync(this.#paths.socket));
   }
 
   close(): void {
@@ -111,7 +116,7 @@ export class StandingLine {
     return true;
   }
 
-  /** Ends early when the server's socket appears. */
+  /** Ends early when the server's socket appears, and when its folder goes or comes. */
   #pause(ms: number): Promise<"socket" | "over"> {
     const { signal } = this.#closing;
     return new Promise((resolve) => {
@@ -126,13 +131,15 @@ export class StandingLine {
       const timer = setTimeout(wake, signal.aborted ? 0 : ms);
       signal.addEventListener("abort", wake);
       try {
-        const name = basename(this.#paths.socket);
-        watcher = watch(dirname(this.#paths.socket), (_, changed) => changed === name && end("socket")).on(
-          "error",
-          wake,
-        );
+        const { socket } = this.#paths;
+        const folder = dirname(socket);
+        const names = [basename(socket), basename(folder)];
+        watcher = watch(
+          existsSync(folder) ? folder : dirname(folder),
+          (_, changed) => names.includes(changed ?? "") && end("socket"),
+        ).on("error", wake);
       } catch {
-        // Without the folder, or out of watches, the timer alone wakes it.
+        // Without a folder, or out of watches, the timer alone wakes it.
       }
     });
   }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
@@ -75,6 +75,17 @@ test("sb stop interrupts headless agents and sticks; pi works on, and after sb u
   expect(await lead.received("w finished")).toContain("All done");
   const { transcript } = await net.actor("w", "done");
   expect(readSession(transcript).filter(({ type }) => type === "session")).toHaveLength(1);
+
+  // As in an uninstall: the stop outlasts the folder that held its marker.
+  await late.quit();
+  const from = lead.events.length;
+  await net.sb("stop");
+  await lead.event(({ statusText }) => statusText === "sb: stopped", from);
+  rmSync(net.paths.state, { recursive: true });
+  await lead.event(({ method }) => method === "setStatus", lead.events.length);
+  expect((await lead.run(net.model.script(call("boss_status"))))[0].text).toMatch(/the boss has stopped the server/);
+  expect(existsSync(net.paths.state)).toBe(false);
+  expect(await lead.boss("up")).toContain("is running");
 });
 
 test("with the server hung, pi starts, does its work and quits", async () => {
