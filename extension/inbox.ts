@@ -5,11 +5,16 @@ import { pauseMs } from "../src/protocol/back-off.ts";
 import { type ActivityReporter, busyRetryMs } from "./activity.ts";
 import { idsIn, mailMessage } from "./mail-entries.ts";
 import type { Membership } from "./membership.ts";
-import { mendSession } from "./mend-session.ts";
-import { processFacts } from "./process-facts.ts";
+import { hasRoomFor, mendSession, removeFailedWrite } from "./mend-session.ts";
 
 /** On a full disk pi cannot store a message, and each try at one that wakes is a failed run. */
 const unstoredRetry = { firstMs: busyRetryMs, longestMs: 30_000 };
+
+const goOnMessage = {
+  customType: "straw-boss-disk",
+  content: "sb: the disk was full, and your answer was lost. Go on with the messages above.",
+  display: false,
+};
 
 const isConversation = (entry: SessionEntry): boolean =>
   entry.type === "message" && (entry.message.role === "user" || entry.message.role === "assistant");
@@ -29,6 +34,8 @@ export class Inbox {
   #entriesRead = 0;
   /** pi keeps a new session in memory until its conversation begins. A file that it failed to fill proves nothing. */
   #isWritten: boolean;
+  /** A message woke a new session, and pi could not save it with the answer. */
+  #isAnswerLost = false;
   #unstoredTries = 0;
   #retry: NodeJS.Timeout | undefined;
 
@@ -60,8 +67,12 @@ export class Inbox {
       pi.on("agent_settled", ({ aborted }) => {
         this.confirm();
         this.#takeBack([...this.#injected]);
-        // A new process gets its messages again.
-        if (processFacts.launch && this.#hasLostFirstWrite()) return membership.exit();
+        this.#mend();
+        this.#isAnswerLost =
+          !aborted &&
+          !this.#isWritten &&
+          [...this.#open.values()].some(({ id, wakes }) => wakes && this.#inSession.has(id));
+        if (this.#isAnswerLost) this.#retryLater();
         activity.settled(aborted, () => this.#injectWhileIdle());
       }),
     );
@@ -81,14 +92,20 @@ export class Inbox {
     this.#membership.tell("agent.delivered", () => ({ ids }), reportAgain);
   }
 
-  /** Ask after a run. pi never writes a session whose first write has failed. */
-  #hasLostFirstWrite(): boolean {
+  #mend(): boolean {
+    const { sessionManager } = this.#membership.context;
     if (!this.#isWritten) this.#readSession();
-    return !this.#isWritten && this.#inSession.size > 0;
+    if (!this.#isWritten) removeFailedWrite(sessionManager);
+    return mendSession(sessionManager.getSessionFile());
   }
 
-  #mend(): boolean {
-    return mendSession(this.#membership.context.sessionManager.getSessionFile());
+  #goOnOnceThereIsRoom(): void {
+    const { pi, context } = this.#membership;
+    if (this.#retry) return;
+    if (context.isIdle() && hasRoomFor(context.sessionManager)) {
+      this.#isAnswerLost = false;
+      pi.sendMessage(goOnMessage, { triggerTurn: true });
+    } else this.#retryLater();
   }
 
   #readSession(): void {
@@ -107,6 +124,10 @@ export class Inbox {
   }
 
   #injectWhileIdle(): void {
+    if (this.#isAnswerLost) {
+      this.#goOnOnceThereIsRoom();
+      return;
+    }
     const { activity } = this.#activity;
     // pi calls itself idle while other extensions still hear that its run has settled, and we have not yet.
     const waiting = activity === "working" || (this.#retry && this.#unstoredTries > 0) ? [] : this.#waiting();
@@ -124,7 +145,11 @@ export class Inbox {
     this.#readSession();
     for (const id of ids) this.#injected.delete(id);
     if (ids.every((id) => this.#inSession.has(id))) this.#unstoredTries = 0;
-    else this.#retryIn(pauseMs(unstoredRetry, this.#unstoredTries++));
+    else this.#retryLater();
+  }
+
+  #retryLater(): void {
+    this.#retryIn(pauseMs(unstoredRetry, this.#unstoredTries++));
   }
 
   #retryIn(ms: number): void {

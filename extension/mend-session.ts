@@ -1,4 +1,22 @@
-import { closeSync, constants, fstatSync, openSync, readSync, writeSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  rmSync,
+  writeFileSync,
+  writeSync,
+} from "node:fs";
+import { dirname } from "node:path";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+
+type Session = ExtensionContext["sessionManager"];
+
+/** For the entries that come next. */
+const spareBytes = 256 * 1024;
 
 /**
  * On a full disk pi can write half a line. It would append its next entry to that half, and on resuming lose both that
@@ -17,5 +35,29 @@ export function mendSession(path: string | undefined): boolean {
     return file === undefined;
   } finally {
     if (file !== undefined) closeSync(file);
+  }
+}
+
+/** For a session that pi has not saved yet. It never will while the file of a first write that failed is in the way. */
+export function removeFailedWrite(session: Session): void {
+  try {
+    const [path, header] = [session.getSessionFile() ?? "", JSON.stringify(session.getHeader())];
+    if (header.startsWith(readFileSync(path, "utf8").slice(0, header.length))) rmSync(path);
+  } catch {
+    // Nothing is in the way.
+  }
+}
+
+/** pi saves a new session only once the model has answered, so to find out by a run would cost an answer each time. */
+export function hasRoomFor(session: Session): boolean {
+  const probe = `${session.getSessionFile()}.room`;
+  try {
+    mkdirSync(dirname(probe), { recursive: true });
+    writeFileSync(probe, Buffer.alloc(Buffer.byteLength(JSON.stringify(session.getEntries())) + spareBytes));
+    return true;
+  } catch {
+    return false;
+  } finally {
+    rmSync(probe, { force: true });
   }
 }

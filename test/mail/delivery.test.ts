@@ -209,15 +209,21 @@ test("neither a message nor a prompt is lost to a session file that has half a l
   await failToStore("send", { to: "reader", message: "n2" });
   expect(readFileSync(file, "utf8").match(/\\nn\d\\n/g)).toEqual(["\\nn0\\n", "\\nn1\\n", "\\nn2\\n"]);
 
-  // A first write that fails leaves an empty file, which holds no message.
+  // A first write that fails leaves an empty file, which holds no message, and would keep pi from ever saving one.
   await net.actor(pi.id, "idle");
   await pi.rpc("new_session");
   const empty = await pi.sessionFile();
   await net.actor(({ transcript }) => transcript === empty);
-  net.write(empty, "");
-  const from = pi.events.length;
+  const again = gate();
+  symlinkSync(net.home, empty);
+  net.model.otherwise = (request) =>
+    request.messages.at(-1).text.includes("answer was lost") ? again(request) : say("ok");
   await net.boss.request("send", { to: "reader", message: "n3" });
-  await pi.event(({ type }) => type === "agent_settled", from);
-  await pi.boss("status");
+  await again.reached;
   expect(await net.boss.request("messages.queued", { who: "reader" })).toMatchObject([{ text: "n3" }]);
+  rmSync(empty);
+  net.write(empty, "");
+  again.open();
+  await allDelivered(net, "reader");
+  expect(readFileSync(empty, "utf8").match(/\\nn\d\\n/g)).toEqual(["\\nn3\\n"]);
 });
