@@ -64,17 +64,23 @@ export function keepTurns(membership: Membership): void {
 
   setHold(processFacts.hold ?? null);
   membership.onPush("hold", setHold);
-  if (membership.mayBeHeld) {
+  let wasTold = !membership.mayBeHeld;
+  if (!wasTold) {
     const told = Promise.withResolvers<void>();
     giveUp = told.resolve;
     // The server tells each pi that connects, also one that is free.
-    membership.onPush("hold", () => told.resolve());
+    membership.onPush("hold", () => {
+      wasTold = true;
+      told.resolve();
+    });
     verdict = inTime(patienceMs.usual, told.promise);
   }
   // A crashed server comes back by itself. Without one for good, a human's pi works as usual.
   membership.on("down", ({ code }) => {
-    giveUp();
-    if (!processFacts.launch && (code !== "no-server" || line.isStopped())) setHold(null);
+    const isForGood = code !== "no-server" || line.isStopped();
+    // A pi that has heard nothing yet waits on, since another may be starting the server.
+    if (isForGood || wasTold) giveUp();
+    if (isForGood && !processFacts.launch) setHold(null);
   });
   membership.untilEnd(
     () => {
