@@ -30,6 +30,7 @@ const sessionLine = z.object({
   type: z.string(),
   timestamp: z.string().optional(),
   isMeta: z.boolean().optional(),
+  origin: z.object({ kind: z.string() }).optional().catch(undefined),
   customType: z.string().optional(),
   display: z.boolean().optional(),
   content: textBlocks.optional(),
@@ -102,16 +103,33 @@ function fromMessage(message: NonNullable<z.output<typeof sessionLine>["message"
   ];
 }
 
+/** pi's, and Claude Code's two. That one also keeps a copy of each request's messages, under a type of its own. */
+const turnTypes = ["message", "user", "assistant"];
+
+/** Claude Code's wrapping of what our hook printed to wake it. */
+const wakeUp =
+  /^<task-notification>\n.*\n<\/task-notification>\n<system-reminder>\nStop hook .*?": (\[sb [\s\S]*?)(?:\n<\/system-reminder>)?$/;
+
+/** Claude Code files these as prompts, though nobody typed them. */
+function fromNotification(text: string): Parsed {
+  const messages = wakeUp.exec(text)?.[1];
+  return messages ? { role: "net", text: messages } : { role: "note", text };
+}
+
 function fromLine({
   type,
   isMeta,
+  origin,
   message,
   customType,
   display,
   content,
   summary,
 }: z.output<typeof sessionLine>): Parsed[] {
-  if (message) return isMeta ? [] : fromMessage(message);
+  if (message) {
+    if (isMeta || !turnTypes.includes(type)) return [];
+    return origin?.kind === "task-notification" ? [fromNotification(textOf(message.content))] : fromMessage(message);
+  }
   if (type === "custom_message" && display)
     return [{ role: customType === "straw-boss" ? "net" : "note", text: textOf(content) }];
   return type === "compaction" ? [{ role: "note", text: `Compacted. ${textOf(summary)}` }] : [];

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { deliveryOf, theNet } from "../../machines/message.ts";
 import { resumeText } from "../../machines/subagent/texts.ts";
+import { parseLine } from "../../src/transcript/parse-line.ts";
 import { lastWords, readTranscriptPage } from "../../src/transcript/read-page.ts";
 
 test("pages give each entry once, across read chunks, and skip a line that a death cut short; last words end at a resume", async () => {
@@ -29,4 +30,17 @@ test("pages give each entry once, across read chunks, and skip a line that a dea
   );
   expect(await lastWords(file)).toBe("");
   expect(await readTranscriptPage(join(folder, "absent"), 3)).toEqual({ entries: [], before: null });
+});
+
+test("in Claude Code's transcript, a message that woke it shows once, and as the net's", () => {
+  const { content } = deliveryOf({ id: "m-1", kind: "notice", from: theNet, text: "Go on" });
+  const head = "<task-notification>\n<summary>Stop hook feedback</summary>\n</task-notification>";
+  const wrapped = `${head}\n<system-reminder>\nStop hook blocking error from command "Stop": ${content}\n</system-reminder>`;
+  const read = (line, text = wrapped) =>
+    parseLine({ text: JSON.stringify({ ...line, message: { role: "user", content: text } }), offset: 0 });
+  const notification = { type: "user", origin: { kind: "task-notification" } };
+  expect(read(notification)).toMatchObject([{ role: "net", text: content }]);
+  expect(read(notification, head)).toMatchObject([{ role: "note", text: head }]);
+  expect(read({ type: "user", origin: { kind: "human" } })).toMatchObject([{ role: "user" }]);
+  expect(read({ type: "api-request-blob" })).toEqual([]);
 });
