@@ -38,8 +38,8 @@ const addedText = (cars: CarView[]): string =>
     .join("\n");
 
 function departedText({ waiting, retried }: Departure): string {
-  const cars = waiting > 0 ? `Sent ${counted(waiting, "car")} off.` : "No car is waiting.";
-  return retried ? `The held train tries again. ${cars}` : cars;
+  const news = [retried && "The held train tries again.", waiting > 0 && `Sent ${counted(waiting, "car")} off.`];
+  return news.filter(Boolean).join(" ") || "No car is ready to depart.";
 }
 
 export function trainHandlers({ runtime, environments }: Core, trains: Trains): Handlers<typeof trainCommands> {
@@ -128,10 +128,11 @@ export function trainHandlers({ runtime, environments }: Core, trains: Trains): 
         const type = caller.role === "boss" && car.active.has("queued.held") ? "allow" : "release";
         return trains.carView(runtime.ask(carChart, car.id, { type }));
       }
-      const reason = `by ${caller.sender.name}${input.note ? `: ${oneLine(input.note, 500)}` : "."}`;
+      const done = { hold: "kept back", withdraw: "taken out", return: "returned" }[action];
+      const reason = `${done} by ${caller.sender.name}${input.note ? `: ${oneLine(input.note, 500)}` : "."}`;
       const event: CarEvent =
         action === "return"
-          ? { type: "drop", cause: "returned", reason: `returned ${reason}`, byBoss: caller.role === "boss" }
+          ? { type: "drop", cause: "returned", reason, byBoss: caller.role === "boss" }
           : { type: action, reason };
       return trains.carView(yard.pull(car, event));
     });
