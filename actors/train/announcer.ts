@@ -1,7 +1,7 @@
 import { theNet } from "../../machines/message.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { integratorKey } from "../../machines/session/chart.ts";
-import { carChart, carStateOf, unheardOf } from "../../machines/train/car-chart.ts";
+import { carChart, carStateOf } from "../../machines/train/car-chart.ts";
 import { short } from "../../machines/train/texts.ts";
 import { bounded } from "../bounded.ts";
 import type { Core } from "../core.ts";
@@ -63,13 +63,9 @@ export class Announcer {
   }
 
   #queued(car: Car): void {
-    const { runtime } = this.#core;
-    const { branch, head, repository } = car.context;
+    const { branch, head } = car.context;
     const note = this.#ledger.cars.get(car.id)?.note;
     this.#inform(car, `${branch} is queued at ${short(head)}.${note ? ` Its author's note: ${note}` : ""}`, false);
-    for (const { id, context } of runtime.actors.living(carChart, unheardOf(repository))) {
-      if (context.branch === branch) runtime.tell(carChart, id, { type: "dismiss" });
-    }
   }
 
   #held(car: Car): void {

@@ -1,6 +1,6 @@
 import { Refusal } from "../../machines/refusal.ts";
 import { type Admission, type Application, admit } from "../../machines/train/admission.ts";
-import { carChart, carStateOf, dependentsOf, queueOf } from "../../machines/train/car-chart.ts";
+import { carChart, carStateOf, dependentsOf, queueOf, unheardOf } from "../../machines/train/car-chart.ts";
 import type { CarEvent } from "../../machines/train/car-machine.ts";
 import { departedKey, trainChart } from "../../machines/train/chart.ts";
 import { projectFileName } from "../../machines/train/project.ts";
@@ -120,6 +120,11 @@ export class Yard {
       this.#runtime.tell(carChart, car, { type: "alight" });
     }
     for (const { car, by } of superseded) this.#supersede(this.#car(car), this.#car(by));
+    // The boss need not hear of a drop that these cars answer.
+    const answered = [...cars.map(({ branch }) => branch), ...consignment.replaces];
+    for (const { id, context } of this.#runtime.actors.living(carChart, unheardOf(repository))) {
+      if (answered.includes(context.branch)) this.#runtime.tell(carChart, id, { type: "dismiss" });
+    }
     return cars.map(({ id }) => this.#car(id));
   }
 

@@ -99,6 +99,12 @@ test("the tower hears of a conflict, and of a drop whose author is gone; without
   await depot.add(depot.branches({ bad: [{ bad: null, good: "ours" }, "bad"] }));
   await net.actor("car bad", "told");
 
+  const other = new Depot(net);
+  await other.run({ wrong: { bad: "" } });
+  await net.actor("car wrong", "unheard");
+  await other.add(other.branches({ right: [{ bad: null, fine: "" }, "wrong"] }), { replaces: ["wrong"] });
+  await net.actor("car wrong", "told");
+
   net.model.otherwise = () => call("tower_done");
   const lead = await main(net, "lead", depot.repo);
   await lead.request("train.add", { branches: depot.branches({ worse: { "bad-too": "" } }) });
