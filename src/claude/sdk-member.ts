@@ -5,6 +5,7 @@ import type { HookPayload } from "../protocol/commands/claude.ts";
 import { processHello } from "../protocol/dial.ts";
 import { statePaths } from "../protocol/paths.ts";
 import { StandingLine } from "../protocol/standing-line.ts";
+import { stoppedByBoss } from "../protocol/start-server.ts";
 import type { MemberOptions, UserMessage } from "./sdk-types.d.ts";
 
 const farewellMs = 1000;
@@ -45,7 +46,8 @@ export class SdkMember {
       payload: { hook_event_name: "PermissionRequest", session_id: this.#sessionId, ...own },
       ticket: crypto.randomUUID(),
     };
-    const { client } = this.#hold();
+    const line = this.#hold();
+    const { client } = line;
     try {
       const { output } = await client.request("claude.event", request, { signal: options.signal });
       return (
@@ -55,7 +57,8 @@ export class SdkMember {
       await client
         .request("claude.answeredInPane", request, { signal: AbortSignal.timeout(farewellMs) })
         .catch(() => {});
-      return { behavior: "deny", message: `sb: the user could not be asked: ${reasonOf(error)}` };
+      const why = line.isStopped() ? stoppedByBoss("no-server") : error;
+      return { behavior: "deny", message: `sb: the user could not be asked: ${reasonOf(why)}` };
     } finally {
       this.#release();
     }
