@@ -3,6 +3,7 @@ import type { OutputOf } from "../src/protocol/command.ts";
 import { cliCommands, parseCommandLine, splitLine } from "../src/protocol/command-line.ts";
 import type { Commands } from "../src/protocol/commands/index.ts";
 import { type Completion, complete } from "../src/protocol/complete.ts";
+import { nodeProgram } from "../src/protocol/node-program.ts";
 import { printable } from "../src/protocol/printable.ts";
 import { Refusal } from "../src/protocol/refusal.ts";
 import { bringUp } from "../src/protocol/start-server.ts";
@@ -17,7 +18,7 @@ const offered = cliCommands.filter(({ cli }) => !cli.ownTerminal);
 async function runSb({ pi, context }: Membership, words: string[]): Promise<string> {
   const args = [join(import.meta.dirname, "sb.cjs"), ...words];
   const options = { cwd: context.cwd, timeout: localSeconds * 1000 };
-  const { stdout, stderr, code, killed } = await pi.exec(process.execPath, args, options);
+  const { stdout, stderr, code, killed } = await pi.exec(nodeProgram(), args, options);
   if (killed) throw new Refusal("too-slow", `that was stopped after ${localSeconds} s. Run it with sb on a terminal.`);
   const output = `${stdout}${stderr}`.trim();
   // The doctor also exits with 1 for what its report has found.

@@ -188,6 +188,7 @@ export class Membership {
         newConversation: this.#newConversation,
         launch: processFacts.launch,
         command: processFacts.command,
+        startedAt: performance.timeOrigin,
       },
     };
   }

@@ -3,6 +3,7 @@ import type { Environment } from "./ports.ts";
 /** The user's environments, for the children that the net starts. They hold keys, so they stay in memory. */
 export class Environments {
   readonly #known = new Map<string, Environment>();
+  readonly #newest = new Map<string, number>();
   readonly #fallback: Environment;
   readonly #heardOf = new Set<string>();
   /** On a box, the key is in the service's environment, and not in that of whoever logs in to look. */
@@ -12,15 +13,23 @@ export class Environments {
     this.#fallback = fallback;
   }
 
-  /** `owner` is an actor's id or a workspace. */
-  remember(owner: string, environment: Environment): void {
+  /**
+   * `owner` is an actor's id or a workspace. `startedAt` is that of the process that has the environment: an old pi
+   * that connects again must not bring back the keys that a newer one has replaced.
+   */
+  remember(owner: string, environment: Environment, startedAt?: number): void {
     if (this.usesOnlyOwn) return;
+    if (startedAt !== undefined) {
+      if (startedAt < (this.#newest.get(owner) ?? 0)) return;
+      this.#newest.set(owner, startedAt);
+    }
     this.#known.set(owner, environment);
     this.#heardOf.add(owner);
   }
 
   forget(owner: string): void {
     this.#known.delete(owner);
+    this.#newest.delete(owner);
   }
 
   /** Forgets those that are not in use, and were not remembered since the last call. */

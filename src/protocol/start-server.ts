@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../../machines/refusal.ts";
 import { tokenVariable, withoutIdentity } from "./environment.ts";
 import { newestDist } from "./newest-package.ts";
+import { nodeProgram } from "./node-program.ts";
 import { openSocket } from "./open-socket.ts";
 import type { Paths } from "./paths.ts";
 import { isPipeNote } from "./pipe-note.ts";
@@ -61,7 +62,7 @@ export function spawnServer(dist: string, paths: Paths): { server: ChildProcess;
   const offset = fstatSync(errors).size;
   const { args, env } = serverCommand(dist, paths);
   const { spawn } = process.getBuiltinModule("node:child_process");
-  const server = spawn(process.execPath, args, {
+  const server = spawn(nodeProgram(), args, {
     env,
     cwd: paths.state,
     detached: true,
@@ -100,6 +101,11 @@ export async function startServer(dist: string, paths: Paths, signal?: AbortSign
   const said = readFileSync(paths.serverErrors).subarray(offset).toString().trim();
   // It may have served others meanwhile, and the next one can start as usual.
   if (server.signalCode === "SIGKILL" && !said) throw new Refusal("no-server", "the server was killed as it started.");
+  if (server.pid === undefined && !existsSync(process.execPath))
+    throw new Refusal(
+      "start-failed",
+      `${process.execPath} is gone, and no node is on the PATH. In a new shell, run: sb up`,
+    );
   const cause = said || `It could not say why. Is the disk of ${paths.state} full? See: sb doctor`;
   throw new Refusal("start-failed", said.match(/^sb: (.*)$/m)?.[1]?.trim() ?? `the server did not start. ${cause}`);
 }

@@ -46,6 +46,8 @@ export class Dispatcher {
   stopping = false;
   /** Stands before every handler, so that a request can be answered by another computer. */
   detour = (_request: RequestFrame, call: Call<unknown, unknown>, handler: Handler): unknown => handler.run(call);
+  /** Hears who is about to change something, as opposed to looking. */
+  beforeChange = (_caller: Caller): void => {};
 
   constructor(runtime: Runtime, commands: CommandTable, requestsPerSecond: number) {
     this.#runtime = runtime;
@@ -62,6 +64,7 @@ export class Dispatcher {
     const { id } = request;
     const { transaction } = this.#runtime;
     const { command, handler, input } = this.#admit(request, caller);
+    if (!command.repeatable) this.beforeChange(caller);
     const receipt = command.repeatable ? null : `${caller.sender.id}/${id}`;
     const call = withSignal({
       input,

@@ -164,7 +164,7 @@ async function serve(paths: Paths, unlock: () => void): Promise<void> {
   const reception = new Reception(net);
   // Left unanswered, a newer package's requests go to the next server.
   const receive = (hello: unknown): Promise<Peer> =>
-    yieldsTo(hello, paths, lifecycle) ? new Promise(() => {}) : reception.receive(hello);
+    yieldsTo(hello, net, lifecycle) ? new Promise(() => {}) : reception.receive(hello);
   await listenOnSocket(paths.socket, { ...listening, receive });
   for (const event of ["SIGTERM", "SIGINT", "SIGHUP", "disconnect"]) process.on(event, () => lifecycle.leave());
   process.on("unhandledRejection", (err) => log.error({ err }, "unhandled rejection"));

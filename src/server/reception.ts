@@ -34,6 +34,11 @@ export class Reception {
 
   constructor(net: Net) {
     this.#net = net;
+    // Not at a mere look: cron and status bars call without the user's keys and PATH.
+    net.dispatcher.beforeChange = ({ role, door, actor, workspace, env }) => {
+      if (role === "boss" && door === "socket" && !actor && workspace)
+        net.core.environments.remember(workspace, withoutIdentity(env));
+    };
   }
 
   async receive(input: unknown): Promise<Peer> {
@@ -46,7 +51,6 @@ export class Reception {
     // An agent's workspace is its actor's, so its calls need not wait for a host.
     const { place, isGuess } = await placement.locate(principal === null ? hello : { ...hello, env: {} });
     const workspace = placement.workspaceMeant(place);
-    if (principal === null) this.#net.core.environments.remember(workspace, withoutIdentity(hello.env));
     return {
       caller: () => ({
         ...this.#caller(hello, workspace, principal, principal === null),
@@ -69,9 +73,10 @@ export class Reception {
     }
     const { id, about, chart } = admitted;
     if (chart === sessionChart) {
+      const environment = withoutIdentity(hello.env);
+      environments.remember(id, environment);
       // What the net gave an opened session is no news of the user's environment.
-      const owners = agent.launch ? [id] : [id, about.workspace ?? place.workspace];
-      for (const owner of owners) environments.remember(owner, withoutIdentity(hello.env));
+      if (!agent.launch) environments.remember(about.workspace ?? place.workspace, environment, agent.startedAt);
     }
     // A pi that an agent started, or the net did without a pane, has no human at its keyboard.
     const isTypedByBoss = (): boolean => (!agent.launch || place.pane !== null) && this.#principalOf(hello) === null;

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { mkdir, rename, rm } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { mkdir, readFile, rename, rm } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { Turns } from "../../actors/fleet/turns.ts";
 import type { Environment } from "../../actors/presence/ports.ts";
@@ -94,6 +94,23 @@ async function forgetMissing(repository: string, checkout: string): Promise<void
   await tryGit(repository, ["worktree", "remove", checkout]);
 }
 
+/** Git's own words name only a path that is missing. A new clone in the same place does not know the worktree either. */
+async function requireRepository({ repository, path }: Worktree): Promise<void> {
+  if (!existsSync(join(path, ".git"))) {
+    if (!existsSync(repository)) throw new Error(`its repository ${repository} was moved or deleted`);
+    return;
+  }
+  const link = await readFile(join(path, ".git"), "utf8").catch(() => "");
+  const gitFolder = /^gitdir: (.+)/.exec(link)?.[1];
+  if (!gitFolder || existsSync(resolve(path, gitFolder))) return;
+  const remedy = existsSync(repository)
+    ? "The boss can copy what is wanted from there, and delete that folder"
+    : "If it was moved, the boss can run in its new place: git worktree repair";
+  throw new Error(
+    `${repository} was moved, deleted or cloned anew, so git has lost the worktree. Its files are still in ${path}. ${remedy}`,
+  );
+}
+
 export class GitWorktrees implements Worktrees {
   readonly folder: string;
   /** By repository, since two `worktree add` at once can read each other's half-written records; and by worktree. */
@@ -136,6 +153,7 @@ export class GitWorktrees implements Worktrees {
       const exists = await commitOf(repository, `refs/heads/${branch}`);
       // Git makes the branch first.
       if (exists) await settleMaking(worktree, this.patienceMs);
+      await requireRepository(worktree);
       if (existsSync(join(path, ".git"))) return;
       // Its folder may have been deleted by hand, or have gone with a former state folder.
       for (const known of new Set([path, await checkoutOf(repository, branch)])) {

@@ -5,6 +5,7 @@ import { hostKindOf } from "../../machines/hosts/workspace.ts";
 import { towerChart } from "../../machines/tower/chart.ts";
 import { proposalChart } from "../../machines/tower/proposal.ts";
 import { manifest } from "../protocol/manifest.ts";
+import { nodeProgram } from "../protocol/node-program.ts";
 import { memoryHandlers } from "../server/commands/memory.ts";
 import { runHandlers } from "../server/commands/run.ts";
 import { talkHandlers } from "../server/commands/talk.ts";
@@ -22,7 +23,7 @@ export function wireTower(net: Net): TowerParts {
   });
   const { towers } = services;
   const openPane = ({ id, context }: Desk): Promise<unknown> => {
-    const argv = [process.execPath, join(net.dist, "sb.cjs"), "tower", "--workspace", id];
+    const argv = [nodeProgram(), join(net.dist, "sb.cjs"), "tower", "--workspace", id];
     return net.hosts.paneLauncher.openCommand({ workspace: context.workspace ?? "", label: "tower", argv });
   };
   // In tmux the windows are the user's own, so there it opens only on request.

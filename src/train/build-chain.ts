@@ -7,7 +7,7 @@ import { git, tryGit } from "../git/git.ts";
 import { parseProject } from "../project/project-file.ts";
 import type { CommitWriter, Draft } from "./commit-writer.ts";
 import { rulesOf } from "./rules.ts";
-import { fingerprintOf, isAncestor } from "./upstream.ts";
+import { fingerprintOf, isAncestor, isMissing } from "./upstream.ts";
 
 /** The first commit's author is the squash's; the others are named below its messages. */
 async function squashOf(site: Site, tip: string, car: Cargo): Promise<Pick<Draft, "message" | "author">> {
@@ -118,10 +118,6 @@ export async function buildChain(
     return lost;
   }
 
-  /** Any other code is a failure of git, and says nothing of the commit. */
-  const isMissing = async (commit: string): Promise<boolean> =>
-    (await tryGit(folder, ["rev-parse", "--verify", "--quiet", `${commit}^{commit}`], { env })).code === 1;
-
   const lost = await takenOff();
   const reusable = last.fingerprint === fingerprintOf(rules) ? last.links : [];
   const chain = { base, links: [] as Link[], conflicts: [] as Chain["conflicts"][number][], contained: [] as string[] };
@@ -140,7 +136,7 @@ export async function buildChain(
     let made = reusable.find((link) => link.car === car.id && link.parent === tip)?.commit;
     if (!made) {
       const merged = await merge(tip, car).catch(async (error: unknown) => {
-        if (await isMissing(car.head)) return null;
+        if (await isMissing(site, car.head)) return null;
         throw error;
       });
       if (!merged) {

@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
 import type { Environment } from "../../actors/presence/ports.ts";
-import type { LandingOrder, Railway, Site } from "../../actors/train/ports.ts";
+import type { BuildOrder, LandingOrder, Railway, Site } from "../../actors/train/ports.ts";
 import { oneLine } from "../../machines/one-line.ts";
 import { Refusal, reasonOf } from "../../machines/refusal.ts";
 import { short } from "../../machines/train/texts.ts";
@@ -16,7 +16,16 @@ import { closePullRequest, landByPullRequest } from "./pull-request.ts";
 import { readRules } from "./rules.ts";
 import { tailOf } from "./run-shell.ts";
 import type { Slots } from "./slots.ts";
-import { fetchTip, findBase, fingerprintOf, isAncestor, isOnBase, localTip, unpushedHold } from "./upstream.ts";
+import {
+  fetchTip,
+  findBase,
+  fingerprintOf,
+  isAncestor,
+  isMissing,
+  isOnBase,
+  localTip,
+  unpushedHold,
+} from "./upstream.ts";
 
 export interface Computer {
   /** Waits for room on the computer, and ends whatever the work leaves running. `env` marks its processes. */
@@ -81,6 +90,21 @@ async function land(site: Site, order: LandingOrder): Promise<LandingResult> {
   return (site.rules.pullRequest ? landByPullRequest : landOnRemote)(site, remote, order);
 }
 
+/** No ref holds a chain's merges, so a prune or a fresh clone takes them. The cars are then merged again. */
+async function withoutLostLinks(site: Site, order: BuildOrder): Promise<BuildOrder> {
+  const newest = order.last.links.at(-1);
+  return newest && (await isMissing(site, newest.commit)) ? { ...order, last: { ...order.last, links: [] } } : order;
+}
+
+async function landUnlessLost(site: Site, order: LandingOrder): Promise<LandingResult> {
+  const attempt = land(site, order);
+  const hasFailed = await attempt.then(
+    ({ type }) => type === "stuck" || type === "obstructed",
+    () => true,
+  );
+  return hasFailed && (await isMissing(site, order.commit)) ? { type: "baseMoved" } : attempt;
+}
+
 /** Why a landing has certainly not happened. */
 function refusalOf(result: LandingResult): string | null {
   if (result.type === "stuck") return result.hold.cause === "rejected" ? result.hold.text : null;
@@ -89,7 +113,7 @@ function refusalOf(result: LandingResult): string | null {
 
 export function gitRailway(slots: Slots, computer: Computer): Railway {
   return {
-    async build(last, order) {
+    async build(last, wish) {
       let mark: string | undefined;
       try {
         const { site, remote, local, tip: base, ...seen } = await survey(last, slots);
@@ -97,6 +121,7 @@ export function gitRailway(slots: Slots, computer: Computer): Railway {
         mark = seen.mark;
         if (remote && !(await isAncestor(site, local, base))) return { mark, hold: unpushedHold(rules.base, remote) };
         const fingerprint = fingerprintOf(rules);
+        const order = await withoutLostLinks(site, wish);
         const links = fittingLinks(site, base, order);
         if (links) return { mark, chain: { base, links, conflicts: [], contained: [] }, rules, fingerprint };
         const chain = await slots.use(site, 0, async (folder) => {
@@ -137,7 +162,7 @@ export function gitRailway(slots: Slots, computer: Computer): Railway {
     },
 
     async land(site, order) {
-      const result = await land(site, order);
+      const result = await landUnlessLost(site, order);
       // Also the note of a killed server's merge, which went through.
       if (result.type === "landed" && !result.obstacle) await forgetMove(site);
       const refusal = order.cars.length > 0 && refusalOf(result);

@@ -19,6 +19,10 @@ export async function isAncestor({ repository, env }: Site, ancestor: string, co
   return code === 0;
 }
 
+/** Any other code is a failure of git, and says nothing of the commit. */
+export const isMissing = async ({ repository, env }: Site, commit: string): Promise<boolean> =>
+  (await tryGit(repository, ["rev-parse", "--verify", "--quiet", `${commit}^{commit}`], { env })).code === 1;
+
 export interface Base {
   local: string;
   /** The one in the rules, else the one whose branch of that name the base tracks, else origin if that has the base. */

@@ -1,7 +1,7 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { call, gate, say } from "../support/model.ts";
@@ -50,6 +50,27 @@ test("a newer package takes over from the running server, and no agent or messag
   await net.watch();
   expect(net.status.version).toBe("99.0.0");
   expect((await net.json("messages")).filter(({ kind }) => kind === "message")).toHaveLength(1);
+});
+
+test("a package that has moved takes over from its former self, and sb and the hooks outlive their Node", async () => {
+  const net = await startNet({ up: false });
+  const sb = newerPackage(net, "", "");
+  const run = (...argv) => promisify(execFile)(argv[0], argv.slice(1), { env: net.env });
+  // Stands for a Node that a version manager has since deleted.
+  const gone = net.write("gone.cjs", 'process.execPath = "/gone/node";');
+  net.env.PATH = `${dirname(process.execPath)}:${net.env.PATH}`;
+  net.env.NODE_OPTIONS = `--require ${gone}`;
+  await run("node", sb, "up");
+  await net.watch();
+  const { pid } = net.status;
+
+  renameSync(join(net.home, "newer"), join(net.home, "moved"));
+  await run("node", join(net.home, "moved/dist/sb.cjs"), "status");
+  await net.watch();
+  expect(net.status.pid).not.toBe(pid);
+  expect((await run(join(net.paths.bin, "sb"), "status")).stdout).toContain("is running");
+  const { hooks } = JSON.parse(readFileSync((await net.json("hooks", "install")).file, "utf8"));
+  expect((await run("sh", "-c", `${hooks.Stop[0].hooks[0].command} --help`)).stdout).toContain("sb hook");
 });
 
 test("sb serve stays in the foreground through a restart, and ends with sb stop; a service's server is started by nothing else", async () => {

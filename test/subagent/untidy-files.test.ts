@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { reconnectSubmodules } from "../../src/relocation/submodules.ts";
@@ -30,6 +30,19 @@ test("a worktree comes back with its deleted branch and its agent's folder, and 
   sh('git checkout -q --detach; git commit -qm Aside --allow-empty; rm -r "$PWD"', tree.path);
   await expect(ensure()).rejects.toThrow(/git still has work for it .*commits held only there/);
   expect(net.git(tree.repository, "log", "--all", "--format=%s")).toContain("Aside");
+});
+
+test("a worktree whose repository was moved or cloned anew says so, and works again after the remedy", async () => {
+  const { net, tree, sh, ensure } = await withRepository();
+  await ensure();
+  const moved = `${tree.repository}-moved`;
+  renameSync(tree.repository, moved);
+  await expect(ensure()).rejects.toThrow(/was moved.*files are still in .*git worktree repair$/);
+  net.git(net.home, "clone", "-q", moved, tree.repository);
+  await expect(ensure()).rejects.toThrow(/cloned anew.*copy what is wanted/);
+  rmSync(tree.repository, { recursive: true });
+  sh("git worktree repair", moved);
+  await ensure();
 });
 
 test("a checkout whose hook hangs is given up, and holds up no other; so is a last look that hangs", async () => {

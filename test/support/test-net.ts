@@ -177,14 +177,14 @@ export class TestNet {
   }
 
   /** A member that is only a protocol client: quick, for tests that need no pi. `messages` holds what it was pushed. */
-  async agent(name, { cwd, env, sessionId = crypto.randomUUID(), transcript } = {}) {
+  async agent(name, { cwd, env, sessionId = crypto.randomUUID(), transcript, startedAt } = {}) {
     const client = new Client();
     const messages = [];
     client.onPush("messages", (deliveries) => {
       messages.push(...deliveries);
       this.#changes.notify();
     });
-    const agent = { sessionId, name, transcript, sharesProcess: true };
+    const agent = { sessionId, name, transcript, startedAt, sharesProcess: true };
     const hello = () => ({ pid: process.pid, cwd: cwd ?? this.home, env: { ...this.env, ...env }, agent });
     const line = await dial(this.paths.socket, client, hello);
     this.onClose(line.close);

@@ -2,7 +2,7 @@ import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { projectOf } from "../../src/git/locate-repository.ts";
-import { Depot, linesOf } from "./depot.ts";
+import { barrier, Depot, linesOf } from "./depot.ts";
 import { sharedNet } from "./shared-net.ts";
 
 const net = sharedNet();
@@ -95,6 +95,34 @@ test("a car whose commit the repository has lost is dropped, and keeps no other 
     { lost: "dropped", a: "landed" },
     expect.stringContaining("no longer has"),
   ]);
+});
+
+test("a fresh clone during the check takes the commit that passes, so the train merges what is left again", async () => {
+  const check = barrier(net);
+  const depot = new Depot(net, { check: check.stop });
+  depot.addRemote();
+  await depot.add(depot.branches({ pushed: { a: "" }, lost: { b: "" } }));
+  depot.git("push", "-q", "origin", "pushed");
+  check.arm();
+  await depot.request("depart");
+  await check.reached();
+  rmSync(depot.repo, { recursive: true });
+  net.git(net.home, "clone", "-q", depot.remote, depot.repo);
+  await check.open();
+  expect((await depot.wait()).states).toEqual({ pushed: "landed", lost: "dropped" });
+});
+
+test("a check has the environment of the newest pi or order, and not that of a look or of an old pi that returns", async () => {
+  const depot = new Depot(net, { check: 'echo "$KEY" >> "$HOME/keys"' });
+  const cwd = depot.repo;
+  const newer = await net.agent("newer", { cwd, env: { KEY: "newer" }, startedAt: 2 });
+  await net.agent("older", { cwd, env: { KEY: "older" }, startedAt: 1 });
+  await net.json("status", { cwd, env: { KEY: "cron" } });
+  await newer.request("train.add", { branches: depot.branches({ a: { a: "" } }) });
+  await depot.depart();
+  await net.json("train", "add", ...depot.branches({ b: { b: "" } }), { cwd, env: { KEY: "shell" } });
+  await depot.depart();
+  expect(linesOf(join(net.home, "keys"))).toEqual(["newer", "shell"]);
 });
 
 test("nothing is cleaned where git would take another folder for a slot's files", async () => {

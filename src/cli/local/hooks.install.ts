@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { heldTools, holdSeconds } from "../../protocol/fleet-names.ts";
+import { nodeLine } from "../../protocol/node-program.ts";
 import { shellQuote } from "../../protocol/shell-quote.ts";
 import { isListening } from "../../protocol/start-server.ts";
 import { keepOutOfGit } from "../claude/keep-out-of-git.ts";
@@ -44,10 +45,7 @@ export default async function install({
 }: LocalCall<{ project?: boolean }>): Promise<undefined> {
   const file = settingsPath(input.project);
   const folder = process.env.PI_CODING_AGENT_DIR ? `PI_CODING_AGENT_DIR=${shellQuote(paths.agent)} ` : "";
-  const changed = replaceHooks(
-    file,
-    hooksFor(`${folder}${shellQuote(process.execPath)} ${shellQuote(join(dist, "sb.cjs"))} hook`),
-  );
+  const changed = replaceHooks(file, hooksFor(`${nodeLine([process.execPath, join(dist, "sb.cjs")], folder)} hook`));
   const ofGit = input.project ? await keepOutOfGit(file) : "";
   const start = (await isListening(paths.socket)) ? "" : " while the server runs (sb up)";
   print(

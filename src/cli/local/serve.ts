@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { nodeProgram } from "../../protocol/node-program.ts";
 import { Refusal } from "../../protocol/refusal.ts";
 import { isListening, liftStop, restartExitCode, serverCommand } from "../../protocol/start-server.ts";
 import type { LocalCall } from "../local-command.ts";
@@ -27,7 +28,7 @@ export default async function serve({
   do {
     const { args, env } = serverCommand(dist, paths);
     // The channel tells the server that it is in the foreground, and ends it if this process is killed.
-    server = spawn(process.execPath, args, { env, stdio: ["ignore", "inherit", "inherit", "ipc"] });
+    server = spawn(nodeProgram(), args, { env, stdio: ["ignore", "inherit", "inherit", "ipc"] });
     print(
       { pid: server.pid, state: paths.state },
       `Serving ${paths.state} (pid ${server.pid}). sb gui opens the page.`,

@@ -2,11 +2,10 @@ import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { chmodSync, existsSync, openSync } from "node:fs";
 import { join } from "node:path";
 import type { ProcessId } from "../../../machines/chart.ts";
-import { shellQuote } from "../../protocol/shell-quote.ts";
+import { nodeLine } from "../../protocol/node-program.ts";
 import type { Platform, TerminalFacts } from "./port.ts";
 
-export const shellShim = (argv: readonly string[]): string =>
-  `#!/bin/sh\nexec ${argv.map(shellQuote).join(" ")} "$@"\n`;
+export const shellShim = (argv: readonly string[]): string => `#!/bin/sh\n${nodeLine(argv)} "$@"\n`;
 
 /** From a process's group, the group in front at its terminal, and that terminal. */
 export const terminalFacts = (group: number, inFront: number, terminal: string): TerminalFacts | null =>

@@ -25,6 +25,8 @@ export const helloInput = z.object({
       sharesProcess: z.boolean().default(false),
       /** The value of the launch variable, for a pi that the net started. */
       launch: z.string().optional(),
+      /** When its process began, and so how fresh its environment is. */
+      startedAt: z.number().optional(),
       /** How to start this same pi again. */
       command: z.array(z.string()).min(1).optional(),
     })

@@ -61,6 +61,8 @@ export function stashHandlers(net: Net): Handlers<typeof stashCommands> {
     { input, caller }: Call<{ headless?: boolean | undefined }>,
     advice: string,
   ): Promise<Returned[]> {
+    // These keep no receipt, and so pass for looks.
+    net.dispatcher.beforeChange(caller);
     const options = {
       headless: input.headless ?? false,
       environment: caller.door === "socket" ? withoutIdentity(caller.env) : net.core.environments.of(),
