@@ -2,7 +2,6 @@ import {
   accessSync,
   chmodSync,
   constants,
-  lstatSync,
   mkdirSync,
   realpathSync,
   renameSync,
@@ -11,12 +10,13 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
+import { isDanglingLink } from "./dangling-link.ts";
 import { Refusal, reasonOf } from "./refusal.ts";
 
 /** Writes one of the user's own files whole or not at all, and through a symbolic link, as dotfile managers make them. */
 export function replaceFile(path: string, content: Uint8Array | string): void {
   const before = statSync(path, { throwIfNoEntry: false });
-  if (!before && lstatSync(path, { throwIfNoEntry: false }))
+  if (isDanglingLink(path))
     throw new Refusal("bad-file", `${path} is a link to a file that does not exist. It is unchanged.`);
   if (before && !before.isFile()) throw new Refusal("bad-file", `${path} is no regular file. It is unchanged.`);
   const file = before ? realpathSync(path) : path;

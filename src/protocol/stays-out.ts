@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { parse } from "jsonc-parser";
+import { isDanglingLink } from "./dangling-link.ts";
 import { expandHome, type Paths } from "./paths.ts";
 
 const real = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path));
@@ -24,5 +25,6 @@ function ignoredFolders({ config }: Paths): string[] {
 export function staysOut(paths: Paths, { cwd, oneShot }: { cwd: string; oneShot: boolean }): boolean {
   const choice = process.env.STRAW_BOSS?.trim().toLowerCase();
   if (choice === "off" || choice === "on") return choice === "off";
-  return oneShot || ignoredFolders(paths).some((folder) => isInside(folder, real(cwd)));
+  // Without the file, any folder may be an ignored one.
+  return oneShot || isDanglingLink(paths.config) || ignoredFolders(paths).some((folder) => isInside(folder, real(cwd)));
 }

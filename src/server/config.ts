@@ -9,6 +9,7 @@ import { hostsSettings } from "../hosts/settings.ts";
 import { linkSettings } from "../link/settings.ts";
 import { pageSettings } from "../page/settings.ts";
 import { checkSmallFile } from "../project/small-file.ts";
+import { isDanglingLink } from "../protocol/dangling-link.ts";
 import { describeIssues } from "../protocol/fields.ts";
 import { expandHome } from "../protocol/paths.ts";
 import { readJsonc } from "../protocol/read-jsonc.ts";
@@ -50,6 +51,7 @@ export const configSchema = z.strictObject({
 export type Config = z.output<typeof configSchema>;
 
 export function readConfig(path: string): Config {
+  if (isDanglingLink(path)) throw new Refusal("bad-file", `${path} is a link to a file that does not exist.`);
   if (!existsSync(path)) return configSchema.parse({});
   checkSmallFile(path, statSync(path), configKilobytes);
   const parsed = configSchema.safeParse(readJsonc(readFileSync(path), path));

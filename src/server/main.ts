@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Core, Subject } from "../../actors/core.ts";
 import { Mail } from "../../actors/mail/mail.ts";
 import { Environments } from "../../actors/presence/environments.ts";
@@ -51,7 +51,7 @@ import { Lifecycle } from "./lifecycle.ts";
 import { openLog } from "./log.ts";
 import type { Net, Spine } from "./net.ts";
 import { Reception } from "./reception.ts";
-import { listenOnSocket } from "./socket-listener.ts";
+import { listenOnSocket, onRemoval } from "./socket-listener.ts";
 import { makePrivate, takeLock, writeShim } from "./state-folder.ts";
 import { systemClock } from "./system-clock.ts";
 import { yieldsTo } from "./takeover.ts";
@@ -166,6 +166,8 @@ async function serve(paths: Paths, unlock: () => void): Promise<void> {
   const receive = (hello: unknown): Promise<Peer> =>
     yieldsTo(hello, net, lifecycle) ? new Promise(() => {}) : reception.receive(hello);
   await listenOnSocket(paths.socket, { ...listening, receive });
+  // A sweep of /tmp would leave a server that nobody can reach, and whose lock keeps another from starting.
+  if (dirname(paths.socket) !== paths.state) onRemoval(paths.socket, () => lifecycle.restart());
   for (const event of ["SIGTERM", "SIGINT", "SIGHUP", "disconnect"]) process.on(event, () => lifecycle.leave());
   process.on("unhandledRejection", (err) => log.error({ err }, "unhandled rejection"));
   log.info({ version: manifest.version, actors: runtime.actors.all().length }, "server started");

@@ -1,7 +1,8 @@
 import { timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, rmSync, watch } from "node:fs";
 import { createServer, type IncomingMessage, type Server } from "node:http";
+import { dirname } from "node:path";
 import { WebSocketServer } from "ws";
 import {
   challengeHeader,
@@ -47,4 +48,12 @@ export async function listenOnSocket(
   if (note) writePipeNote(path, note);
   else chmodSync(path, 0o600);
   return server;
+}
+
+export function onRemoval(socket: string, react: () => void): void {
+  try {
+    watch(dirname(socket), () => existsSync(socket) || react()).on("error", () => {});
+  } catch {
+    // Out of watches, which is no reason not to serve.
+  }
 }

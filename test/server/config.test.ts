@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
@@ -38,4 +38,11 @@ test("an ignored folder stays out, also while the file has a slip", () => {
     const stays = (name) => staysOut({ config }, { cwd: join(folder, name), oneShot: false });
     expect([stays("secret/app"), stays("open")]).toEqual([true, false]);
   }
+});
+
+test("a link whose file is gone does not pass for the defaults", () => {
+  const config = join(folder, "link.json");
+  symlinkSync(join(folder, "gone.json"), config);
+  expect(() => readConfig(config)).toThrow("is a link to a file that does not exist");
+  expect(staysOut({ config }, { cwd: folder, oneShot: false })).toBe(true);
 });

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
 import { identify } from "../../src/procs/processes.ts";
+import { statePaths } from "../../src/protocol/paths.ts";
 import { bash, call, gate, plan, say } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 import { readSession } from "../support/pi.ts";
@@ -23,7 +24,11 @@ test("however many race to start it there is one server, also after a crash and 
   expect(second).not.toEqual(first);
 
   const deep = { env: { PI_CODING_AGENT_DIR: join(net.home, "a folder ".repeat(15)) } };
-  expect(second.has((await net.json("up", deep)).pid)).toBe(false);
+  const { pid } = await net.json("up", deep);
+  expect(second.has(pid)).toBe(false);
+  // Its socket lies in /tmp, which systems sweep.
+  rmSync(statePaths(deep.env).socket);
+  expect((await net.json("up", deep)).pid).not.toBe(pid);
   expect((await net.sb("stop", deep)).code).toBe(0);
 });
 
