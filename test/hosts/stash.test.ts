@@ -10,7 +10,7 @@ function stashOf(...workspaces) {
     drop() {},
     bringBack: async (some) => some.map(({ session }) => ({ session, opening: back })),
   };
-  const handlers = stashHandlers({ hosts: { absentees } });
+  const handlers = stashHandlers({ dispatcher: { beforeChange() {} }, hosts: { absentees } });
   return async (command, workspace, caller = {}) => {
     const call = { input: { workspace, headless: true }, caller: { door: "socket", env: {}, ...caller } };
     return (await handlers[command].run(call))[0].workspace;
