@@ -20,6 +20,7 @@ test.each([
   [{ key: "b", altKey: true }, "\x1bb"],
   [{ key: "ArrowLeft", ctrlKey: true }, "\x1b[1;5D"],
   [{ key: "Tab", shiftKey: true }, "\x1b[Z"],
+  [{ key: "Backspace", ctrlKey: true }, "\x17"],
   [{ key: "a" }, null],
   [{ key: "v", ctrlKey: true }, null],
   [{ key: "q", ctrlKey: true, altKey: true }, null],

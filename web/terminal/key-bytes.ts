@@ -26,6 +26,8 @@ export function bytesOf({ key, ctrlKey = false, altKey = false, shiftKey = false
   if (cursorKeys[key]) return `\x1b[${modifiers > 1 ? `1;${modifiers}` : ""}${cursorKeys[key]}`;
   if (shiftKey && key === "Tab") return "\x1b[Z";
   if (shiftKey && key === "Enter") return "\n";
+  // In place of Ctrl+W, which no page gets.
+  if (ctrlKey && key === "Backspace") return "\x17";
   const prefix = altKey ? "\x1b" : "";
   if (named[key]) return prefix + named[key];
   // Ctrl with Alt is how Windows reports AltGr, and Ctrl+V pastes.

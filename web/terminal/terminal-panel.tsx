@@ -96,6 +96,14 @@ export default function TerminalPanel({ actor: { id, name, box } }: PanelProps):
   );
   const send = (data: string): unknown => sender.current?.(data);
   const field = useRef<HTMLTextAreaElement>(null);
+  // A browser keeps Ctrl+W for itself, so a hand that is used to a shell would close the tab unasked.
+  useEffect(() => {
+    const askFirst = (event: Event): void => {
+      if (document.activeElement === field.current) event.preventDefault();
+    };
+    addEventListener("beforeunload", askFirst);
+    return () => removeEventListener("beforeunload", askFirst);
+  }, []);
   if (!screen) {
     return error ? (
       <Empty icon="terminal" title="No terminal">
@@ -105,7 +113,11 @@ export default function TerminalPanel({ actor: { id, name, box } }: PanelProps):
   }
   const onKeyDown = (event: KeyboardEvent): void => {
     // The one key that stays in the page, so that the keyboard is not trapped here.
-    if (event.key === "Escape" && event.shiftKey) return void document.querySelector("main")?.focus();
+    if (event.key === "Escape" && event.shiftKey) {
+      // Or Chromium opens its task manager.
+      event.preventDefault();
+      return void document.querySelector("main")?.focus();
+    }
     const isCopy = event.ctrlKey && event.key === "c" && getSelection()?.type === "Range";
     const bytes = !event.isComposing && !isCopy && bytesOf(event);
     if (!bytes) return;
