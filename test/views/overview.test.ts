@@ -146,6 +146,7 @@ test("a team is made and joined from Settings, and the teammate's work shows on 
     "The project's folder": shared.depot.repo,
     Relay: relay.origin,
     "One-time token": relay.token(),
+    "What teammates call this computer": "ann",
   });
   await press(page, "Invite");
   const invite = await page.getByRole("dialog").locator("pre").textContent();
@@ -153,6 +154,7 @@ test("a team is made and joined from Settings, and the teammate's work shows on 
 
   const { words } = await bob.ask("link.join", { invite, dir: bob.project });
   await press(page, words);
+  await bob.sees(() => bob.team?.members.some(({ name }) => name === "ann"));
   await press(page, "Trust: reply");
   await page.getByLabel("Level").selectOption("forward");
   await submit(page);

@@ -39,6 +39,7 @@ export function DispatchButton({ team, member }: { team: TeamView; member: Membe
     <FormButton text="Dispatch" title={`Send work to ${member.name}`} verb="Send" onSubmit={dispatch}>
       <Field required name="request" type="lines" label="The work" />
       <Field name="commit" label="From the pushed commit or branch" hint="HEAD" />
+      <Field name="folder" label="Where its main starts" hint="A folder in the repository" />
       <Field name="label" label="Label" hint="By default, its first words" />
       <Field name="repo" label="Repository on this computer" initial={team.folder} />
     </FormButton>

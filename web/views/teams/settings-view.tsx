@@ -38,28 +38,38 @@ function Letters(): JSX.Element {
 
 export default function SettingsView(): JSX.Element {
   const { data, error } = useStream("link.watch", {});
+  const nameField = (
+    <Field name="computer" label="What teammates call this computer; it cannot be changed later" initial={data?.name} />
+  );
+  async function nameComputer(name: string | undefined): Promise<void> {
+    if (name && name !== data?.name) await run("link.on", { name });
+  }
   const actions = (
     <>
       <FormButton
         text="Join"
         title="Join a team"
         verb="Ask to join"
-        onSubmit={({ invite, dir }) => run("link.join", { invite, dir })}
+        onSubmit={({ invite, dir, computer }) => nameComputer(computer).then(() => run("link.join", { invite, dir }))}
       >
         <Field required name="invite" type="lines" label="The invite" />
         {folderField}
+        {nameField}
       </FormButton>
       <FormButton
         primary
         text="Create"
         title="Create a team"
         verb="Create team"
-        onSubmit={({ relay = "", dir, token, name }) => run("link.create", { relay, dir, token, name })}
+        onSubmit={({ relay = "", dir, token, name, computer }) =>
+          nameComputer(computer).then(() => run("link.create", { relay, dir, token, name }))
+        }
       >
         {folderField}
-        <Field required name="relay" label="Relay" hint="https://relay.example.org, or several with commas" />
+        <Field required name="relay" label="Relay, or several with commas" hint="https://relay.example.org" />
         <Field required name="token" type="password" label="One-time token" hint="From straw-relay token" />
-        <Field name="name" label="Name" hint="By default, the folder's" />
+        <Field name="name" label="The team's name" hint="By default, the folder's" />
+        {nameField}
       </FormButton>
     </>
   );
