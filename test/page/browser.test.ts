@@ -58,6 +58,7 @@ test("promotion, the refusal and train formation light up, and the journal scrub
   await lit(page, "plan/dispatch", "refused");
   expect(await page.locator(".caption").textContent()).toMatch(/dispatch alpha refused.*not carriesPlan.*plan first/);
   await look(page, "chart");
+  expect(await page.locator(".caption p").evaluate((it) => it.scrollHeight - it.clientHeight)).toBe(0);
   const camera = () =>
     page.locator(".canvas-content").evaluate(({ style }) => [parseFloat(style.translate), Number(style.scale)]);
   await page.locator(".canvas-frame").press("ArrowLeft");

@@ -17,7 +17,9 @@ function faultsOf(drawing) {
     const own = text.closest(".state, .label").querySelector(".frame");
     const [box, frame] = [boxes.get(text), boxes.get(own)];
     const touches = (other) => other !== text && other !== own && overlap(box, boxes.get(other));
-    return box.x + box.width > frame.x + frame.width || obstacles.some(touches);
+    // A lit row's letters can be read only on its highlight.
+    const ground = text.closest(".transition")?.querySelector("rect").getBBox() ?? frame;
+    return box.x + box.width > ground.x + ground.width || obstacles.some(touches);
   });
   host.remove();
   return faults.map(({ textContent }) => textContent);

@@ -30,7 +30,9 @@ function Queued({ who }: { who: string }): JSX.Element {
         <li key={id}>
           <Icon name="clock" />
           <strong>{from.role === "boss" ? "You" : from.name}</strong>
-          <span class="grow clip">{oneLine(text)}</span>
+          <span class="grow clip" title={text}>
+            {oneLine(text)}
+          </span>
           <Badge>{followUp ? "after its answer" : "queued"}</Badge>
         </li>
       ))}

@@ -62,7 +62,7 @@ export function TodoGraph({ todos }: { todos: readonly Todo[] }): JSX.Element {
           const { word, tone } = statusOf(spot.todo, blockersOf(spot));
           const style = { height: `${rowHeight}px`, paddingLeft: `${lanes * laneWidth + 8}px` };
           return (
-            <li key={id} style={style} title={description ?? subject}>
+            <li key={id} style={style} title={[subject, description].join("\n").trim()}>
               <span class="todo-mark" style={{ left: `${spot.lane * laneWidth}px` }}>
                 <StatusMark tone={tone} />
               </span>

@@ -35,7 +35,8 @@ function Caption({ step, taken }: { step: Step; taken: DrawnTransition[] }): JSX
   return (
     <div class="caption" data-tone={step.refusal ? "bad" : "attention"}>
       <Icon name={step.refusal ? "refused" : "bolt"} />
-      <p>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long one scrolls, by keyboard too */}
+      <p tabIndex={0}>
         <strong>
           {step.event} {subjectOf(step)} {step.refusal && "refused"}
         </strong>

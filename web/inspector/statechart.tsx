@@ -50,7 +50,7 @@ function Rows({ rows, x, y, width, indent, lights }: RowsProps): JSX.Element {
       {rows.map(({ id, event, condition, note, refusal, actions }, index) => (
         <g key={id} class="transition" data-edge={id} data-light={lights.get(id)}>
           <title>{[event, condition, actions.length > 0 && `/ ${actions.join(", ")}`].filter(Boolean).join(" ")}</title>
-          <rect x={x + 3} y={y + index * row} width={width - 6} height={row} rx="6" />
+          <rect x={x + 1} y={y + index * row} width={width - 2} height={row} rx="6" />
           <text x={x + indent} y={y + index * row + 13} font-size={rowSize}>
             {event}
             {condition && <tspan class="guard"> {condition}</tspan>}

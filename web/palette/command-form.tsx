@@ -29,23 +29,28 @@ function Input({ field }: { field: Field }): JSX.Element {
     );
   }
   return (
-    <label class="field">
-      {inWords(name)}
-      {!required && " (optional)"}
-      <input
-        name={name}
-        required={required}
-        defaultValue={known}
-        list={`choices-${name}`}
-        autocomplete="off"
-        placeholder={type === "list" ? `${help} (with spaces between)` : help}
-      />
-      <datalist id={`choices-${name}`}>
-        {suggestionsFor(field).map((value) => (
-          <option key={value} value={value} />
-        ))}
-      </datalist>
-    </label>
+    <div>
+      <label class="field">
+        {inWords(name)}
+        {!required && " (optional)"}
+        <input
+          name={name}
+          required={required}
+          defaultValue={known}
+          list={`choices-${name}`}
+          autocomplete="off"
+          aria-describedby={`help-${name}`}
+        />
+        <datalist id={`choices-${name}`}>
+          {suggestionsFor(field).map((value) => (
+            <option key={value} value={value} />
+          ))}
+        </datalist>
+      </label>
+      <p id={`help-${name}`} class="muted small words">
+        {type === "list" ? `${help} (with spaces between)` : help}
+      </p>
+    </div>
   );
 }
 

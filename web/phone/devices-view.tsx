@@ -86,8 +86,10 @@ export default function DevicesView(): JSX.Element {
           {access.devices.map(({ id, name, seenAt }) => (
             <li key={id} class="row">
               <Icon name="phone" />
-              <strong class="clip">{name}</strong>
-              <span class="grow muted clip">last connected {new Date(seenAt).toLocaleString()}</span>
+              <div class="grow words">
+                <strong>{name}</strong>
+                <div class="muted small">last connected {new Date(seenAt).toLocaleString()}</div>
+              </div>
               <Button danger onClick={() => act("gui.revoke", { device: id }, `${name} is signed out.`)}>
                 Revoke
               </Button>

@@ -70,7 +70,9 @@ export default function ActorScreen({ path: [who = "", panelId, ...path] }: View
         <Badge>{kindOf(actor)}</Badge>
         <StatusLabel tone={tone} word={word} />
         <Age since={actor.since} />
-        <span class="actor-task clip">{line}</span>
+        <span class="actor-task clip" title={line}>
+          {line}
+        </span>
         {details && <BossEvents actor={actor} details={details} />}
         {actor.box && actor.chart === "session" && !actor.ended && <Lazy load={loadStop} props={{ actor }} />}
       </header>

@@ -62,7 +62,7 @@ export function Budgets({ version }: { version: number }): JSX.Element {
     <FormButton text="Set" icon="plus" title="Set a budget" verb="Set budget" onSubmit={set}>
       <p class="muted">It warns, then pauses its agents between two turns and asks you.</p>
       <Field name="scope" label="For" options={scopes} />
-      <Field name="who" label="Which" hint="The workspace's folder, or an agent's name" />
+      <Field name="who" label="Which: the workspace's folder, or an agent's name" />
       <Field name="usd" label="Dollars" />
       <Field name="tokens" label="Tokens" />
       <Field name="period" label="Over" options={periods} />

@@ -148,7 +148,7 @@ export default function TrainsView({ path: [picked] }: ViewProps): JSX.Element {
       onSubmit={writeRules}
     >
       <Field required name="repo" label="Repository" hint="/home/me/code/shop" initial={line?.repository} />
-      <Field name="check" label="The command that must pass" hint="By default, one from the project's files" />
+      <Field name="check" label="The command that must pass" hint="By default, the project's own" />
       <Field name="base" label="The branch that cars land on" hint="By default, the present one" />
     </FormButton>
   );
