@@ -4,6 +4,7 @@ import { oneLine } from "../../machines/one-line.ts";
 import { Refusal } from "../../machines/refusal.ts";
 import { type DeskChart, headChart, headKey, towerChart, towerKey } from "../../machines/tower/chart.ts";
 import { callReasons, type DeskEvent, type MessageFacts } from "../../machines/tower/types.ts";
+import { listed } from "../../machines/words.ts";
 import type { Core } from "../core.ts";
 import type { Draft } from "../mail/mail.ts";
 import { freeName } from "../presence/free-name.ts";
@@ -168,7 +169,10 @@ export class Towers {
     if (found && others.length === 0) return found;
     if (found)
       throw new Refusal("ambiguous-name", `several workspaces are called ${name}. Use one of: ${fitting.join(", ")}.`);
-    const names = known.slice(0, 30).map(workspaceName).join(", ");
+    const names = listed(
+      known.map((workspace) => `"${workspaceName(workspace)}"`),
+      30,
+    );
     throw new Refusal("unknown-workspace", `no workspace is called ${name}. Known: ${names || "none yet"}.`);
   }
 
