@@ -134,8 +134,6 @@ export class UnitMains implements Subject {
   #watchMains(): void {
     const { runtime } = this.#core;
     const { units, towers, post } = this.#parts;
-    const ledBy = (session: string | null): Unit | undefined =>
-      units.living().find(({ context }) => session !== null && context.main === session);
 
     runtime.onStep(openingChart, ({ before, actor: { id, active, context } }) => {
       const unit = units.of(id);
@@ -148,13 +146,13 @@ export class UnitMains implements Subject {
       units.tell(unit.id, reason.startsWith(cancelled) ? stoppedHere : { type: "mainLost", reason });
     });
     runtime.onStep(sessionChart, ({ before, actor: { id, active, ended } }) => {
-      const unit = ended && !before?.ended && ledBy(id);
+      const unit = ended && !before?.ended && units.ledBy(id);
       if (!unit) return;
       const wasLost = active.has("connection.gone.died") || active.has("connection.gone.quit");
       units.tell(unit.id, wasLost ? { type: "mainLost", reason: "its pi ended" } : stoppedHere);
     });
     const rested = (main: string | null): void => {
-      const unit = ledBy(main);
+      const unit = units.ledBy(main);
       if (unit) units.tell(unit.id, { type: "mainRested", facts: { expectsAnswer: this.#expectsAnswer(unit) } });
     };
     // The queue already knows when a main has finished and waits for orders, and is not just between two turns.
@@ -166,7 +164,7 @@ export class UnitMains implements Subject {
       if (actor.active.has(idle) && !before?.active.has(idle) && dutyOf(actor) !== "coordinator") rested(actor.id);
     });
     towers.onDelivery(({ from, kind, text }) => {
-      const unit = kind === "milestone" && ledBy(from.id);
+      const unit = kind === "milestone" && units.ledBy(from.id);
       if (!unit || post.isFlooding(ownerOf(unit))) return;
       post.send("news", ownerOf(unit), { type: "milestone", unit: unit.id, text: oneLine(text, longestMilestone) });
     });

@@ -69,6 +69,10 @@ export class Units {
     return this.#core.runtime.actors.living(unitChart);
   }
 
+  ledBy(session: string | null): Unit | undefined {
+    return this.living().find(({ context }) => session !== null && context.main === session);
+  }
+
   /** The living ones, after the latest that have ended. */
   latest(ended: number): Unit[] {
     const { actors } = this.#core.runtime;

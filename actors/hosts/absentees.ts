@@ -37,6 +37,9 @@ const tabsAtOnce = 4;
 
 const openingKey = (session: string): string => `resume:${session}`;
 
+export const canBeRestored = ({ context }: Session): boolean =>
+  context.program === "pi" && context.transcript !== null && !context.sharesProcess;
+
 /** Sessions that were stashed or lost, and their way back. */
 export class Absentees {
   readonly #core: Core;
@@ -74,8 +77,7 @@ export class Absentees {
         hadFile: context.transcript !== null && isFile(context.transcript),
       };
       if (active.has("connection.gone.stashed")) this.#stashed.put(id, absence);
-      const canResume = context.program === "pi" && context.transcript && !context.sharesProcess;
-      if (active.has("connection.gone.died") && canResume) this.#deaths.put(id, absence);
+      if (active.has("connection.gone.died") && canBeRestored(actor)) this.#deaths.put(id, absence);
     });
   }
 

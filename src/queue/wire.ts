@@ -3,6 +3,7 @@ import type { Subject } from "../../actors/core.ts";
 import { reportUnheard } from "../../actors/mail/unheard.ts";
 import { Asks } from "../../actors/queue/asks.ts";
 import { AttentionItems } from "../../actors/queue/attention.ts";
+import { reportCutOff } from "../../actors/queue/cut-off.ts";
 import { mailDialogReasons } from "../../actors/queue/dialog-reasons.ts";
 import { Items } from "../../actors/queue/items.ts";
 import { Listing } from "../../actors/queue/listing.ts";
@@ -79,6 +80,7 @@ export function wireQueue(net: Net): QueueParts {
   };
   presence.onLink((id, connected) => connected && queue.asks.expectCallers(resentWithinMs, id));
   reportUnheard(core.mail, items);
+  reportCutOff(runtime, items, (session) => net.box.units.ledBy(session) !== undefined);
   wireAuto(net, queue);
   notifyOfItems(net, queue, around);
   const focus = (actor: Actor): Promise<void> => net.hosts.panes.focus(actor);

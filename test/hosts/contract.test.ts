@@ -92,7 +92,10 @@ test.each(["headless", "tmux", "herdr"])(
 
     await host?.start();
     await net.up();
+    const callsForRestore = async () => (await ask("queue")).some(({ text }) => text.includes(`sb restore ${id}`));
+    await net.until(callsForRestore);
     expect((await net.json("restore")).sessions).toMatchObject([{ id, state: "back" }]);
+    expect(await callsForRestore()).toBe(false);
     expect(holds(await net.model.request("The answer is 42"), nasty)).toBe(true);
     expect(await ask("actor.show", { who: id })).toMatchObject({ kind: "standing", workspace });
     if (host) await eventually(async () => (await host.paneOf(id)).badge?.duty).toBe("on watch");

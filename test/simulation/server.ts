@@ -125,6 +125,7 @@ export class Server {
       sessions: new Sessions(core, config),
       subagents: new Subagents(core, worktrees, config.limits),
       hosts: hostsOf(world),
+      box: { units: { ledBy() {} } },
     };
     this.net = net;
     net.subagents.usePanes(world.computer.panes(launcher.start));
