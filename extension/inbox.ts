@@ -102,7 +102,7 @@ export class Inbox {
   #goOnOnceThereIsRoom(): void {
     const { pi, context } = this.#membership;
     if (this.#retry) return;
-    if (context.isIdle() && hasRoomFor(context.sessionManager)) {
+    if (context.isIdle() && this.#mend() && hasRoomFor(context.sessionManager)) {
       this.#isAnswerLost = false;
       pi.sendMessage(goOnMessage, { triggerTurn: true });
     } else this.#retryLater();

@@ -1,6 +1,7 @@
 import {
   closeSync,
   constants,
+  existsSync,
   fstatSync,
   mkdirSync,
   openSync,
@@ -50,7 +51,10 @@ export function removeFailedWrite(session: Session): void {
 
 /** pi saves a new session only once the model has answered, so to find out by a run would cost an answer each time. */
 export function hasRoomFor(session: Session): boolean {
-  const probe = `${session.getSessionFile()}.room`;
+  const path = session.getSessionFile() ?? "";
+  // Such as another pi's, which was given the same --session.
+  if (existsSync(path)) return false;
+  const probe = `${path}.room`;
   try {
     mkdirSync(dirname(probe), { recursive: true });
     writeFileSync(probe, Buffer.alloc(Buffer.byteLength(JSON.stringify(session.getEntries())) + spareBytes));

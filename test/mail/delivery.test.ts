@@ -1,5 +1,6 @@
 import { appendFileSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
+import { hasRoomFor } from "../../extension/mend-session.ts";
 import { bash, call, gate, plan, say } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 import { readSession } from "../support/pi.ts";
@@ -214,16 +215,17 @@ test("neither a message nor a prompt is lost to a session file that has half a l
   await pi.rpc("new_session");
   const empty = await pi.sessionFile();
   await net.actor(({ transcript }) => transcript === empty);
-  const again = gate();
-  symlinkSync(net.home, empty);
-  net.model.otherwise = (request) =>
-    request.messages.at(-1).text.includes("answer was lost") ? again(request) : say("ok");
+  // Another pi's conversation there is left alone, and no answer is paid for that could not be saved either.
+  const theirs = readFileSync(file, "utf8");
+  net.write(empty, theirs);
+  const from = pi.events.length;
   await net.boss.request("send", { to: "reader", message: "n3" });
-  await again.reached;
+  await pi.event(({ type }) => type === "agent_settled", from);
+  await pi.boss("status");
   expect(await net.boss.request("messages.queued", { who: "reader" })).toMatchObject([{ text: "n3" }]);
-  rmSync(empty);
+  expect(readFileSync(empty, "utf8")).toBe(theirs);
+  expect(hasRoomFor({ getSessionFile: () => empty, getEntries: () => [] })).toBe(false);
   net.write(empty, "");
-  again.open();
   await allDelivered(net, "reader");
   expect(readFileSync(empty, "utf8").match(/\\nn\d\\n/g)).toEqual(["\\nn3\\n"]);
 });
