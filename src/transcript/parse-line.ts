@@ -108,7 +108,7 @@ const turnTypes = ["message", "user", "assistant"];
 
 /** Claude Code's wrapping of what our hook printed to wake it. */
 const wakeUp =
-  /^<task-notification>\n.*\n<\/task-notification>\n<system-reminder>\nStop hook .*?": (\[sb [\s\S]*?)(?:\n<\/system-reminder>)?$/;
+  /^<task-notification>\n.*\n<\/task-notification>\n<system-reminder>\nStop hook [^"\n]*"[^"\n]*": (\[sb [\s\S]*?)(?:\n<\/system-reminder>)?$/;
 
 /** Claude Code files these as prompts, though nobody typed them. */
 function fromNotification(text: string): Parsed {

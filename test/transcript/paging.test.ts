@@ -41,6 +41,8 @@ test("in Claude Code's transcript, a message that woke it shows once, and as the
   const notification = { type: "user", origin: { kind: "task-notification" } };
   expect(read(notification)).toMatchObject([{ role: "net", text: content }]);
   expect(read(notification, head)).toMatchObject([{ role: "note", text: head }]);
+  const quotedByOtherHook = wrapped.replace('"Stop": ', '"Stop": failed test "a": ');
+  expect(read(notification, quotedByOtherHook)).toMatchObject([{ role: "note" }]);
   expect(read({ type: "user", origin: { kind: "human" } })).toMatchObject([{ role: "user" }]);
   expect(read({ type: "api-request-blob" })).toEqual([]);
 });
