@@ -133,11 +133,11 @@ export class StandingLine {
       try {
         const { socket } = this.#paths;
         const folder = dirname(socket);
-        const names = [basename(socket), basename(folder)];
-        watcher = watch(
-          existsSync(folder) ? folder : dirname(folder),
-          (_, changed) => names.includes(changed ?? "") && end("socket"),
-        ).on("error", wake);
+        watcher = watch(existsSync(folder) ? folder : dirname(folder), (_, changed) => {
+          if (changed === basename(socket)) end("socket");
+          // Every start touches the folder, also one that fails, so this must not make the pauses short again.
+          else if (changed === basename(folder)) wake();
+        }).on("error", wake);
       } catch {
         // Without a folder, or out of watches, the timer alone wakes it.
       }

@@ -1,9 +1,10 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { identify } from "../../src/procs/processes.ts";
 import { statePaths } from "../../src/protocol/paths.ts";
+import { StandingLine } from "../../src/protocol/standing-line.ts";
 import { bash, call, gate, plan, say } from "../support/model.ts";
 import { startNet } from "../support/net.ts";
 import { readSession } from "../support/pi.ts";
@@ -91,6 +92,19 @@ test("sb stop interrupts headless agents and sticks; pi works on, and after sb u
   expect((await lead.run(net.model.script(call("boss_status"))))[0].text).toMatch(/the boss has stopped the server/);
   expect(existsSync(net.paths.state)).toBe(false);
   expect(await lead.boss("up")).toContain("is running");
+});
+
+test("a start that fails touches the state folder, which does not keep other agents from backing off", async () => {
+  const net = await startNet({ up: false });
+  await net.sb("stop");
+  const timers = vi.spyOn(globalThis, "setTimeout");
+  onTestFinished(() => timers.mockRestore());
+  let downs = 0;
+  const onDown = () => (++downs < 10 ? setImmediate(chmodSync, net.paths.state, 0o700) : line.close());
+  const line = new StandingLine("", net.paths, { onDown });
+  await line.keepUp();
+  const pauses = timers.mock.calls.filter(([{ name }]) => name === "wake").map(([, ms]) => ms);
+  expect(Math.max(...pauses)).toBeGreaterThan(10_000);
 });
 
 test("with the server hung, pi starts, does its work and quits", async () => {
