@@ -14,10 +14,12 @@ import { isPipeNote } from "./pipe-note.ts";
 /** Asks `sb serve` to start the server again. */
 export const restartExitCode = 75;
 
-const smallHeap = [
+const smallHeap = (): string[] => [
   // Left alone, V8 lets a busy heap grow to several times what is live in it. Node 22 has only the flag that also
-  // cuts the young generation to 1 MB, which makes it collect four times as often.
-  Number.parseInt(process.versions.node, 10) < 24 ? "--optimize-for-size" : "--memory-saver-mode",
+  // cuts the young generation to 1 MB, which makes it collect four times as often. A stand-in can be Node 22.
+  Number.parseInt(process.versions.node, 10) < 24 || nodeProgram() !== process.execPath
+    ? "--optimize-for-size"
+    : "--memory-saver-mode",
   "--max-semi-space-size=4",
   "--heap-growing-percent=10",
   // What joining agents leave behind would teach V8 to put each request's garbage among the old objects.
@@ -48,7 +50,7 @@ export function isListening(socketPath: string): Promise<boolean> {
 
 export function serverCommand(dist: string, paths: Paths): { args: string[]; env: Record<string, string> } {
   return {
-    args: ["--disable-warning=ExperimentalWarning", ...smallHeap, join(newestDist(dist, paths), "sb-server.cjs")],
+    args: ["--disable-warning=ExperimentalWarning", ...smallHeap(), join(newestDist(dist, paths), "sb-server.cjs")],
     env: { ...withoutIdentity(process.env), PI_CODING_AGENT_DIR: paths.agent, ...smallMalloc },
   };
 }

@@ -1,7 +1,17 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { call, gate, say } from "../support/model.ts";
@@ -58,7 +68,10 @@ test("a package that has moved takes over from its former self, and sb and the h
   const run = (...argv) => promisify(execFile)(argv[0], argv.slice(1), { env: net.env });
   // Stands for a Node that a version manager has since deleted.
   const gone = net.write("gone.cjs", 'process.execPath = "/gone/node";');
-  net.env.PATH = `${dirname(process.execPath)}:${net.env.PATH}`;
+  // The one on the PATH can be Node 22, which lacks a flag.
+  const older = `#!/bin/sh\ncase "$*" in *--memory-saver-mode*) exit 9;; esac\nexec "${process.execPath}" "$@"\n`;
+  chmodSync(net.write("older/node", older), 0o755);
+  net.env.PATH = `${join(net.home, "older")}:${net.env.PATH}`;
   net.env.NODE_OPTIONS = `--require ${gone}`;
   await run("node", sb, "up");
   await net.watch();
