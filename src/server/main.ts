@@ -148,7 +148,7 @@ async function serve(paths: Paths, unlock: () => void): Promise<void> {
   const roleFolders = sharedRoleFolders(paths, dist);
   dispatcher.handle({
     ...serverHandlers(runtime, lifecycle, page, paths),
-    ...pageHandlers(page),
+    ...pageHandlers(page, dispatcher),
     ...agentHandlers(core),
     ...actorHandlers(core),
     ...mailHandlers(core),

@@ -122,7 +122,10 @@ test("a check has the environment of the newest pi or order, and not that of a l
   await depot.depart();
   await net.json("train", "add", ...depot.branches({ b: { b: "" } }), { cwd, env: { KEY: "shell" } });
   await depot.depart();
-  expect(linesOf(join(net.home, "keys"))).toEqual(["newer", "shell"]);
+  await net.json("gui", { cwd, env: { KEY: "page" } });
+  await newer.request("train.add", { branches: depot.branches({ c: { c: "" } }) });
+  await depot.depart();
+  expect(linesOf(join(net.home, "keys"))).toEqual(["newer", "shell", "page"]);
 });
 
 test("nothing is cleaned where git would take another folder for a slot's files", async () => {

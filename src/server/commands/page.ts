@@ -4,6 +4,7 @@ import type { PageListener } from "../../page/page-listener.ts";
 import type { PhoneAccess, pageCommands } from "../../protocol/commands/page.ts";
 import { age } from "../../protocol/glance.ts";
 import { pairingWords } from "../../protocol/pairing-words.ts";
+import type { Dispatcher } from "../dispatcher.ts";
 import { type Call, type Handlers, untilCancelled } from "../handler.ts";
 import { table } from "../words.ts";
 
@@ -21,10 +22,17 @@ function accessText({ tunnel, devices }: PhoneAccess): string {
   return `${tunnel.origin} → ${tunnel.target}\n${table(rows) || "No phone is paired."}`;
 }
 
-export function pageHandlers(page: PageListener): Handlers<typeof pageCommands> {
+export function pageHandlers(page: PageListener, dispatcher: Dispatcher): Handlers<typeof pageCommands> {
   const { phones } = page;
   return {
-    gui: { run: notFromPhone(() => ({ url: page.url })), text: ({ url }) => url },
+    gui: {
+      run: notFromPhone(({ caller }) => {
+        // The page has no environment of its own, so what is started there gets this shell's.
+        dispatcher.beforeChange(caller);
+        return { url: page.url };
+      }),
+      text: ({ url }) => url,
+    },
     "gui.ticket": { run: notFromPhone(() => ({ url: page.newTicket() })) },
     "gui.ping": { run: () => null },
     "gui.pair": {
