@@ -77,9 +77,10 @@ export class Claims {
     if (own.reduce((sum, { context }) => sum + context.resources.length, resources.length) > maxPerHolder)
       throw new Refusal("too-many-claims", `one agent claims at most ${maxPerHolder} things. Claim their folder.`);
     const id = newId("c");
-    const queue = new Set(this.#waiting().map((claim) => claim.id));
-    const asked = runtime.create(claimChart, id, { id, holder, workspace, resources });
-    const claim = runtime.ask(claimChart, id, this.#check(asked, queue));
+    const line = this.#waiting();
+    const turn = (line.at(-1)?.context.turn ?? 0) + 1;
+    const asked = runtime.create(claimChart, id, { id, holder, workspace, resources, turn });
+    const claim = runtime.ask(claimChart, id, this.#check(asked, new Set(line.map((earlier) => earlier.id))));
     return isHeld(claim) ? (pending ?? claim) : claim;
   }
 
@@ -105,7 +106,9 @@ export class Claims {
 
   /** Longest wait first. */
   #waiting(): Claim[] {
-    return this.#core.runtime.actors.living(claimChart, claimGroup.waiting).sort((a, b) => a.createdAt - b.createdAt);
+    return this.#core.runtime.actors
+      .living(claimChart, claimGroup.waiting)
+      .sort((a, b) => a.context.turn - b.context.turn);
   }
 
   #check(claim: Claim, earlier: ReadonlySet<string>): Extract<ClaimEvent, { type: "check" }> {

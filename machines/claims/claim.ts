@@ -12,6 +12,8 @@ export interface ClaimInput {
   workspace: string | null;
   /** Granted all together, or not at all. */
   resources: Resource[];
+  /** Its place in the line. The clock cannot give that: two waiters that changed places would wait for each other. */
+  turn: number;
 }
 
 export interface ClaimContext extends ClaimInput {

@@ -24,7 +24,6 @@ test("whatever agents claim and release, no two hold the same thing, and every w
   const property = fc.asyncProperty(fc.array(move, { minLength: 8, maxLength: 30 }), async (moves) => {
     for (const holder of holders) claims.release(holder, "all");
     for (const { holder, act, resources } of moves) {
-      world.clock.advance(1);
       try {
         if (act === "take") claims.take(holder, null, resources);
         else claims.release(holder, resources);
@@ -57,10 +56,7 @@ test("a claim on several things is not overtaken, except by those it waits for a
   const world = bareRuntime([claimChart, childChart]);
   const runtime = world.open();
   const claims = new Claims({ runtime, mail: { notify() {} } });
-  const take = (holder, ...resources) => {
-    world.clock.advance(1);
-    return claims.take(holder, null, resources).id;
-  };
+  const take = (holder, ...resources) => claims.take(holder, null, resources).id;
   const areHeld = (...ids) => ids.map((id) => isHeld(runtime.actors.get(id)));
   runtime.create(childChart, "child", null);
   take("a", "/p/src");
@@ -77,4 +73,16 @@ test("a claim on several things is not overtaken, except by those it waits for a
 
   for (const holder of ["c", "child", "a"]) claims.release(holder, "all");
   expect(areHeld(wide, x)).toEqual([true, false]);
+});
+
+test("the line keeps its order when the clock is set back", () => {
+  const world = bareRuntime([claimChart]);
+  const runtime = world.open();
+  const claims = new Claims({ runtime, mail: { notify() {} } });
+  claims.take("a", null, ["lock:x"]);
+  const first = claims.take("b", null, ["lock:x", "/p/src"]);
+  world.clock.advance(-30_000);
+  const second = claims.take("c", null, ["/p/src"]);
+  claims.release("a", "all");
+  expect([first, second].map(({ id }) => isHeld(runtime.actors.get(id)))).toEqual([true, false]);
 });

@@ -21,7 +21,7 @@ const mayRest = {
 };
 
 /** An answer to the head may wait for the report of a main that is still there. */
-const awaitsMain = (debt, { runtime }) => debt?.waitsFor.some((main) => !runtime.actors.get(main).ended);
+const awaitsMain = (debt, { runtime }) => debt?.waitsFor.some((main) => runtime.actors.get(main)?.ended === false);
 
 function isDeskAtRest({ id, active }, core, { towers }) {
   const isIdle = active.has("open.work.idle") && active.has("open.inbox.flowing") && !active.has("open.alarm.set");
