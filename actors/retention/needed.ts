@@ -49,6 +49,17 @@ export function neededNow(
     actors.get(actors.of(itemChart, id)?.context.actor ?? "")?.ended === false;
   const ownsARecord = ({ id, chart }: Actor): boolean =>
     chart === unitChart && !!actors.get(actors.of(unitChart, id)?.context.main ?? "");
-  const reasons = [isAncestor, isFoundByKey, isConnected, wasPutAside, isResumable, wouldBeRaisedAgain, ownsARecord];
+  // Its item could no longer be answered.
+  const isHeld = ({ supervision }: Actor): boolean => supervision?.health === "held";
+  const reasons = [
+    isHeld,
+    isAncestor,
+    isFoundByKey,
+    isConnected,
+    wasPutAside,
+    isResumable,
+    wouldBeRaisedAgain,
+    ownsARecord,
+  ];
   return (actor) => reasons.some((holds) => holds(actor));
 }

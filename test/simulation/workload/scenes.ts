@@ -239,6 +239,16 @@ export const scenes = {
     await when(world, () => !world.living("run").some(({ context }) => context.desk));
   },
 
+  async "an ended actor that is held outlasts retention, so its item can be answered"(world) {
+    world.config.keepDays = 6 / 86_400;
+    const pi = await joined(world);
+    const { id } = pi;
+    world.computer.kill(pi.process);
+    await when(world, () => world.living("session").length === 0);
+    await crash(world, { id }, 4);
+    await world.time.sleep(60_000, null);
+  },
+
   "the head hears of it when the boss drops the report that a tower's answer waited for": (world) =>
     dropReport(world, { isRead: true }),
 
