@@ -155,7 +155,7 @@ export const recipes = {
   ...each("sidebar sidebar.install sidebar.remove", sidebar),
   ...each("train.status train.log train.wait train.depart", inApp),
   ...each("branch.diff reap.pin reap.unpin", { who: "worker" }),
-  "run.vet": byRun((world) => ({ id: world.unique("call"), tool: "read", input: { path: "README.md" } })),
+  "run.vet": byRun((world) => ({ id: world.unique("call"), tool: "read", input: { path: ".straw-boss.json" } })),
   "run.search": byRun({ tool: "grep", input: { pattern: "check" } }),
   "run.turn": byRun({ said: "" }),
   serve: notTimed("the restart row of the history benchmark times it"),
