@@ -36,9 +36,8 @@ const slack = {
 };
 /** Each table and collection is judged by itself, since a slow leak would vanish in the sum. */
 const slackOfRows = [0.15, 15];
-const ofProcess = ["memory, MB", "descriptors"];
-/** A shorter run ends while its histories still fill. */
-const minutesToSettle = { process: 6, storage: 30 };
+/** A shorter run ends while its histories still fill, and the heap with them. */
+const minutesToSettle = { descriptors: 6, others: 30 };
 
 /** Readings of each site's database, and of the server that is never killed. */
 export class Gauges {
@@ -60,7 +59,7 @@ export class Gauges {
         const [first, second, last] = [0, 1, 2].map((third) => median(valuesOf(thirds[third])));
         if (!(what in slack) && last - second < 5) continue;
         const [share, amount] = slack[what] ?? slackOfRows;
-        const isJudged = minutes >= (ofProcess.includes(what) ? minutesToSettle.process : minutesToSettle.storage);
+        const isJudged = minutes >= (minutesToSettle[what] ?? minutesToSettle.others);
         const isFlat = last <= second * (1 + share) + amount;
         const shown = [first, second, last, Math.max(...valuesOf(readings))].map((value) => Number(value?.toFixed(1)));
         console.log(`| ${site}: ${what} | ${shown.join(" | ")} | ${isJudged ? (isFlat ? "flat" : "GROWS") : ""} |`);
