@@ -45,6 +45,8 @@ export function openSession(world) {
 export function switchTo(world, session, other) {
   const { pi } = session;
   pi.end();
+  // In a conversation that is new to the net the same agent goes on, with its duty.
+  if (!other.pi.id) other.mayHaveDuty ||= session.mayHaveDuty;
   // From now on it counts as a session whose pi has gone.
   session.pi = { process: { alive: false } };
   run(world, other, pi.process, "resume");
